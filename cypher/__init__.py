@@ -1,0 +1,1 @@
+"""Every query that kgstore runs, one to a file."""

@@ -1,0 +1,1 @@
+"""Conversations as a knowledge graph in Neo4j."""

@@ -1,0 +1,1 @@
+"""Text to terms, assertions, dates and embeddings. Nothing here touches the database."""

@@ -1,0 +1,27 @@
+"""Settings, read from the environment."""
+
+from pathlib import Path
+from typing import Annotated
+
+import platformdirs
+from pydantic import AfterValidator, Field, SecretStr
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())]
+
+
+class Settings(BaseSettings):
+    """Each field is set by `KGSTORE_<FIELD>`, except the `NEO4J_*` ones that other tools share."""
+
+    model_config = SettingsConfigDict(env_prefix="KGSTORE_", env_ignore_empty=True, frozen=True)
+
+    home: Folder = Field(default_factory=lambda: platformdirs.user_data_path("kgstore", appauthor=False))
+    cache: Folder = Field(default_factory=lambda: platformdirs.user_cache_path("kgstore", appauthor=False))
+    space: str = "default"
+    me: str | None = None
+    embedding_model: str | None = None
+
+    neo4j_uri: str | None = Field(default=None, validation_alias="neo4j_uri")
+    neo4j_username: str = Field(default="neo4j", validation_alias="neo4j_username")
+    neo4j_password: SecretStr | None = Field(default=None, validation_alias="neo4j_password")
+    neo4j_database: str | None = Field(default=None, validation_alias="neo4j_database")
