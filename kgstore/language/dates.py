@@ -1,0 +1,261 @@
+"""English time expressions, and the days that they mean.
+
+Date libraries parse a string into one instant, by the machine's clock. Speakers mean a range with a
+precision, counted from the day on which they spoke, and in the direction of their verb's tense.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+import regex
+from dateutil.relativedelta import relativedelta
+
+from kgstore.language.wordlists import lines
+from kgstore.model import Period, Precision, Tense
+
+
+@dataclass(frozen=True)
+class Mention:
+    """A time expression: `text[start:end]`, without the preposition before it."""
+
+    start: int
+    end: int
+    period: Period
+
+
+def find_periods(text: str, today: date | None, tense: Tense | None = None) -> list[Mention]:
+    """The time expressions of `text`, in order. Relative ones need `today`, the day it was said.
+
+    `tense` tells which Monday or March is meant: the coming one for the present and the future,
+    else the latest.
+    """
+    mentions = []
+    for match, resolve in _matches(text):
+        try:
+            period = resolve(_Expression(match, today, tense))
+        except (_NoTodayError, ValueError, OverflowError):  # "30 February", or beyond the calendar.
+            continue
+        mentions.append(Mention(match.start(), match.end(), period))
+    return mentions
+
+
+def find_spans(text: str) -> list[tuple[int, int]]:
+    """Where the time expressions of `text` are, whether or not they can be resolved."""
+    return [match.span() for match, _ in _matches(text)]
+
+
+def _numbered(kind: str) -> dict[str, int]:
+    rows = (line.split() for line in lines("calendar"))
+    return {word: int(number) for name, number, *words in rows if name == kind for word in words}
+
+
+_MONTHS, _WEEKDAYS, _SEASONS = _numbered("month"), _numbered("weekday"), _numbered("season")
+_COUNTS, _ORDINALS = _numbered("count"), _numbered("ordinal")
+_VAGUE_COUNTS = {"couple": (2, 3), "few": (2, 4), "several": (3, 7), "some": (2, 5)}
+_SATURDAY = 5
+
+
+class _NoTodayError(Exception):
+    """The expression is relative, and there is no day to count from."""
+
+
+@dataclass(frozen=True)
+class _Expression:
+    match: regex.Match[str]
+    said_on: date | None
+    tense: Tense | None
+
+    def __getitem__(self, group: str) -> str:
+        return (self.match.groupdict().get(group) or "").casefold()
+
+    @property
+    def today(self) -> date:
+        if self.said_on is None:
+            raise _NoTodayError
+        return self.said_on
+
+    def choose(self, periods: Iterable[Period]) -> Period:
+        """The one that is meant among the occurrences, oldest first, of something that recurs."""
+        which, today, periods = self["which"], self.today, list(periods)
+        if which in ("last", "past"):
+            return max((period for period in periods if period.end < today), key=_start)
+        if which in ("next", "coming"):
+            return min((period for period in periods if period.start > today), key=_start)
+        if self.tense in ("present", "future") or (which == "this" and self.tense is None):
+            return min((period for period in periods if period.end >= today), key=_start)
+        return max((period for period in periods if period.start <= today), key=_start)
+
+    def yearly(self, in_year: Callable[[int], Period]) -> Period:
+        """The occurrence of something yearly in the year that is named, or else implied."""
+        if self["year"]:
+            return in_year(int(self["year"]))
+        if self["near_year"]:
+            return in_year(self.today.year + _STEPS[self["near_year"]])
+        if self["which"] == "this" and self.tense is None:
+            years = (in_year(self.today.year + step) for step in (-1, 0, 1))
+            return min(years, key=lambda period: abs(period.start - self.today))
+        return self.choose(in_year(self.today.year + step) for step in (-2, -1, 0, 1))
+
+
+def _start(period: Period) -> date:
+    return period.start
+
+
+def _days(start: date, length: int = 1, precision: Precision = "day") -> Period:
+    return Period(start=start, end=start + timedelta(length - 1), precision=precision)
+
+
+def _months(year: int, month: int, length: int = 1, precision: Precision = "month") -> Period:
+    start = date(year, month, 1)
+    return Period(start=start, end=start + relativedelta(months=length, days=-1), precision=precision)
+
+
+def _shifted(today: date, unit: str, steps: int) -> Period:
+    """The calendar's day, weekend, week, month or year that is `steps` from today's."""
+    monday = today + timedelta(days=-today.weekday(), weeks=steps)
+    match unit:
+        case "day":
+            return _days(today + timedelta(steps))
+        case "weekend":
+            return _days(monday + timedelta(_SATURDAY), 2, "weekend")
+        case "week":
+            return _days(monday, 7, "week")
+        case "month":
+            day = today + relativedelta(months=steps)
+            return _months(day.year, day.month)
+        case _:
+            return _months(today.year + steps, 1, 12, "year")
+
+
+def _calendar_day(said: _Expression) -> Period:
+    month = _MONTHS.get(said["month"]) or int(said["month"])
+    return said.yearly(lambda year: _days(date(year, month, int(said["day"]))))
+
+
+def _part_of_month(said: _Expression) -> Period:
+    def in_year(year: int) -> Period:
+        month, index = _months(year, _MONTHS[said["month"]]), _ORDINALS[said["ordinal"]]
+        if said["unit"] == "week":
+            start = month.end - timedelta(6) if index < 0 else month.start + timedelta(weeks=index)
+            return _days(start, 7, "week")
+        days = (month.start + timedelta(offset) for offset in range(month.end.day))
+        return _days([day for day in days if day.weekday() == _SATURDAY][index], 2, "weekend")
+
+    return said.yearly(in_year)
+
+
+def _month(said: _Expression) -> Period:
+    return said.yearly(lambda year: _months(year, _MONTHS[said["month"]]))
+
+
+def _season(said: _Expression) -> Period:
+    return said.yearly(lambda year: _months(year, _SEASONS[said["season"]], 3, "season"))
+
+
+def _year(said: _Expression) -> Period:
+    return _months(int(said["year"]), 1, 12, "year")
+
+
+def _weekday(said: _Expression) -> Period:
+    today = said.today
+    offset = _WEEKDAYS[said["weekday"]] - today.weekday()
+    if said["near_week"]:
+        return _days(today + timedelta(offset, weeks=_STEPS[said["near_week"]]))
+    return said.choose(_days(today + timedelta(offset, weeks=step)) for step in (-1, 0, 1))
+
+
+def _near_unit(said: _Expression) -> Period:
+    if said["unit"] == "weekend" and said["which"] not in ("last", "next"):
+        return said.choose(_shifted(said.today, "weekend", step) for step in (-1, 0, 1))
+    return _shifted(said.today, said["unit"], _STEPS[said["which"]])
+
+
+def _counted(said: _Expression, direction: int) -> Period:
+    """So many units ago or ahead. A vague count gives a wider range."""
+    if said["vague"]:
+        counts = _VAGUE_COUNTS[said["vague"]]
+    else:
+        counts = (_COUNTS.get(said["count"]) or int(said["count"]),) * 2
+    steps = sorted(direction * count for count in counts)
+    if said["unit"] == "week":  # Counted from the day, not from its Monday.
+        first, last = (_days(said.today + timedelta(-3, weeks=step), 7, "week") for step in steps)
+    else:
+        first, last = (_shifted(said.today, said["unit"], step) for step in steps)
+    precision: Precision = "week" if said["vague"] and said["unit"] == "day" else first.precision
+    return Period(start=first.start, end=last.end, precision=precision)
+
+
+def _ahead(said: _Expression) -> Period:
+    if said.tense == "past":
+        raise ValueError("'I built it in two weeks' gives a duration")
+    return _counted(said, 1)
+
+
+def _day_at(offset: int) -> Callable[[_Expression], Period]:
+    return lambda said: _days(said.today + timedelta(offset))
+
+
+def _one_of(group: str, words: Iterable[str]) -> str:
+    return f"(?P<{group}>{'|'.join(words)})"
+
+
+_STEPS = {"last": -1, "past": -1, "this": 0, "next": 1, "coming": 1}
+_MONTH = _one_of("month", _MONTHS)
+_WEEKDAY = _one_of("weekday", _WEEKDAYS)
+_FULL_WEEKDAY = _one_of("weekday", (name for name in _WEEKDAYS if name.endswith("day")))
+_SEASON = _one_of("season", _SEASONS)
+_DAY = r"(?P<day>[0-3]?[0-9])(?:st|nd|rd|th)?"
+_YEAR = r"(?P<year>(?:19|20)[0-9]{2})"
+_OF_YEAR = rf"(?:(?:\.?,? |,)(?:of )?{_YEAR}| (?:of )?(?P<near_year>last|this|next) year)"
+_OF_WEEK = r"(?: (?:of )?(?P<near_week>last|this|next) week)"
+# "My last year at school" and "the next week" are not counted from today.
+_WHICH = (
+    r"(?<!\b(?:the|my|our|your|his|her|their|its) )"
+    r"(?:this (?P<which>past|coming)|(?P<which>last|this|next))"
+)
+_COUNT = rf"(?:(?:a )?{_one_of('vague', _VAGUE_COUNTS)}(?: of)?|{_one_of('count', [*_COUNTS, '[0-9]{1,3}'])})"
+_UNIT = r"(?P<unit>day|weekend|week|month|year)"
+_DAYTIME = r"(?:morning|afternoon|evening|night)"
+_AFTER_PREPOSITION = r"(?<=\b(?:in|since|during|until|till|early|late|mid|(?:end|start|beginning) of)(?: |-))"
+_NOT_A_COUNT = r"(?![.,][0-9]|%| (?!was\b|has\b|this\b)[a-z]{2,}s\b)"
+_NOT_THE_VERB = r"(?<!(?-i:[0-9] may))"
+
+_RULES: list[tuple[str, Callable[[_Expression], Period]]] = [
+    (rf"{_YEAR}(?P<mark>[-/])(?P<month>[01][0-9])(?P=mark)(?P<day>[0-3][0-9])(?:T[0-9:]+Z?)?", _calendar_day),
+    (rf"(?:{_WEEKDAY},? )?(?:the )?{_DAY}(?: of | )?{_MONTH}(?:{_OF_YEAR}|{_NOT_THE_VERB})", _calendar_day),
+    (rf"(?:{_WEEKDAY},? )?{_MONTH}\.? (?:the )?{_DAY}{_OF_YEAR}?", _calendar_day),
+    (
+        rf"(?:the )?{_one_of('ordinal', _ORDINALS)} (?P<unit>weekend|week) (?:of|in) {_MONTH}{_OF_YEAR}?",
+        _part_of_month,
+    ),
+    (rf"{_MONTH}{_OF_YEAR}|{_AFTER_PREPOSITION}{_MONTH}(?!['’]s)", _month),
+    (rf"{_WHICH} {_MONTH}(?<!(?-i:this ma(?:y|rch)))", _month),
+    (rf"(?:the )?{_SEASON}{_OF_YEAR}|{_WHICH} {_SEASON}|(?<=\b(?:over|during) )the {_SEASON}", _season),
+    (rf"(?:{_AFTER_PREPOSITION}|(?<=\b(?:from|before|after|around|by|year) )){_YEAR}{_NOT_A_COUNT}", _year),
+    (rf"(?:{_WHICH} |(?<=\bon )){_WEEKDAY}(?: {_DAYTIME})?{_OF_WEEK}?", _weekday),
+    (rf"(?<!\b(?:every|each|a|one|that|black|cyber) ){_FULL_WEEKDAY}(?: {_DAYTIME})?{_OF_WEEK}?", _weekday),
+    (rf"{_WHICH} (?!day){_UNIT}|(?<=\b(?:over|at|during) )the (?P<unit>weekend)", _near_unit),
+    (rf"{_COUNT} {_UNIT}s? (?:ago|back)", lambda said: _counted(said, -1)),
+    (rf"(?<=\bin ){_COUNT} {_UNIT}s?|{_COUNT} {_UNIT}s? from now", _ahead),
+    (r"the other (?:day|night)", lambda said: _days(said.today - timedelta(7), 6, "week")),
+    (r"the day before yesterday", _day_at(-2)),
+    (rf"yesterday(?: {_DAYTIME})?|(?<!\b(?:the|my|our) )last night", _day_at(-1)),
+    (rf"today|tonight|this {_DAYTIME}", _day_at(0)),
+    (rf"tomorrow(?: {_DAYTIME})?", _day_at(1)),
+    (r"the day after tomorrow", _day_at(2)),
+]
+_PATTERNS = [
+    (regex.compile(r"\b(?:{})\b".format(rule.replace(" ", r"\s{1,3}")), regex.IGNORECASE), resolve)
+    for rule, resolve in _RULES
+]
+
+
+def _matches(text: str) -> Iterator[tuple[regex.Match[str], Callable[[_Expression], Period]]]:
+    """The matches of every rule. Of two that overlap, the earlier wins, then the longer."""
+    found = [(match, resolve) for pattern, resolve in _PATTERNS for match in pattern.finditer(text)]
+    end = 0
+    for match, resolve in sorted(found, key=lambda pair: (pair[0].start(), -pair[0].end())):
+        if match.start() >= end:
+            end = match.end()
+            yield match, resolve
