@@ -1,4 +1,4 @@
 """Pure functions over plain data: PageRank, partitions and the dependency planner.
 
-Import the module that you need. Nothing is imported here, so that PageRank does not pay for networkx.
+Import the module that you need. Nothing is imported here, so that PageRank does not pay for the rest.
 """
