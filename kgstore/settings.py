@@ -20,6 +20,7 @@ class Settings(BaseSettings):
     space: str = "default"
     me: str | None = None
     embedding_model: str | None = None
+    neo4j_version: str = "5.26.30"
 
     neo4j_uri: str | None = Field(default=None, validation_alias="neo4j_uri")
     neo4j_username: str = Field(default="neo4j", validation_alias="neo4j_username")

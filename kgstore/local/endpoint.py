@@ -1,0 +1,14 @@
+"""How to reach a running local server."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    uri: str
+    username: str
+    password: str = field(repr=False)
+    browser: str
+    """The address of Neo4j Browser, with all of the connection filled in but the password."""
+    pid: int
+    version: str

@@ -1,0 +1,112 @@
+"""The files of one local database."""
+
+import hashlib
+import os
+import re
+import secrets
+import shutil
+from importlib.resources import files
+from pathlib import Path
+from string import Template
+from tempfile import NamedTemporaryFile
+
+from filelock import FileLock
+
+from kgstore.local.ports import Ports
+
+USERNAME = "neo4j"
+
+
+class Home:
+    """Keeps to one private folder of KGSTORE_HOME, which may itself be a folder with other uses."""
+
+    def __init__(self, root: Path) -> None:
+        self.folder = root / "neo4j"
+        self.conf = self.folder / "conf"
+        self.data = self.folder / "data"
+        self.scratch = self.folder / "tmp"
+        self.log = self.folder / "logs" / "neo4j.log"
+        self.debug_log = self.folder / "logs" / "debug.log"
+        self.password_file = self.folder / "password"
+        self.state_file = self.folder / "server.pid"
+        self._version_file = self.folder / "version"
+        self._unfinished = self.folder / "first-start-unfinished"
+
+    def lock(self) -> FileLock:
+        """Creates the home, and gives the lock that whoever starts or stops its server holds."""
+        self.folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.folder.mkdir(mode=0o700, exist_ok=True)
+        self.folder.chmod(0o700)  # A home restored from a backup may have lost its mode.
+        return FileLock(self.folder / "lock")
+
+    def password(self) -> str | None:
+        return read(self.password_file) or None
+
+    def version(self) -> str | None:
+        """The last release to have opened the data."""
+        version = read(self._version_file)
+        return version if re.fullmatch(r"[0-9]+(\.[0-9]+)+", version) else None
+
+    def is_unfinished(self) -> bool:
+        """Whether the first start has begun and not ended, so that nobody has yet been given the server."""
+        return self._unfinished.exists()
+
+    def finish(self) -> None:
+        self._unfinished.unlink(missing_ok=True)
+
+    def prepare(self, version: str, ports: Ports) -> None:
+        """Writes all that a server needs. None may be running."""
+        if self.is_unfinished():  # Neo4j cannot recover a store that it was killed while creating.
+            _remove(self.data)
+        if not self.data.exists():
+            self._unfinished.touch()
+        shutil.rmtree(self.scratch, ignore_errors=True)
+        for folder in (self.conf, self.scratch, self.log.parent, self.data / "dbms"):
+            folder.mkdir(parents=True, exist_ok=True)
+        write(self._version_file, version)
+        write(self.data / "dbms" / "auth.ini", _initial_user(self.password() or self._new_password()))
+        for name in ("neo4j.conf", "user-logs.xml"):
+            template = Template(files("kgstore.local").joinpath(f"data/{name}").read_text("utf-8"))
+            write(self.conf / name, template.substitute(bolt_port=ports.bolt, http_port=ports.http))
+
+    def _new_password(self) -> str:
+        # Neo4j reads auth.ini only when it creates its system database, which holds users and no graph.
+        _remove(self.data / "databases" / "system")
+        _remove(self.data / "transactions" / "system")
+        password = secrets.token_hex(24)
+        write(self.password_file, password)
+        return password
+
+
+def read(path: Path) -> str:
+    """The text of a file, or none of it if the file is missing."""
+    try:
+        return path.read_text("utf-8", errors="replace").strip()
+    except FileNotFoundError:
+        return ""
+
+
+def write(path: Path, text: str) -> None:
+    """Replaces a file, whole or not at all, with one that only this user can read."""
+    with NamedTemporaryFile("w", encoding="utf-8", newline="\n", dir=path.parent, delete=False) as file:
+        file.write(f"{text.strip()}\n")
+        file.flush()
+        os.fsync(file.fileno())
+    Path(file.name).replace(path)
+
+
+def _remove(folder: Path) -> None:
+    if folder.exists():
+        shutil.rmtree(folder)
+
+
+def _initial_user(password: str) -> str:
+    """The line that `neo4j-admin dbms set-initial-password` writes.
+
+    That command takes the password as an argument, which every user of the machine can see.
+    """
+    salt, rounds = secrets.token_bytes(32), 1024
+    digest = salt + password.encode()
+    for _ in range(rounds):
+        digest = hashlib.sha256(digest).digest()
+    return f"{USERNAME}:SHA-256,{digest.hex()},{salt.hex()},{rounds}:"

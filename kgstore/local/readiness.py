@@ -1,0 +1,66 @@
+"""Waiting for a server to be ready, and saying why one is not."""
+
+import re
+
+from tenacity import RetryError, Retrying, retry_if_result, stop_after_delay, wait_fixed
+
+from kgstore.errors import SetupError
+from kgstore.local.endpoint import Endpoint
+from kgstore.local.home import Home, read
+from kgstore.local.process import ServerProcess
+
+START_SECONDS = 300  # Recovery after a crash, on a busy machine, is slow.
+
+
+class PortTakenError(SetupError):
+    """Another program took a port between our choosing it and the server's binding it."""
+
+
+def wait_until_ready(home: Home, server: ServerProcess, endpoint: Endpoint) -> None:
+    """Returns once the server has answered a query under our password."""
+    waiting = Retrying(
+        retry=retry_if_result(bool), wait=wait_fixed(0.1), stop=stop_after_delay(START_SECONDS)
+    )
+    try:
+        waiting(lambda: server.is_alive() and not server.is_listening())
+    except RetryError:
+        raise _failure(home, f"it was not listening after {START_SECONDS} seconds") from None
+    if not server.is_alive():
+        raise _failure(home, _cause(read(home.log)))
+    _query(home, endpoint)
+
+
+def _query(home: Home, endpoint: Endpoint) -> None:
+    # Slow to import, and not needed when the server is already up.
+    from neo4j import GraphDatabase
+    from neo4j.exceptions import AuthError, DriverError, Neo4jError
+
+    auth = (endpoint.username, endpoint.password)
+    try:
+        with (
+            GraphDatabase.driver(endpoint.uri, auth=auth, telemetry_disabled=True) as driver,
+            driver.session(database="neo4j") as session,
+        ):
+            session.run("RETURN 1").consume()
+    except AuthError:
+        raise SetupError(
+            f"The local Neo4j refuses the password in {home.password_file}. "
+            "Write the right one there, or delete that file to get a new one."
+        ) from None
+    except (DriverError, Neo4jError) as error:
+        # A database that cannot open leaves the server up, and its reason in the other log.
+        cause = " ".join(str(error).split()).rstrip(".")
+        raise SetupError(f"The local Neo4j did not start: {cause}. See {home.debug_log}.") from error
+
+
+def _cause(log: str) -> str:
+    """The innermost exception, else the last error, else the last words of a JVM that could not start."""
+    for pattern in (r"^Caused by: (?:[\w.$]+: )?(.+)", r" ERROR +(.+)", r"^(\S.*)"):
+        if lines := re.findall(pattern, log, re.MULTILINE):
+            return str(lines[-1]).strip().rstrip(".")
+    return "it ended without a word"
+
+
+def _failure(home: Home, cause: str) -> SetupError:
+    kind = PortTakenError if "already in use" in cause else SetupError
+    return kind(f"The local Neo4j did not start: {cause}. See {home.log}.")
