@@ -1,6 +1,6 @@
 """Writes the pinned list of jars for a Neo4j release: python scripts/pin_neo4j.py 5.26.30
 
-A new release also needs its line in kgstore/local/releases.py.
+A new release also needs its line in kgstore/local/releases.py, and its .conf file beside the list.
 """
 
 import argparse

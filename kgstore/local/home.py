@@ -65,9 +65,9 @@ class Home:
             folder.mkdir(parents=True, exist_ok=True)
         write(self._version_file, version)
         write(self.data / "dbms" / "auth.ini", _initial_user(self.password() or self._new_password()))
-        for name in ("neo4j.conf", "user-logs.xml"):
-            template = Template(files("kgstore.local").joinpath(f"data/{name}").read_text("utf-8"))
-            write(self.conf / name, template.substitute(bolt_port=ports.bolt, http_port=ports.http))
+        settings = Template(f"{_bundled('neo4j.conf')}\n{_bundled(f'neo4j-{version}.conf')}")
+        write(self.conf / "neo4j.conf", settings.substitute(bolt_port=ports.bolt, http_port=ports.http))
+        write(self.conf / "user-logs.xml", _bundled("user-logs.xml"))
 
     def _new_password(self) -> str:
         # Neo4j reads auth.ini only when it creates its system database, which holds users and no graph.
@@ -93,6 +93,10 @@ def write(path: Path, text: str) -> None:
         file.flush()
         os.fsync(file.fileno())
     Path(file.name).replace(path)
+
+
+def _bundled(name: str) -> str:
+    return files("kgstore.local").joinpath(f"data/{name}").read_text("utf-8")
 
 
 def _remove(folder: Path) -> None:

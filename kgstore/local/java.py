@@ -29,7 +29,7 @@ def installed_java(versions: Collection[int]) -> Path | None:
     java_home = os.environ.get("JAVA_HOME")
     for command in filter(None, [java_home and str(Path(java_home, EXECUTABLE)), shutil.which("java")]):
         properties = _properties(command)
-        if properties.get("java.specification.version") in map(str, versions):
+        if properties.get("java.specification.version") in [str(version) for version in versions]:
             # The command may be a version manager's shim, whose pid would not be the server's.
             java = Path(properties["java.home"], EXECUTABLE)
             return java if java.exists() else Path(command)

@@ -96,6 +96,7 @@ def launch(home: Home, release: Release, java: Path, jars: Path, ports: Ports) -
         release.main_class,
         f"--home-dir={home.folder}",
         f"--config-dir={home.conf}",
+        "--console-mode",  # Otherwise it logs nothing to stdout.
     ]
     inherited = {name: os.environ[name] for name in INHERITED_VARIABLES if name in os.environ}
     with home.log.open("wb") as log:
