@@ -1,39 +1,77 @@
 """The way in: turns with their context, to assertions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from kgstore.language.extraction.pipeline import MODEL, load_pipeline
+import regex
+
+from kgstore.language.extraction.assertions import assertions
+from kgstore.language.extraction.chat import edited, without_vocative
+from kgstore.language.extraction.lexicon import THIRD_PERSON
+from kgstore.language.extraction.parser import Parser
+from kgstore.language.extraction.pipeline import MODEL
+from kgstore.language.extraction.prose import is_statement, one_of, sentences
+from kgstore.language.extraction.referents import Candidate, Referents, candidates
+from kgstore.language.extraction.repairs import repair
+from kgstore.language.extraction.syntax import Sentence
 from kgstore.model import Assertion, Turn
 from kgstore.progress import Progress, silent
 
 CONTEXT = 4
 """How many earlier turns a turn's assertions may depend on."""
-VERSION = f"0+{MODEL}"
+VERSION = f"1+{MODEL}"
 """Changes when the rules or the model do."""
+
+_ANTECEDENT_TURNS = 2
+_THIRD_PERSON = regex.compile(one_of(THIRD_PERSON))
+_HE_OR_SHE = regex.compile(one_of(word for word, kind in THIRD_PERSON.items() if kind != "they"))
 
 
 class Extractor:
-    """Finds what turns assert."""
+    """Finds what turns assert. The first one made for a `cache` downloads the parser into it."""
 
     def __init__(self, cache: Path, progress: Progress = silent) -> None:
-        self._pipeline = load_pipeline(cache, progress)
+        self._parser = Parser(cache, progress)
 
     def extract(self, turns: Sequence[tuple[Turn, Sequence[Turn]]]) -> list[list[Assertion]]:
         """The assertions of each turn, given with the turns before it, oldest first."""
-        return [[] if turn.role == "assistant" else self._assertions(turn) for turn, _ in turns]
+        return [list(dict.fromkeys(self._assertions(turn, context[-CONTEXT:]))) for turn, context in turns]
 
-    def _assertions(self, turn: Turn) -> list[Assertion]:
-        found = []
-        for noun in self._pipeline(turn.text[:4000]).noun_chunks:
-            verb, relation = noun.root.head, noun.root.head.lemma_
-            if noun.root.dep_ == "pobj":
-                verb, relation = verb.head, f"{verb.head.lemma_} {verb.lower_}"
-            subject = next((child for child in verb.children if child.dep_ == "nsubj"), None)
-            if subject is None or noun.root.dep_ not in ("dobj", "pobj") or noun.root.pos_ == "PRON":
-                continue
-            name = turn.speaker if subject.lower_ in ("i", "we") else subject.text
-            value = " ".join(word.text for word in noun if word.pos_ != "DET")
-            if value:
-                found.append(Assertion(subject=name, relation=relation.lower(), value=value))
-        return list(dict.fromkeys(found))
+    def _assertions(self, turn: Turn, context: Sequence[Turn]) -> Iterator[Assertion]:
+        if turn.role == "assistant":
+            return
+        speakers = {earlier.speaker for earlier in context} | {turn.speaker}
+        texts, vocatives = _prose(turn, speakers)
+        prose = " ".join(texts)
+        if not _THIRD_PERSON.search(prose):  # Else a question may name the person meant.
+            texts = list(filter(is_statement, texts))
+        recent = reversed(context[-_ANTECEDENT_TURNS:]) if _HE_OR_SHE.search(prose) else ()
+        before = [self._candidates(earlier, speakers) for earlier in recent]
+        addressee = _addressee(turn, context, vocatives)
+        mentioned: list[Candidate] = []
+        for sentence in self._parse(texts):
+            if is_statement(sentence.text):
+                referents = Referents(turn.speaker, addressee, sentence, [mentioned, *before])
+                yield from assertions(referents, turn.at.date() if turn.at else None)
+            mentioned = [*mentioned, *candidates(sentence.words, turn.speaker)]
+
+    def _candidates(self, turn: Turn, speakers: set[str]) -> list[Candidate]:
+        parsed = self._parse(_prose(turn, speakers)[0])
+        return [candidate for sentence in parsed for candidate in candidates(sentence.words, turn.speaker)]
+
+    def _parse(self, texts: Sequence[str]) -> list[Sentence]:
+        return [repair(sentence) for sentence in self._parser.parse(texts)]
+
+
+def _prose(turn: Turn, speakers: set[str]) -> tuple[list[str], set[str]]:
+    """The sentences of `turn`, ready to parse, and the people that it addresses by name."""
+    pairs = [without_vocative(sentence, speakers - {turn.speaker}) for sentence in sentences(turn.text)]
+    texts = [text for sentence, _ in pairs if (text := edited(sentence).strip())]
+    return texts, {name for _, name in pairs if name}
+
+
+def _addressee(turn: Turn, context: Sequence[Turn], vocatives: set[str]) -> str | None:
+    others = {earlier.speaker for earlier in context} - {turn.speaker}
+    assistants = {earlier.speaker for earlier in context if earlier.role == "assistant"}
+    addressed = vocatives or others
+    return next(iter(addressed - assistants), None) if len(addressed) == 1 else None

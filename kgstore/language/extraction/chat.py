@@ -1,0 +1,67 @@
+"""Rewrites chat style as the edited English that the parser was trained on."""
+
+from collections.abc import Collection
+
+import regex
+
+from kgstore.language.extraction.lexicon import CHAT, VERBS
+from kgstore.language.extraction.prose import one_of
+
+_NAME = r"@?(?P<name>\p{Lu}\p{Ll}+|(?<=@)\w[\w.-]*+)"
+_YOU = r"(?i:you|your|u)\b"
+_VOCATIVE = regex.compile(
+    rf"^{one_of(CHAT['greetings'])},? {_NAME}(?:[,!.]+ ?|$)"
+    rf"|^(?=@){_NAME}(?:[,:] | (?={one_of(CHAT['subjects'] | {'my', 'your', 'the', 'can', 'please'})}))"
+    rf"|^{_NAME}[,:] (?={_YOU})"
+)
+_SET_OFF = regex.compile(rf"^{_NAME}(?:, |[!.]*$)|, {_NAME}(?=[,!.?]|$)")
+_OPENERS = regex.compile(rf"^(?:{one_of(CHAT['openers'])}[,!:]? |(?i:well|no|sure|man|thanks|by the way), )+")
+_CLOSERS = regex.compile(rf",? {one_of(CHAT['closers'])}(?=[.!]*+$)")
+_SPELLINGS = dict(entry.split("=") for entry in CHAT["spellings"])
+_TYPED = regex.compile(rf"(?<![\w.'/-])(?!U\b){one_of(_SPELLINGS)}(?!\.\w)")
+_FIRST_VERB = regex.compile(
+    rf"(?:(?:{one_of(CHAT['adverbs'])}|(?i:yesterday|today|last \w+),?) )*+(?P<verb>[A-Za-z][a-z']+) (?!by\b)"
+)
+_FINITE = regex.compile(r"\b(?:is|are|was|were|has|can|will|makes|helps|gives|brings|feels|sounds)\b")
+_AUXILIARY_OF = {"been": "I've", "gonna": "I'm"} | dict.fromkeys(VERBS["states"], "I'm")
+
+
+def without_vocative(sentence: str, speakers: Collection[str]) -> tuple[str, str | None]:
+    """`sentence` less the name of the person that it addresses, and that name.
+
+    A name that is only set off by commas counts when it is a speaker's, or short for one.
+    """
+    for match in _SET_OFF.finditer(sentence):
+        if speaker := _speaker_called(match["name"], speakers):
+            return (sentence[: match.start()] + sentence[match.end() :]).strip(), speaker
+    if (opening := _VOCATIVE.match(sentence)) and not _is_filler(name := opening["name"]):
+        return sentence[opening.end() :], _speaker_called(name, speakers) or name
+    return sentence, None
+
+
+def edited(sentence: str) -> str:
+    """`sentence` without fillers, in standard spelling, and with the subject that it dropped."""
+    sentence = _with_subject(_CLOSERS.sub("", _OPENERS.sub("", sentence)))
+    return _TYPED.sub(lambda typed: _SPELLINGS[typed[0].lower()], sentence)
+
+
+def _is_filler(word: str) -> bool:
+    word = word.lower()
+    return word.endswith("ly") and len(word) > 6 or word in CHAT["not_names"] | CHAT["openers"]
+
+
+def _speaker_called(name: str, speakers: Collection[str]) -> str | None:
+    fitting = [one for one in speakers if len(name) > 1 and one.casefold().startswith(name.casefold())]
+    return fitting[0] if len(fitting) == 1 and not _is_filler(name) else None
+
+
+def _with_subject(sentence: str) -> str:
+    opening = _FIRST_VERB.match(sentence)
+    if opening is None:
+        return sentence
+    verb = opening["verb"].lower()
+    is_past = verb.endswith("ed") and verb not in VERBS["not_past"] and not _FINITE.search(sentence)
+    if not (is_past or verb in VERBS["subjectless"] or verb in _AUXILIARY_OF):
+        return sentence
+    before, after = sentence[: opening.start("verb")].lower(), sentence[opening.end("verb") :]
+    return f"{before}{_AUXILIARY_OF.get(verb, 'I')} {verb}{after}"

@@ -1,0 +1,192 @@
+"""Words to the text of a subject or a value: specific, short, and with no pronoun left in it."""
+
+from collections.abc import Collection, Iterator
+
+import regex
+
+from kgstore.language.extraction.lexicon import FIRST_PERSON, ROLES, WORDS
+from kgstore.language.extraction.referents import Referents, full_name, name_of
+from kgstore.language.extraction.syntax import Word
+from kgstore.language.terms import STOP_WORDS
+
+MAX_WORDS = 12
+MAX_LENGTH = 120
+"""Characters in a phrase, not counting the names put in for its pronouns."""
+
+_MODIFIERS = ("det", "predet", "poss", "case", "compound", "amod", "nmod", "nummod", "quantmod")
+_ARGUMENTS = ("nsubj", "nsubjpass", "aux", "auxpass", "neg", "prt", "dobj", "dative", "attr", "acomp", "oprd")
+_COMPLEMENTS = ("pobj", "pcomp", "xcomp", "ccomp")
+_EXTRAS = ("prep", "agent", "acl", "relcl")
+_CLEAN = regex.compile(r"[\w$€£#.].*(?<=[\w+#%])|\w")
+
+
+class _UnsayableError(Exception):
+    """The phrase needs a word whose meaning lies outside it."""
+
+
+def is_time(word: Word) -> bool:
+    """Whether `word` heads a date, a time of day or a duration."""
+    if word.is_date or regex.fullmatch(r"[0-9]{1,2}(?::[0-9]{2}|(?::[0-9]{2})?[ap]m)", word.lower):
+        return True
+    return word.lemma in WORDS["times"] and not any(part.is_name for part in word.all("compound"))
+
+
+def listed(word: Word) -> Iterator[Word]:
+    """The things that `word` heads: each of a list, and what "a lot of" counts."""
+    for one in word.conjuncts():
+        counted = next((of.first("pobj") for of in one.all("prep") if of.lower == "of"), None)
+        if counted and one.lower.removesuffix("s") in WORDS["quantities"]:
+            yield from listed(counted)
+        else:
+            yield one
+
+
+def phrase(head: Word, referents: Referents, without: Collection[Word] = ()) -> str | None:
+    """The phrase under `head`, or None where it would not make sense alone."""
+    if is_time(head):
+        return None
+    if head.pos == "PRON":
+        return referents.of(head) if head.tag == "PRP" else None
+    if head.lemma in ROLES and (name := name_of(head)):
+        return full_name(name)
+    if head.is_name and any(part.lemma in ROLES for part in head.all("compound")) and head.first("poss"):
+        return full_name(head)
+    for depth in (3, 2, 1, 0):
+        try:
+            words = _trimmed(
+                sorted(_gather(head, referents, depth, [*without, *head.all("conj")]), key=_start), head
+            )
+        except _UnsayableError:
+            return None
+        if len(words) <= MAX_WORDS and sum(len(word.text) + 1 for word in words) <= MAX_LENGTH:
+            text = _spelled(words, referents)
+            return text if _is_specific(words, head) and _CLEAN.fullmatch(text) else None
+    return None
+
+
+def _start(word: Word) -> int:
+    return word.start
+
+
+def _gather(word: Word, referents: Referents, depth: int, without: Collection[Word]) -> list[Word]:
+    """`word` with all that it needs, and its optional phrases down to `depth`."""
+    _check(word, referents)
+    words = [word]
+    for child in word.children:
+        if child in without or (child.dep == "case" and word.pos == "PRON"):
+            continue
+        if _is_required(child, word):
+            words += _gather(child, referents, depth, without)
+        elif depth and _is_optional(child, word):
+            try:
+                extra = _gather(child, referents, depth - 1, without)
+            except _UnsayableError:
+                continue
+            if _is_specific(extra, child):
+                words += extra
+        elif child.dep == "conj" and word.dep in (*_COMPLEMENTS, "dobj", "acomp"):
+            words += _coordinated(child, referents, without)
+    return words
+
+
+def _coordinated(conjunct: Word, referents: Referents, without: Collection[Word]) -> list[Word]:
+    """The "and friends" of "family and friends"."""
+    assert conjunct.head
+    joiner = conjunct.head.first("cc")
+    if joiner is None or conjunct.is_verb or conjunct.pos == "PRON":
+        return []
+    try:
+        return [joiner, *_gather(conjunct, referents, 0, without)]
+    except _UnsayableError:
+        return []
+
+
+def _check(word: Word, referents: Referents) -> None:
+    is_relative = word.tag in ("WDT", "WP") and word.head is not None and word.head.dep == "relcl"
+    is_pronoun = word.pos == "PRON" and word.dep != "det" and not is_relative
+    if is_pronoun and (word.lower in ("i", "we", "you") or referents.of(word) is None):
+        raise _UnsayableError
+    if word.dep in ("pobj", "dobj") and is_time(word) and not word.first("prep"):
+        raise _UnsayableError
+    if word.dep in ("prep", "agent") and not word.first("pobj", "pcomp", "prep"):
+        raise _UnsayableError
+    if word.dep == "pobj" and word.head and f"{word.head.lower} {word.lemma}" in WORDS["idioms"]:
+        raise _UnsayableError
+
+
+def _is_required(child: Word, head: Word) -> bool:
+    if child.is_date and child.dep != "pobj":
+        return False
+    if child.tag == "HYPH":
+        return any(other.start == child.end for other in head.subtree())
+    if child.dep in (*_MODIFIERS, *_ARGUMENTS, *_COMPLEMENTS):
+        return True
+    if child.dep in ("advmod", "npadvmod") and head.has("-") and head.start - child.end == 1:
+        return True
+    if head.dep in _MODIFIERS:  # All of "black and white" in "black and white photos".
+        return child.dep != "punct" and child.lower not in WORDS["intensifiers"]
+    return child.dep == "advmod" and (child.tag == "WRB" or (head.is_verb and _is_manner(child, head)))
+
+
+def _is_manner(adverb: Word, verb: Word) -> bool:
+    return adverb.start == verb.end + 1 and adverb.lower not in STOP_WORDS | WORDS["intensifiers"]
+
+
+def _is_optional(child: Word, head: Word) -> bool:
+    if child.dep not in _EXTRAS or child.start < head.start or _after_pause(child):
+        return False
+    if child.dep in ("acl", "relcl"):
+        subject = child.first("nsubj", "nsubjpass")
+        return not head.is_name and (subject is None or subject.lower in ("that", "who"))
+    return child.lower not in WORDS["idle_prepositions"]
+
+
+def _after_pause(word: Word) -> bool:
+    assert word.head
+    return any(word.head.end <= mark.start < word.start for mark in word.head.all("punct"))
+
+
+def _trimmed(words: list[Word], head: Word) -> list[Word]:
+    """`words` without the articles and the praise before the head."""
+    is_clause = head.is_verb and head.first("nsubj", "nsubjpass") is not None
+    idle = set()
+    for word in head.children:
+        is_praise = word.dep == "amod" and word.text in WORDS["praise"] | WORDS["pointers"]
+        if word.dep in ("det", "predet") or word.tag == "TO" or (is_praise and not head.is_name):
+            idle.update(word.subtree())
+    if is_clause and words[0].dep == "det":
+        idle.add(words[0])
+    kept = [word for word in words if word not in idle]
+    while kept[0] is not head and kept[0].pos in ("DET", "PUNCT", "CCONJ"):
+        del kept[0]
+    while kept[-1] is not head and kept[-1].pos in ("DET", "PUNCT", "CCONJ"):
+        del kept[-1]
+    return kept
+
+
+def _is_specific(words: list[Word], head: Word) -> bool:
+    """Whether some word names a thing, or two vague ones do together: "road to recovery"."""
+    if head.dep == "pobj" and head.tag == "CD" and len(words) == 1 and head.text.isalpha():
+        return False
+    if head.lemma in ("one", "ones", "other"):
+        return False
+    empty = STOP_WORDS | WORDS["praise"] | WORDS["pointers"] | WORDS["quantities"] | WORDS["intensifiers"]
+    telling = [word for word in words if word.lower not in empty and word.pos not in ("PUNCT", "PART", "AUX")]
+    if head.lemma in WORDS["vague"] and not head.is_name:
+        telling = [word for word in telling if word.pos not in ("ADJ", "NUM", "ADV")]
+    return any(word.is_name or word.lemma not in WORDS["vague"] | WORDS["light_verbs"] for word in telling)
+
+
+def _spelled(words: list[Word], referents: Referents) -> str:
+    text, end = "", 0
+    for word in words:
+        spelling = word.text
+        if word.tag in ("PRP", "PRP$") and (name := referents.of(word)):
+            spelling = f"{name}'s" if word.dep == "poss" else name
+        text += spelling if word.start == end or not text else f" {spelling}"
+        end = word.end
+    return text
+
+
+def is_speaker(word: Word) -> bool:
+    return word.lower in FIRST_PERSON and word.pos == "PRON"

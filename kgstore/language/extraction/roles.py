@@ -1,0 +1,65 @@
+"""Who is whose sister, manager or dog."""
+
+from collections.abc import Iterator
+
+from kgstore.language.extraction.clauses import Clause
+from kgstore.language.extraction.lexicon import ROLES, VERBS, WORDS
+from kgstore.language.extraction.phrases import phrase
+from kgstore.language.extraction.referents import Referents, full_name, name_of
+from kgstore.language.extraction.syntax import Word
+from kgstore.model import Assertion, Tense
+
+
+def apposed_roles(referents: Referents) -> Iterator[Assertion]:
+    """ "My sister Lena" and "Lena, my sister", wherever they stand in the sentence."""
+    for word in referents.sentence.words:
+        if word.lemma in ROLES and (name := name_of(word)):
+            yield from _roles(word.first("poss"), word, name, referents)
+        elif word.is_name:
+            for role in (noun for noun in word.all("appos", "compound", "nmod") if noun.lemma in ROLES):
+                yield from _roles(role.first("poss") or word.first("poss"), role, word, referents)
+
+
+def stated_roles(clause: Clause, referents: Referents) -> Iterator[Assertion]:
+    """ "Lena is my sister", "my dog's name is Rex" and "I have a dog named Rex"."""
+    verb, subject = clause.verb, clause.subject
+    if clause.mood or subject is None:
+        return
+    other = verb.first("attr", "oprd", "dobj", "acomp")
+    if other is None:
+        return
+    if verb.lemma == "be" or (verb.lemma in VERBS["naming"] and verb.first("auxpass")):
+        if subject.lemma == "name" and (bearer := subject.first("poss")):
+            subject = bearer
+        for role, name in ((subject, other), (other, subject)):
+            if (
+                role.lemma in ROLES
+                and name.text[0].isupper()
+                and name.pos != "PRON"
+                and not name.first("det", "poss")
+            ):
+                for found in _roles(role.first("poss"), role, name, referents):
+                    yield found.model_copy(
+                        update={"tense": clause.tense, "ended": clause.ended or found.ended}
+                    )
+    elif verb.lemma in VERBS["acquiring"]:
+        for role in other.conjuncts():
+            if role.lemma in ROLES and not role.first("poss") and (name := name_of(role)):
+                yield from _roles(subject, role, name, referents)
+
+
+def _roles(owner: Word | None, role: Word, names: Word, referents: Referents) -> Iterator[Assertion]:
+    if owner is None:
+        return
+    subject = referents.of(owner) if owner.pos == "PRON" else phrase(owner, referents, owner.all("case"))
+    modifiers = [word.lower for word in role.all("amod", "compound")]
+    ended = not {"ex", "former", "late"}.isdisjoint(modifiers)
+    tense: Tense = "past" if ended else "present"
+    kinds = [word for word in modifiers if word in WORDS["role_kinds"]]
+    relation = " ".join([*kinds, role.lemma])
+    # In "my sister Lena and Tom", Tom is no sister.
+    for name in names.conjuncts() if role.tag == "NNS" else [names]:
+        if subject and name.text[0].isupper():
+            yield Assertion(
+                subject=subject, relation=relation, value=full_name(name), tense=tense, ended=ended
+            )

@@ -1,0 +1,93 @@
+"""A parsed sentence as plain objects, so that no rule depends on spaCy or on its memory."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+
+@dataclass(eq=False, slots=True)
+class Word:
+    """A token, with its Penn Treebank tag and its ClearNLP dependency on its head."""
+
+    text: str
+    start: int
+    """Its offset in the sentence."""
+    lemma: str
+    pos: str
+    tag: str
+    dep: str
+    is_known_verb: bool = False
+    """Whether an English dictionary has its lemma as a verb."""
+    is_date: bool = False
+    head: Word | None = field(default=None, repr=False)
+    children: list[Word] = field(default_factory=list, repr=False)
+
+    @property
+    def lower(self) -> str:
+        return self.text.lower()
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
+    @property
+    def is_verb(self) -> bool:
+        return self.pos in ("VERB", "AUX")
+
+    @property
+    def is_name(self) -> bool:
+        return self.pos == "PROPN"
+
+    @property
+    def is_infinitive(self) -> bool:
+        return any(child.tag == "TO" for child in self.all("aux"))
+
+    @property
+    def phrasal(self) -> str:
+        """The lemma with its particle: "give up"."""
+        return " ".join([self.lemma, *(particle.lower for particle in self.all("prt"))])
+
+    def all(self, *deps: str) -> list[Word]:
+        """The children that have one of these dependencies, in order."""
+        return [child for child in self.children if child.dep in deps]
+
+    def first(self, *deps: str) -> Word | None:
+        return next((child for child in self.children if child.dep in deps), None)
+
+    def has(self, *lowers: str) -> bool:
+        """Whether a child is one of these words."""
+        return any(child.lower in lowers for child in self.children)
+
+    def subtree(self) -> Iterator[Word]:
+        yield self
+        for child in self.children:
+            yield from child.subtree()
+
+    def ancestors(self) -> Iterator[Word]:
+        word = self
+        while word.head:
+            yield (word := word.head)
+
+    def conjuncts(self) -> list[Word]:
+        """This word and those coordinated after it: "tea, coffee and milk"."""
+        joined = (child for child in self.all("conj") if child.is_verb == self.is_verb)
+        return [self, *(word for child in joined for word in child.conjuncts())]
+
+    def attach(self, head: Word, dep: str) -> None:
+        """Makes this word a child of `head`."""
+        if self.head:
+            self.head.children.remove(self)
+        self.head, self.dep = head, dep
+        head.children.append(self)
+        head.children.sort(key=lambda child: child.start)
+
+
+@dataclass(frozen=True)
+class Sentence:
+    text: str
+    words: list[Word]
+
+    @property
+    def roots(self) -> list[Word]:
+        return [word for word in self.words if word.head is None]

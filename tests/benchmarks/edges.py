@@ -1,0 +1,69 @@
+"""Measures the edges extracted from LoCoMo, and prints a sample to read beside their turns.
+
+python tests/benchmarks/edges.py DATA_FOLDER --seed 1
+"""
+
+import argparse
+import json
+import random
+import time
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+
+from kgstore.language.extraction import CONTEXT, Extractor
+from kgstore.language.terms import terms
+from kgstore.model import Turn
+from kgstore.settings import Settings
+
+SAMPLE = 100
+STRAY_PUNCTUATION = tuple(",.;:!?-–—'\"([/&")
+
+
+def conversations(folder: Path) -> Iterator[list[Turn]]:
+    for sample in json.loads((folder / "locomo" / "dev.json").read_text(encoding="utf-8")):
+        sittings, turns = sample["conversation"], []
+        for name, said in sittings.items():
+            if isinstance(said, list):
+                at = datetime.strptime(sittings[f"{name}_date_time"], "%I:%M %p on %d %B, %Y").replace(
+                    tzinfo=UTC
+                )
+                for turn in said:
+                    photo = f" [photo: {turn['blip_caption']}]" if turn.get("blip_caption") else ""
+                    turns.append(
+                        Turn(id=turn["dia_id"], speaker=turn["speaker"], at=at, text=turn["text"] + photo)
+                    )
+        yield turns
+
+
+def is_junk(value: str) -> bool:
+    """Whether it has only pronouns and stop words, or ends in stray punctuation."""
+    return not terms(value) or value.endswith(STRAY_PUNCTUATION)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder that holds locomo/dev.json")
+    parser.add_argument("--seed", type=int, default=1)
+    arguments = parser.parse_args()
+
+    turns = [
+        (turn, conversation[max(index - CONTEXT, 0) : index])
+        for conversation in conversations(arguments.data)
+        for index, turn in enumerate(conversation)
+    ]
+    extractor = Extractor(Settings().cache)
+    started = time.process_time()
+    extracted = extractor.extract(turns)
+    seconds = time.process_time() - started
+    edges = [(turn, edge) for (turn, _), found in zip(turns, extracted, strict=True) for edge in found]
+
+    for number, (turn, edge) in enumerate(random.Random(arguments.seed).sample(edges, SAMPLE), 1):
+        print(f"{number}. {edge.subject} -{edge.relation}-> {edge.value}\n    {turn.speaker}: {turn.text}")
+    print(f"\n{len(turns)} turns, {len(turns) / seconds:.0f} a second of CPU time")
+    print(f"{len(edges)} assertions, {len(edges) / len(turns):.2f} a turn")
+    print(f"{sum(is_junk(edge.value) for _, edge in edges) / len(edges):.2%} of values are junk")
+
+
+if __name__ == "__main__":
+    main()
