@@ -1,0 +1,182 @@
+"""Reads times as people and spreadsheets write them, whatever the machine's zone, locale and clock."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import UTC, date, datetime, time, timedelta
+from itertools import pairwise
+
+from dateutil import parser
+
+from kgstore.formats.interface import DateOrder
+from kgstore.formats.problems import BadInputError, quoted
+from kgstore.formats.words import entries, one_of
+
+DAY = r"\d{1,4}[./年-] ?\d{1,2}[./月-] ?\d{1,4}[.日]?"
+_HALF = one_of("before_noon", "after_noon")
+CLOCK = rf"(?i:(?:{_HALF} ?)?\d{{1,2}}[:.]\d\d(?:[:.]\d\d)?(?:[ _]?{_HALF})?)"
+"""Both match text that has been through `plain`."""
+
+_NUMERIC_DAY = re.compile(r"(?<![\d:.])(\d{1,4})([./年-]) ?(\d{1,2})(?:\2|月) ?(\d{1,4})(?![\d:])[.日]?")
+_CLOCK = re.compile(rf"(?i)({_HALF})? ?(\d{{1,2}})[:.](\d\d)(?:[:.](\d\d))?[ _]?({_HALF})?")
+_OFFSET = re.compile(r"\d{1,3}(:\d\d?){1,3}([.,]\d+)?( ?[ap]m)?|\d{1,7}([.,]\d+)?s?", re.IGNORECASE)
+_EPOCH = re.compile(r"\d{9,19}(\.\d+)?")
+_SERIAL = re.compile(r"[3-6]\d{4}([.,]\d+)?")
+_UNSEEN = re.compile("[\u200e\u200f\u202a-\u202e\u2066-\u2069\u061c]")
+_AFTER_NOON = frozenset(entries("after_noon"))
+_ZONES = {name: int(float(hours) * 3600) for name, hours in map(str.split, entries("zones"))}
+_NO_DAY = datetime(4, 1, 1)  # noqa: DTZ001
+
+Stamp = tuple[int, str]
+"""A line number, and a time as it is written there."""
+
+
+class _English(parser.parserinfo):
+    def convertyear(self, year: int, century_specified: bool = False) -> int:
+        # The library's own rule counts from today.
+        return year if century_specified else _full_year(year)
+
+
+_PARSER = parser.parser(_English())
+
+
+def plain(text: str) -> str:
+    """Without direction marks, and with plain spaces and commas."""
+    return text if text.isascii() else re.sub(r"[^\S\n]", " ", _UNSEEN.sub("", text)).replace("،", ",")
+
+
+def from_epoch(number: float) -> datetime:
+    """Seconds, or milli-, micro- or nanoseconds, which no date of a conversation leaves in doubt."""
+    unit = next((unit for unit in (1, 1e3, 1e6, 1e9) if 0 <= number < 1e11 * unit), None)
+    if unit is None:
+        raise BadInputError(f"{quoted(number)} is not a time. Write it like 2024-03-01T10:00:00Z.")
+    return datetime.fromtimestamp(0, UTC) + timedelta(seconds=number / unit)
+
+
+def moments(
+    stamps: Sequence[Stamp], order: DateOrder | None, *, rising: bool = False
+) -> list[datetime | None]:
+    """The times of one file, which together tell whether the day or the month is first.
+
+    A blank, and an offset within a meeting, give None. `rising` says that the file is in order of time.
+    """
+    texts = [_ascii_digits(plain(text[:100]).strip()) for _, text in stamps]
+    if all(_SERIAL.fullmatch(text) for text in texts if text):
+        return [_from_serial(text) if text else None for text in texts]
+    days = [_NUMERIC_DAY.search(text) for text in texts]
+    styles = defaultdict(list)
+    for day in days:
+        if day and len(day[1]) <= 2:
+            styles[day[2]].append(day)
+    orders = {mark: [order] if order else _orders(found, rising) for mark, found in styles.items()}
+    times = []
+    for (line, _), text, day in zip(stamps, texts, days, strict=True):
+        try:
+            times.append(_on_day(text, day, orders.get(day[2], [])) if day else _in_words(text))
+        except BadInputError as error:
+            raise BadInputError(str(error), line) from error
+        except (ValueError, ArithmeticError) as error:
+            way_out = "Check --date-order, or write" if order else "Write"
+            raise BadInputError(
+                f"{quoted(text)} is not a date. {way_out} it like 2024-03-01T10:00:00Z.", line
+            ) from error
+    return times
+
+
+def _ascii_digits(text: str) -> str:
+    return text if text.isascii() else re.sub(r"\d", lambda digit: str(unicodedata.decimal(digit[0])), text)
+
+
+def _full_year(year: int) -> int:
+    return year if year >= 100 else year + (2000 if year < 70 else 1900)
+
+
+def _from_serial(text: str) -> datetime:
+    """A spreadsheet's count of days."""
+    seconds = round(float(text.replace(",", ".")) * 86400)
+    return datetime(1899, 12, 30, tzinfo=UTC) + timedelta(seconds=seconds)
+
+
+def _read(day: re.Match[str], order: DateOrder) -> date | None:
+    parts = dict(zip(order, map(int, day.group(1, 3, 4)), strict=True))
+    try:
+        return date(_full_year(parts["y"]), parts["m"], parts["d"])
+    except ValueError:
+        return None
+
+
+def _orders(days: Sequence[re.Match[str]], rising: bool) -> list[DateOrder]:
+    """The orders that the dates of one style leave open."""
+    # No country writes the month first with dots.
+    usual: list[DateOrder] = ["dmy"] if days[0][2] == "." else ["dmy", "mdy"]
+    # Nearly any 15/03/24 could be 2015, so that counts only if the last number moves as days do.
+    year_first = len({day[4] for day in days}) > len({day[1] for day in days})
+    candidates: list[DateOrder] = [*usual, "ymd"] if year_first else usual
+    steps_back = {}
+    for order in candidates:
+        dates = [found for day in days if (found := _read(day, order))]
+        if len(dates) == len(days):
+            # A phone that changes zone can go back by a day.
+            steps_back[order] = sum((before - after).days > 1 for before, after in pairwise(dates))
+    in_order = [order for order, count in steps_back.items() if rising and not count]
+    return in_order or list(steps_back) or ["dmy", "mdy"]
+
+
+def _on_day(text: str, day: re.Match[str], orders: Sequence[DateOrder]) -> datetime | None:
+    readings: dict[date, DateOrder] = {}
+    for order in orders if len(day[1]) <= 2 else ("ymd",):
+        if found := _read(day, order):
+            readings.setdefault(found, order)
+    if not readings:
+        raise ValueError(text)
+    if len(readings) > 1:
+        meanings = " or ".join(
+            f"{found.day} {_English.MONTHS[found.month - 1][-1]} {found.year}" for found in readings
+        )
+        flags = " or ".join(readings.values())
+        raise BadInputError(f"cannot tell whether {day[0]} is {meanings}. Pass --date-order {flags}.")
+    [found] = readings
+    rest = f"{text[: day.start()]} {text[day.end() :]}".strip(" ,T")
+    if clock := _CLOCK.fullmatch(rest):
+        return datetime.combine(found, _time(clock), UTC)
+    return _in_words(f"{found} {rest}".strip())
+
+
+def _time(clock: re.Match[str]) -> time:
+    hour, half = int(clock[2]), clock[1] or clock[5]
+    if half and hour <= 12:
+        hour = hour % 12 + 12 * (half.lower() in _AFTER_NOON)
+    return time(hour, int(clock[3]), int(clock[4] or 0))
+
+
+def _in_words(text: str) -> datetime | None:
+    if not text or _OFFSET.fullmatch(text):
+        return None
+    if _EPOCH.fullmatch(text) and not re.fullmatch(r"20\d{10}(\d\d)?", text):
+        return from_epoch(float(text))
+    with suppress(ValueError):
+        return _zoned(datetime.fromisoformat(text))
+    # The library takes GMT+2 for two hours behind, as POSIX does and no person.
+    text = re.sub(r"(?:GMT|UTC) ?(?=[+-]\d)|\([A-Za-z ]+\)$", "", text)
+    moment = _PARSER.parse(text, default=_NO_DAY, tzinfos=_zone)
+    if moment.year == _NO_DAY.year:
+        raise ValueError(text)
+    return _zoned(moment)
+
+
+def _zone(name: str | None, offset: int | None) -> int:
+    """Left to itself, the library reads the machine's own zone names and drops the others."""
+    if offset is None and name and name.lower() not in _ZONES:
+        raise BadInputError(
+            f"the time zone {quoted(name)} is unknown or ambiguous. Write an offset, like +05:30."
+        )
+    return _ZONES.get((name or "").lower(), 0) if offset is None else offset
+
+
+def _zoned(moment: datetime) -> datetime:
+    if moment.tzinfo is None:
+        return moment.replace(tzinfo=UTC)
+    moment.astimezone(UTC)  # Raises for an offset of over a day, or a time that UTC cannot hold.
+    return moment

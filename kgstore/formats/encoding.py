@@ -1,0 +1,35 @@
+"""The one place where bytes become text."""
+
+import re
+
+from charset_normalizer import CharsetMatch, from_bytes
+
+from kgstore.formats.problems import BadInputError
+
+MAX_DETECTED = 32 * 2**20
+"""Bytes. Detection needs the whole file in memory, so a larger one is taken to be UTF-8."""
+
+# Among all its hundred code pages, the library picks an exotic one for most short files.
+_UNICODE = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+_WINDOWS = ["cp1252", "cp1250", "cp1251", "cp932", "gb18030"]
+_WESTERN_LEAD = 0.15
+_CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1a]")
+
+
+def encoding_of(payload: bytes) -> str:
+    # The default threshold would rule out valid UTF-8 for holding many emoji or symbols.
+    matches = from_bytes(payload, cp_isolation=_UNICODE + _WINDOWS, threshold=100, preemptive_behaviour=False)
+    if not matches:
+        raise BadInputError("is binary, not text. Give a chat export or a transcript.")
+    return min(matches, key=_rank).encoding
+
+
+def is_binary(text: str) -> bool:
+    start = text[:4096]
+    return len(_CONTROLS.findall(start)) > 1 + len(start) / 20
+
+
+def _rank(match: CharsetMatch) -> tuple[bool, bool, float]:
+    """Valid UTF-8 is never chance, and a few accents look alike in every code page."""
+    names = match.could_be_from_charset
+    return is_binary(str(match)), "utf_8" not in names, match.chaos - _WESTERN_LEAD * ("cp1252" in names)

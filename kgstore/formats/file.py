@@ -1,0 +1,119 @@
+"""One file of a source, as a reader sees it."""
+
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice
+from pathlib import PurePath
+from typing import IO, Protocol, Self
+
+from kgstore.formats.encoding import MAX_DETECTED, encoding_of
+from kgstore.formats.interface import ReadOptions
+from kgstore.formats.problems import BadInputError
+from kgstore.model import MAX_NAME, MAX_TEXT
+
+MAX_LINE = 6 * MAX_TEXT
+"""Characters: room for the longest turn, with every character a JSON escape."""
+
+_HEAD = 4 * 2**20
+_JSON_TOKEN = re.compile(r'"((?:[^"\\\n]++|\\.)*+)"?(\s*+:)?|[{}]')
+
+
+class Tree(Protocol):
+    """Where files are kept: the disk, a zip or a stream."""
+
+    def origin(self, path: PurePath) -> str: ...
+    def size(self, path: PurePath) -> int | None:
+        """In bytes, or None if there is no such file."""
+
+    def open(self, path: PurePath) -> IO[bytes]: ...
+
+
+@dataclass(frozen=True)
+class File:
+    tree: Tree
+    path: PurePath
+    options: ReadOptions
+    skipped: Counter[str]
+    """What was not speech, by reason."""
+    named: bool
+    """The user gave this very file, rather than a folder or zip that holds it."""
+
+    @property
+    def origin(self) -> str:
+        return self.tree.origin(self.path)
+
+    @property
+    def title(self) -> str | None:
+        """For a conversation that has none of its own."""
+        return as_title(self.path.stem)
+
+    def other(self, path: PurePath) -> Self | None:
+        """Another file of the same disk or zip, if it is there."""
+        return None if self.tree.size(path) is None else replace(self, path=path, named=False)
+
+    @contextmanager
+    def text(self) -> Iterator[IO[str]]:
+        """From the start, with every line ending in LF."""
+        with io.TextIOWrapper(self.tree.open(self.path), self._encoding) as stream:
+            yield stream
+
+    def lines(self) -> Iterator[tuple[int, str]]:
+        """Numbered from 1, without their ends."""
+        with self.text() as stream:
+            for number, line in enumerate(iter(lambda: stream.readline(MAX_LINE), ""), 1):
+                if len(line) == MAX_LINE:
+                    raise BadInputError(
+                        f"a line is over the limit of {MAX_LINE:,} characters. Split it.", number
+                    )
+                # Files that were joined with `cat` have a mark at the start of each.
+                yield number, line.lstrip("\ufeff").removesuffix("\n")
+
+    @cached_property
+    def head(self) -> str:
+        """Enough of the start to recognise the format by."""
+        with self.text() as stream:
+            return stream.read(_HEAD).lstrip("\ufeff").lstrip()
+
+    @cached_property
+    def first_lines(self) -> list[str]:
+        """The start of each of the first lines that are not blank."""
+        return [line.strip()[:500] for line in self.head.split("\n", 200)[:200] if line.strip()]
+
+    @cached_property
+    def keys(self) -> frozenset[str]:
+        """Dotted paths of the first JSON keys, arrays left out: `messages.author.id`.
+
+        They are scanned for and not parsed, so that a broken export is still recognised, and reported.
+        """
+        if not re.match(r'[\[\s]*+\{\s*+"', self.head):
+            return frozenset()
+        path: list[str] = []
+        found = set()
+        for token in islice(_JSON_TOKEN.finditer(self.head), 5000):
+            if token[0] == "{":
+                path.append("")
+            elif token[0] == "}":
+                del path[-1:]
+            elif token[2] and 0 < len(path) <= 3:
+                path[-1] = token[1][:50]
+                found.add(".".join(path))
+        return frozenset(found)
+
+    @cached_property
+    def _encoding(self) -> str:
+        if self.options.encoding:
+            return self.options.encoding
+        if (self.tree.size(self.path) or 0) > MAX_DETECTED:
+            return "utf-8"
+        with self.tree.open(self.path) as stream:
+            return encoding_of(stream.read(MAX_DETECTED))
+
+
+def as_title(text: str | None) -> str | None:
+    """A blank title is none, and an overlong one is no reason to lose a conversation."""
+    return (text or "").strip()[:MAX_NAME] or None

@@ -1,0 +1,59 @@
+"""Turns named fields, from a turn file or a table, into conversations."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from kgstore.formats.dates import moments
+from kgstore.formats.file import File, as_title
+from kgstore.formats.problems import BadInputError, located, quoted
+from kgstore.model import Conversation, Turn
+
+Row = tuple[int, dict[str, Any]]
+"""A line number, and the fields of a turn with its `conversation` and `title`."""
+
+
+def folded(name: str) -> str:
+    """`Speaker ID`, `speakerId` and `speaker_id` are one name."""
+    return re.sub(r"[\W_]+", "", name.lower())
+
+
+def conversations(rows: Sequence[Row], file: File) -> list[Conversation]:
+    """All of them or, if any row is bad, none."""
+    for field in ("at", "edited_at"):
+        stamps = [(line, str(fields.get(field, ""))) for line, fields in rows]
+        for (_, fields), moment in zip(rows, moments(stamps, file.options.date_order), strict=True):
+            fields[field] = moment
+    turns: dict[str | None, list[tuple[int, Turn]]] = defaultdict(list)
+    titles: dict[str | None, str | None] = {None: file.title}
+    for line, fields in rows:
+        with located(line):
+            title = as_title(str(fields.pop("title", "")))
+            name = Conversation(turns=(), id=fields.pop("conversation", None)).id
+            turns[name].append((line, Turn.model_validate(fields)))
+            titles[name] = title or titles.get(name)
+    for numbered in turns.values():
+        _check_ids(numbered)
+    return [
+        Conversation(id=name, title=titles[name], turns=tuple(turn for _, turn in numbered))
+        for name, numbered in turns.items()
+    ]
+
+
+def filled(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """Without the blanks that spreadsheets and data frames write for no value."""
+    return {
+        name: value
+        for name, value in fields.items()
+        if value is not None and value == value and not (isinstance(value, str) and not value.strip())
+    }
+
+
+def _check_ids(numbered: Iterable[tuple[int, Turn]]) -> None:
+    seen: dict[object, tuple[int, Turn]] = {}
+    for line, turn in numbered:
+        first_line, first = seen.setdefault((turn.id, turn.edited_at), (line, turn))
+        if turn.id and turn != first:
+            cause = f"the id {quoted(turn.id)} is also that of a different turn, on line {first_line}"
+            raise BadInputError(f'{cause}. Change one id, or give the newer turn an "edited_at".', line)

@@ -1,0 +1,36 @@
+"""The turn file: our own JSON Lines, a turn to a line."""
+
+from collections.abc import Iterator
+
+from kgstore.formats import rows
+from kgstore.formats.file import File
+from kgstore.formats.problems import BadInputError
+from kgstore.formats.records import records, whole
+from kgstore.model import Conversation, Turn
+
+_FIELDS = {rows.folded(name): name for name in (*Turn.model_fields, "conversation", "title")}
+
+
+def recognises(file: File) -> bool:
+    keys = {rows.folded(key) for key in file.keys if "." not in key}
+    # With one required field misspelt it is still a turn file, and the error can name the line.
+    likely = file.named or bool(keys & {"conversation", "at"})
+    return {"speaker", "text"} <= keys or (likely and bool(keys & {"speaker", "text", "kgstore"}))
+
+
+def read(file: File) -> Iterator[Conversation]:
+    found = []
+    for line, record in whole(records(file)):
+        if not isinstance(record, dict):
+            raise BadInputError('a turn is an object, like {"speaker": "Ana", "text": "Hello"}.', line)
+        if "kgstore" in record:  # Reserved for the records of a backup.
+            continue
+        fields = {
+            _FIELDS[key]: value for name, value in record.items() if (key := rows.folded(name)) in _FIELDS
+        }
+        filled = rows.filled(fields)
+        if "text" in fields and "text" not in filled:
+            file.skipped["empty"] += 1
+        else:
+            found.append((line, filled))
+    yield from rows.conversations(found, file)
