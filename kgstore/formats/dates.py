@@ -7,8 +7,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
 from itertools import pairwise
+from typing import Annotated
 
 from dateutil import parser
+from pydantic import PlainValidator
 
 from kgstore.formats.interface import DateOrder
 from kgstore.formats.problems import BadInputError, quoted
@@ -83,6 +85,20 @@ def moments(
                 f"{quoted(text)} is not a date. {way_out} it like 2024-03-01T10:00:00Z.", line
             ) from error
     return times
+
+
+def moment(value: object) -> datetime | None:
+    """A time that a program wrote, in ISO 8601 or as a count from the epoch."""
+    text = str(value)
+    if value is None or text.replace(".", "", 1).isdecimal():
+        return from_epoch(float(text)) if value and float(text) else None
+    with suppress(ValueError, OverflowError):
+        return _zoned(datetime.fromisoformat(text))
+    return moments([(0, text)], None)[0]
+
+
+Time = Annotated[datetime | None, PlainValidator(moment)]
+"""A field of an export that holds a time."""
 
 
 def _ascii_digits(text: str) -> str:

@@ -4,8 +4,6 @@ import re
 
 from charset_normalizer import CharsetMatch, from_bytes
 
-from kgstore.formats.problems import BadInputError
-
 MAX_DETECTED = 32 * 2**20
 """Bytes. Detection needs the whole file in memory, so a larger one is taken to be UTF-8."""
 
@@ -13,20 +11,20 @@ MAX_DETECTED = 32 * 2**20
 _UNICODE = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 _WINDOWS = ["cp1252", "cp1250", "cp1251", "cp932", "gb18030"]
 _WESTERN_LEAD = 0.15
-_CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1a]")
+# Control characters, and the private ones that binary data turns into when it passes for UTF-16.
+_CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1a\ue800-\uefff]")
 
 
 def encoding_of(payload: bytes) -> str:
+    """What fits no encoding is binary, and fails when it is read."""
     # The default threshold would rule out valid UTF-8 for holding many emoji or symbols.
     matches = from_bytes(payload, cp_isolation=_UNICODE + _WINDOWS, threshold=100, preemptive_behaviour=False)
-    if not matches:
-        raise BadInputError("is binary, not text. Give a chat export or a transcript.")
-    return min(matches, key=_rank).encoding
+    return min(matches, key=_rank).encoding if matches else "utf_8"
 
 
 def is_binary(text: str) -> bool:
     start = text[:4096]
-    return len(_CONTROLS.findall(start)) > 1 + len(start) / 20
+    return len(_CONTROLS.findall(start)) > 1 + len(start) / 50
 
 
 def _rank(match: CharsetMatch) -> tuple[bool, bool, float]:

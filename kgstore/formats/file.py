@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import IO, Protocol, Self
 
 from kgstore.formats.encoding import MAX_DETECTED, encoding_of
@@ -48,6 +48,11 @@ class File:
         return self.tree.origin(self.path)
 
     @property
+    def full_path(self) -> PurePath:
+        """With the folders above it, which `kgstore ingest .` leaves out."""
+        return self.path.absolute() if isinstance(self.path, Path) else self.path
+
+    @property
     def title(self) -> str | None:
         """For a conversation that has none of its own."""
         return as_title(self.path.stem)
@@ -57,9 +62,9 @@ class File:
         return None if self.tree.size(path) is None else replace(self, path=path, named=False)
 
     @contextmanager
-    def text(self) -> Iterator[IO[str]]:
+    def text(self, errors: str = "strict") -> Iterator[IO[str]]:
         """From the start, with every line ending in LF."""
-        with io.TextIOWrapper(self.tree.open(self.path), self._encoding) as stream:
+        with io.TextIOWrapper(self.tree.open(self.path), self._encoding, errors) as stream:
             yield stream
 
     def lines(self) -> Iterator[tuple[int, str]]:
@@ -76,7 +81,7 @@ class File:
     @cached_property
     def head(self) -> str:
         """Enough of the start to recognise the format by."""
-        with self.text() as stream:
+        with self.text(errors="replace") as stream:
             return stream.read(_HEAD).lstrip("\ufeff").lstrip()
 
     @cached_property

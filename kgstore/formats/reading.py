@@ -1,13 +1,31 @@
 """Recognises each file of a source, and hands it to its format's reader."""
 
 import io
+import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import BinaryIO, Protocol
 
-from kgstore.formats import sources, transcript, turns
+from kgstore.formats import (
+    chatgpt,
+    claude,
+    discord,
+    messages,
+    sharegpt,
+    slack,
+    sources,
+    srt,
+    table,
+    telegram,
+    transcript,
+    turns,
+    vtt,
+    whatsapp,
+)
 from kgstore.formats.encoding import is_binary
 from kgstore.formats.file import File
 from kgstore.formats.interface import Failure, Found, ReadOptions
@@ -28,10 +46,25 @@ class Format(Protocol):
 
 # In the order they are tried: the more a format takes for its own, the later.
 _FORMATS: dict[str, Format] = {
+    "chatgpt": chatgpt,
+    "claude": claude,
+    "discord": discord,
+    "telegram": telegram,
+    "sharegpt": sharegpt,
+    "messages": messages,
+    "slack": slack,
     "turns": turns,
+    "vtt": vtt,
+    "srt": srt,
+    "whatsapp": whatsapp,
+    "csv": table,
     "transcript": transcript,
 }
 FORMATS = tuple(sorted(_FORMATS))
+
+_NO_TURNS = "holds no turns. Give a chat export or a transcript in which someone speaks."
+_EXPORTED = re.compile(r"conversations(-\d+)?\.json|result\.json|_chat\.txt")
+"""Names that mark a conversation even when it is too damaged to recognise."""
 
 
 def read(source: Path | BinaryIO, options: ReadOptions, skipped: Counter[str]) -> Iterator[Found | Failure]:
@@ -43,12 +76,11 @@ def read(source: Path | BinaryIO, options: ReadOptions, skipped: Counter[str]) -
     try:
         with located(), ExitStack() as stack:
             _check(options)
-            for file in sources.files(source, options, skipped, stack):
-                for result in [file] if isinstance(file, Failure) else _read_file(file):
-                    nothing = False
-                    yield result
+            for result in _read_files(sources.files(source, options, skipped, stack)):
+                nothing = False
+                yield result
         if nothing:
-            raise BadInputError("holds no turns. Give a chat export or a transcript in which someone speaks.")
+            raise BadInputError(_NO_TURNS)
     except BadInputError as error:
         yield error.failure(sources.name_of(source))
 
@@ -63,17 +95,33 @@ def _check(options: ReadOptions) -> None:
         raise BadInputError(f"{cause}. --encoding takes names like utf-8 and cp1252.") from error
 
 
-def _read_file(file: File) -> Iterator[Found | Failure]:
-    try:
-        with located():
-            if name := _format_of(file):
-                for result in _FORMATS[name].read(file):
-                    if isinstance(result, BadInputError):
-                        yield result.failure(file.origin)
-                    elif result.turns:
-                        yield Found(result, name, file.origin)
-    except BadInputError as error:
-        yield error.failure(file.origin)
+def _read_files(files: Iterable[File | Failure]) -> Iterator[Found | Failure]:
+    # Slack alone spreads a conversation over files that do not say which one they belong to.
+    slack_days = []
+    for file in files:
+        if isinstance(file, Failure):
+            yield file
+            continue
+        try:
+            with located():
+                name = _format_of(file)
+                if name == "slack" and slack.is_day(file):
+                    # A copy, which lets go of the text that was read to recognise it.
+                    slack_days.append(replace(file))
+                elif name:
+                    for result in _FORMATS[name].read(file):
+                        yield from _reported(result, name, file)
+        except BadInputError as error:
+            yield error.failure(file.origin)
+    for day, result in slack.read_days(slack_days):
+        yield from _reported(result, "slack", day)
+
+
+def _reported(result: Conversation | BadInputError, name: str, file: File) -> Iterator[Found | Failure]:
+    if isinstance(result, BadInputError):
+        yield result.failure(file.origin)
+    elif result.turns:
+        yield Found(result, name, file.origin)
 
 
 def _format_of(file: File) -> str | None:
@@ -85,17 +133,21 @@ def _format_of(file: File) -> str | None:
         for name, module in _FORMATS.items():
             if forced in (None, name) and module.recognises(file):
                 return name
+    if file.named or _EXPORTED.fullmatch(file.path.name):
+        _check_whole(file)
     if file.named:
-        raise _unrecognised(file)
+        raise BadInputError(
+            f"is in no format that kgstore knows. Name one with --format: {', '.join(FORMATS)}."
+        )
     return None
 
 
-def _unrecognised(file: File) -> BadInputError:
+def _check_whole(file: File) -> None:
+    """Damage says more than that no format fits."""
     if not file.head:
-        return BadInputError("is empty. Give a chat export or a transcript.")
+        raise BadInputError("is empty. Give a chat export or a transcript.")
     if is_binary(file.head):
-        return BadInputError("is binary, not text. Give a chat export or a transcript.")
-    if file.keys or file.head.startswith(("{", "[{", "[[")):
-        # A syntax error near the start says more than that no format fits.
-        next(whole(records(file)), None)
-    return BadInputError(f"is in no format that kgstore knows. Name one with --format: {', '.join(FORMATS)}.")
+        raise BadInputError("is binary, not text. Give a chat export or a transcript.")
+    is_json = re.match(r"[\[\s]*+(\{|\]|$)", file.head)
+    if is_json and not list(islice(whole(records(file)), 1)) and file.named:
+        raise BadInputError(_NO_TURNS)

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass
 from decimal import Decimal
 from typing import IO, Any
 
@@ -42,14 +43,16 @@ class Shape(BaseModel):
 def records(file: File, under: Collection[str] = ()) -> Iterator[Record]:
     """The top-level values, where an array stands for its items.
 
-    With `under`, dotted paths such as `chats.list`, the items of those arrays come first, one at a time, and
-    then what is left of the value that held them.
+    With `under`, dotted paths such as `chats.list`, an object that has such arrays stands for their items.
     """
     if is_json_lines(file):
         yield from ((number, _parsed(line, number)) for number, line in file.lines() if line.strip())
     else:
-        with file.text() as stream:
-            yield from _values(_events(stream), {"", *under})
+        try:
+            with file.text() as stream:
+                yield from _values(_events(stream), {"", *under})
+        except BadInputError as error:
+            yield error.line or 1, error
 
 
 def whole(found: Iterable[Record]) -> Iterator[Record]:
@@ -91,13 +94,25 @@ def _label(value: object) -> str | None:
 
 def _parsed(text: str, line: int) -> object:
     try:
-        return json.loads(_paired(text), strict=False)
+        value = json.loads(_paired(text), strict=False)
     except RecursionError:
         return BadInputError(_TOO_DEEP, line)
     except json.JSONDecodeError as error:
         return BadInputError(f"not valid JSON at column {error.colno} ({error.msg}). {MEND}", line)
     except ValueError:
         return BadInputError(f"a number is too long. {MEND}", line)
+    may_be_deep = text.count("[") + text.count("{") > MAX_DEPTH
+    return BadInputError(_TOO_DEEP, line) if may_be_deep and _depth(value) > MAX_DEPTH else value
+
+
+def _depth(value: object) -> int:
+    depth, level = 0, [value]
+    while containers := [item for item in level if isinstance(item, dict | list)]:
+        level = [
+            inner for item in containers for inner in (item.values() if isinstance(item, dict) else item)
+        ]
+        depth += 1
+    return depth
 
 
 def _paired(text: str) -> str:
@@ -145,45 +160,51 @@ def _events(stream: IO[str]) -> Iterator[tuple[int, list[tuple[str, Any]]]]:
     yield line, events
 
 
+@dataclass
+class _Open:
+    """An array or object whose end is yet to come."""
+
+    value: Any
+    """None once it is known to be streamed, or to be a mere wrapper of what is."""
+    key: str
+    line: int
+    streamed: bool = False
+
+
 def _values(
     events: Iterable[tuple[int, list[tuple[str, Any]]]], streamed: Collection[str]
 ) -> Iterator[Record]:
-    # Each unfinished container, with its key in its parent and its first line. A streamed array is None.
-    stack: list[tuple[Any, str, int]] = []
+    stack: list[_Open] = []
     key = ""
     for line, batch in events:
         for event, value in batch:
-            start = line
             if event == "map_key":
                 key = value
                 continue
             if event in ("start_map", "start_array"):
-                stack.append((_container(event, stack, key, streamed, line), key, line))
+                _push(stack, _Open({} if event == "start_map" else [], key, line), streamed)
                 continue
+            start = line
             if event in ("end_map", "end_array"):
-                value, key, start = stack.pop()
+                closed = stack.pop()
+                value, key, start = closed.value, closed.key, closed.line
                 if value is None:
                     continue
-            elif isinstance(value, Decimal):
-                value = float(value)
-            parent = stack[-1][0] if stack else None
-            if parent is None:
+            if not stack or stack[-1].streamed:
                 yield start, value
-            elif isinstance(parent, list):
+            elif isinstance(parent := stack[-1].value, list):
                 parent.append(value)
-            else:
-                parent[key] = value
+            elif parent is not None:
+                parent[key] = float(value) if isinstance(value, Decimal) else value
 
 
-def _container(
-    event: str, stack: list[tuple[Any, str, int]], key: str, streamed: Collection[str], line: int
-) -> object:
+def _push(stack: list[_Open], opened: _Open, streamed: Collection[str]) -> None:
     if len(stack) >= MAX_DEPTH:
-        raise BadInputError(_TOO_DEEP, line)
-    if event == "start_map":
-        return {}
-    if len(stack) <= 2 and all(isinstance(container, dict) for container, _, _ in stack):
-        path = [*(name for _, name, _ in stack), key][1:]
-        if ".".join(path) in streamed:
-            return None
-    return []
+        raise BadInputError(_TOO_DEEP, opened.line)
+    stack.append(opened)
+    if len(stack) > 3 or opened.value != [] or any(outer.streamed for outer in stack):
+        return
+    if ".".join(outer.key for outer in stack[1:]) in streamed:
+        opened.streamed = True
+        for outer in stack:
+            outer.value = None

@@ -1,5 +1,6 @@
 """Turns named fields, from a turn file or a table, into conversations."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -19,20 +20,24 @@ def folded(name: str) -> str:
     return re.sub(r"[\W_]+", "", name.lower())
 
 
-def conversations(rows: Sequence[Row], file: File) -> list[Conversation]:
-    """All of them or, if any row is bad, none."""
+def read_times(rows: Sequence[Row], file: File) -> None:
+    """Replaces the times as they are written in all the rows of a file."""
     for field in ("at", "edited_at"):
         stamps = [(line, str(fields.get(field, ""))) for line, fields in rows]
         for (_, fields), moment in zip(rows, moments(stamps, file.options.date_order), strict=True):
             fields[field] = moment
+
+
+def conversations(rows: Sequence[Row], title: str | None) -> list[Conversation]:
+    """All of them or, if any row is bad, none. `title` is for the rows that name no conversation."""
     turns: dict[str | None, list[tuple[int, Turn]]] = defaultdict(list)
-    titles: dict[str | None, str | None] = {None: file.title}
+    titles: dict[str | None, str | None] = {None: title}
     for line, fields in rows:
         with located(line):
-            title = as_title(str(fields.pop("title", "")))
+            own_title = as_title(str(fields.pop("title", "")))
             name = Conversation(turns=(), id=fields.pop("conversation", None)).id
             turns[name].append((line, Turn.model_validate(fields)))
-            titles[name] = title or titles.get(name)
+            titles[name] = own_title or titles.get(name)
     for numbered in turns.values():
         _check_ids(numbered)
     return [
@@ -43,11 +48,11 @@ def conversations(rows: Sequence[Row], file: File) -> list[Conversation]:
 
 def filled(fields: Mapping[str, Any]) -> dict[str, Any]:
     """Without the blanks that spreadsheets and data frames write for no value."""
-    return {
-        name: value
-        for name, value in fields.items()
-        if value is not None and value == value and not (isinstance(value, str) and not value.strip())
-    }
+    return {name: value for name, value in fields.items() if not _is_blank(value)}
+
+
+def _is_blank(value: object) -> bool:
+    return value is None or (isinstance(value, float) and math.isnan(value)) or not str(value).strip()
 
 
 def _check_ids(numbered: Iterable[tuple[int, Turn]]) -> None:

@@ -30,6 +30,7 @@ _ATTACHMENT = re.compile(r"file[-_](?=[a-zA-Z]*\d|[a-z]*[A-Z])[a-zA-Z0-9]{20,}|0
 _UTF8_NAME = 0x800
 
 
+@dataclass(frozen=True)
 class Disk:
     def origin(self, path: PurePath) -> str:
         return str(path)

@@ -33,4 +33,5 @@ def read(file: File) -> Iterator[Conversation]:
             file.skipped["empty"] += 1
         else:
             found.append((line, filled))
-    yield from rows.conversations(found, file)
+    rows.read_times(found, file)
+    yield from rows.conversations(found, file.title)

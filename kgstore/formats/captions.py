@@ -1,0 +1,161 @@
+"""What WebVTT and SRT share: cues, their speakers, and joining them into sentences."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from kgstore.formats.file import File
+from kgstore.formats.markup import unescaped
+from kgstore.formats.problems import MEND, BadInputError, located
+from kgstore.formats.speakers import UNKNOWN, looks_like_a_name, may_be_a_name, role_of
+from kgstore.model import Conversation, Turn
+
+_OFFSET = r"((?:\d{1,4}:)?\d\d?:\d\d?(?:[.,]\d{1,7})?)"
+TIMING = re.compile(rf"{_OFFSET}\s*-{{1,2}}>\s*{_OFFSET}(?!\S)")
+
+_BROKEN_TIMING = re.compile(r"\d[\d:.,]*:[^\s]*\s*-->")
+_NOT_A_CUE = re.compile(r"(WEBVTT|NOTE|STYLE|REGION)(\s|$)")
+_VOICE = re.compile(r"<v(?:\.[^\s<>]*+)?\s([^<>]*+)>")
+_TAG = re.compile(
+    r"</?(?:[cibuv]|font|ruby|rt|lang|span)(?:[.\s][^<>]*+)?>|<\d[\d:.]*+>|\{\\[^{}]*+\}", re.IGNORECASE
+)
+_LABEL = re.compile(r"^(?:>> ?|- ?)?(?:([^:：]{1,60}?) ?(?::(?:\s|$)|：)|\[(SPEAKER[ _]\d+)\]:? ?)")
+_SOUND = re.compile(r"\[[^\[\]]*\]|\([^()]*\)|[♪♫\s]+")
+_SENTENCE_END = re.compile(r"""[.!?…。！？]["'”’)]?$""")
+_PARAGRAPH = 400
+"""Characters after which a speaker's turn ends with the sentence; with no sentence end, after twice that."""
+_PAUSE = 10.0
+"""Seconds of silence that end a turn."""
+
+
+@dataclass(frozen=True)
+class Cue:
+    line: int
+    start: float
+    end: float
+    text: str
+    speaker: str = ""
+
+
+def read(file: File) -> Iterator[Conversation]:
+    turns = []
+    for cue in _joined(spoken(file)):
+        with located(cue.line):
+            turns.append(Turn(speaker=cue.speaker or UNKNOWN, role=role_of(cue.speaker), text=cue.text))
+    yield Conversation(title=file.title, turns=tuple(turns))
+
+
+def spoken(file: File) -> list[Cue]:
+    """The speech of each cue, and of each voice where a cue has several."""
+    cues = list(_cues(file))
+    names = _names(cues)
+    found: list[Cue] = []
+    previous = None
+    for cue in cues:
+        lines = _unrolled(cue, previous)
+        said = list(_voices(replace(cue, text="\n".join(lines)), names))
+        if not said:
+            file.skipped["empty" if not cue.text else "event" if lines else "repeated caption"] += 1
+        found += said
+        previous = cue if cue.text else previous
+    return found
+
+
+def _cues(file: File) -> Iterator[Cue]:
+    """Found by their timing lines, since real files lose and add blank lines."""
+    lines = [(number, line.strip()) for number, line in file.lines()]
+    timings = {index: timing for index, (_, line) in enumerate(lines) if (timing := TIMING.match(line))}
+    for number, line in lines:
+        if _BROKEN_TIMING.match(line[:100]) and not TIMING.match(line):
+            raise BadInputError(f"a cue's times are not like 00:00:01.000 --> 00:00:04.000. {MEND}", number)
+    for index, following in pairwise([*timings, len(lines)]):
+        body = [line for _, line in lines[index + 1 : following]]
+        # The line before a timing is that cue's identifier.
+        if following in timings and len(body) > 1 and (not body[-2] or body[-1].isdigit()):
+            body.pop()
+        start, end = map(_seconds, timings[index].groups())
+        blocks = "\n".join(body).split("\n\n")
+        kept = [
+            block for place, block in enumerate(blocks) if not (place and _NOT_A_CUE.match(block.lstrip()))
+        ]
+        text = _TAG.sub(lambda tag: tag[0] if _VOICE.match(tag[0]) else "", "\n".join(kept))
+        yield Cue(lines[index][0], start, end, "\n".join(filter(None, map(str.strip, text.split("\n")))))
+
+
+def _seconds(offset: str) -> float:
+    parts = offset.replace(",", ".").split(":")
+    return sum(float(part) * 60.0**power for power, part in enumerate(reversed(parts)))
+
+
+def _label(line: str) -> str | None:
+    label = _LABEL.match(line)
+    name = (label[1] or label[2]).strip(" []") if label else ""
+    return name if may_be_a_name(name) else None
+
+
+def _names(cues: Sequence[Cue]) -> set[str]:
+    """The labels that are speakers. Unlabelled speech has colons too."""
+    labels = Counter(label for cue in cues for line in cue.text.split("\n") if (label := _label(line)))
+    names = set(filter(looks_like_a_name, labels))
+    if labels.total() * 2 > len(cues):
+        # Zoom labels every cue with whatever its users call themselves, such as `ana.silva`.
+        return names | {name for name, count in labels.items() if count > 1 or len(name.split()) <= 2}
+    return names if len(names) > 1 else {name for name in names if labels[name] > 1 or not name.istitle()}
+
+
+def _unrolled(cue: Cue, previous: Cue | None) -> list[str]:
+    """Rolling captions start with the last lines of the cue before, or with all its words."""
+    lines = cue.text.split("\n") if cue.text else []
+    if not previous or cue.start > previous.end + 0.05:
+        return lines
+    before = previous.text.split("\n")
+    for count in range(min(len(lines), len(before), 4), 0, -1):
+        # Someone may well say "Yes." twice.
+        said_twice = lines == before and cue.end - cue.start > 0.1 and len(cue.text) < 30
+        if lines[:count] == before[-count:] and not said_twice:
+            return lines[count:]
+    grown = cue.text.startswith(f"{previous.text} ") and previous.text.count(" ") >= 2
+    if grown and not _SENTENCE_END.search(previous.text[-2:]):
+        return cue.text.removeprefix(f"{previous.text} ").split("\n")
+    return lines
+
+
+def _voices(cue: Cue, names: set[str]) -> Iterator[Cue]:
+    parts: list[tuple[str, list[str]]] = [("", [])]
+    voiced = bool(_VOICE.search(cue.text))
+    for line in _VOICE.sub(lambda voice: f"\n{voice[0]}", cue.text).split("\n"):
+        if voice := _VOICE.match(line):
+            parts.append((unescaped(voice[1]).strip(), [line[voice.end() :]]))
+        elif not voiced and (name := _label(line)) in names and name:
+            parts.append((unescaped(name), [_LABEL.sub("", line, count=1)]))
+        else:
+            parts[-1][1].append(line)
+    for speaker, lines in parts:
+        words = (unescaped(line).strip().removeprefix(">>").removeprefix("- ") for line in lines)
+        if text := " ".join(" ".join(line for line in words if not _SOUND.fullmatch(line)).split()):
+            yield replace(cue, speaker=speaker, text=text)
+
+
+def _joined(cues: Sequence[Cue]) -> list[Cue]:
+    turns: list[Cue] = []
+    for cue in cues:
+        # The last turn, or one that was interrupted just before it.
+        recent = range(len(turns) - 1, max(len(turns) - 4, -1), -1)
+        index = next((index for index in recent if cue.speaker in ("", turns[index].speaker)), None)
+        if index is not None and _continues(turns[index], cue, interrupted=index < len(turns) - 1):
+            turns[index] = replace(turns[index], end=cue.end, text=f"{turns[index].text} {cue.text}")
+        else:
+            turns.append(cue)
+    return turns
+
+
+def _continues(turn: Cue, cue: Cue, *, interrupted: bool) -> bool:
+    if cue.start - turn.end > _PAUSE or len(turn.text) > 2 * _PARAGRAPH:
+        return False
+    if _SENTENCE_END.search(turn.text[-2:]):
+        return cue.speaker == turn.speaker and not interrupted and len(turn.text) < _PARAGRAPH
+    return (
+        not interrupted or cue.start - turn.end < 0.5 or (cue.text[0].islower() and not turn.text.islower())
+    )

@@ -1,0 +1,129 @@
+"""DiscordChatExporter's JSON: a channel, a thread or a part of one to a file."""
+
+import re
+from collections.abc import Iterator
+
+from pydantic import AliasPath, Field
+
+from kgstore.formats.dates import Time
+from kgstore.formats.file import File, as_title
+from kgstore.formats.markup import outside_code, without_markdown
+from kgstore.formats.problems import BadInputError
+from kgstore.formats.records import Shape, each, records
+from kgstore.formats.speakers import UNKNOWN, role_of
+from kgstore.model import Conversation, Turn
+
+# The exporter writes the types that it does not know as numbers. 20 and 23 are a bot's answer to a command.
+_SPEECH = {"Default", "Reply", "0", "19", "20", "23", "ChatInputCommand", "ContextMenuCommand"}
+_PRIVATE = {"DirectTextChat", "DirectGroupTextChat", "GuildPrivateThread"}
+_MENTION = re.compile(r"<@!?(\d+)>")
+_EMOJI = re.compile(r"<a?(:\w+:)\d+>")
+
+
+class _Person(Shape):
+    id: str | None = None
+    name: str = ""
+    nickname: str = ""
+    is_bot: bool = Field(False, validation_alias="isBot")
+
+    @property
+    def shown(self) -> str:
+        return self.nickname.strip() or self.name.strip() or UNKNOWN
+
+
+class _EmbedField(Shape):
+    name: str = ""
+    value: str = ""
+
+
+class _Embed(Shape):
+    title: str = ""
+    description: str = ""
+    fields: list[_EmbedField] = Field([])
+
+
+class _Message(Shape):
+    id: str | None = None
+    type: str = "Default"
+    timestamp: Time = None
+    edited_at: Time = Field(None, validation_alias="timestampEdited")
+    content: str = ""
+    author: _Person
+    mentions: list[_Person] = Field([])
+    embeds: list[_Embed] = Field([])
+    attachments: list[object] = Field([])
+    stickers: list[object] = Field([])
+    reply_to: str | None = Field(None, validation_alias=AliasPath("reference", "messageId"))
+    forwarded: str | None = Field(None, validation_alias=AliasPath("forwardedMessage", "content"))
+
+
+class _Channel(Shape):
+    id: str | None = None
+    type: str = ""
+    name: str | None = None
+
+
+class _Export(Shape):
+    channel: _Channel
+    messages: list[_Message]
+
+
+def recognises(file: File) -> bool:
+    return {"guild", "channel"} <= file.keys or {"channel.id", "messages.author"} <= file.keys
+
+
+def read(file: File) -> Iterator[Conversation | BadInputError]:
+    return each(records(file), lambda record: _conversation(_Export.model_validate(record), file))
+
+
+def _conversation(export: _Export, file: File) -> Conversation:
+    turns = []
+    for message in export.messages:
+        if message.type not in _SPEECH:
+            file.skipped["event"] += 1
+        elif text := _text(message):
+            turns.append(_turn(message, text))
+        else:
+            file.skipped[
+                "media" if message.attachments or message.stickers or message.embeds else "empty"
+            ] += 1
+    channel = export.channel
+    return Conversation(
+        id=f"discord:{channel.id}" if channel.id else None,
+        title=as_title(channel.name),
+        private=channel.type in _PRIVATE,
+        turns=tuple(turns),
+    )
+
+
+def _turn(message: _Message, text: str) -> Turn:
+    author = message.author
+    return Turn(
+        id=message.id,
+        speaker=author.shown,
+        speaker_id=author.id,
+        role=role_of(author.shown, bot=True) if author.is_bot else "person",
+        at=message.timestamp,
+        edited_at=message.edited_at,
+        thread=None if message.forwarded else message.reply_to,
+        # A forward does not say whose words it carries.
+        assertions=() if message.forwarded else None,
+        text=text,
+    )
+
+
+def _text(message: _Message) -> str:
+    text = "\n".join(filter(None, (message.content, message.forwarded)))
+    # Under a person's message, an embed is the preview of a link.
+    if not text and message.author.is_bot:
+        text = "\n".join(line for embed in message.embeds for line in _lines(embed) if line)
+    names = {person.id: person.shown for person in message.mentions}
+
+    def named(prose: str) -> str:
+        return _MENTION.sub(lambda found: f"@{names.get(found[1], found[1])}", _EMOJI.sub(r"\1", prose))
+
+    return without_markdown(outside_code(text, named)).strip()
+
+
+def _lines(embed: _Embed) -> list[str]:
+    return [embed.title, embed.description, *(f"{field.name}: {field.value}" for field in embed.fields)]

@@ -1,0 +1,46 @@
+"""Turns chat markup into plain words. Code keeps its backticks, which tell extraction to leave it alone."""
+
+import html
+import re
+from collections.abc import Callable
+
+_CODE = re.compile(r"(```(?s:.*?)(?:```|\Z)|`[^`\n]*+`)")
+_EMPHASIS = re.compile(
+    r"(?<![\w*~|/\\])(\*{1,3}|~~?|\|\||_)(?=[^\s*~|])((?:(?!\1).){1,500}+)(?<=[^\s_])\1(?![\w/])"
+)
+_LINK = re.compile(r"!?\[([^\[\]\n]{1,500})\]\(((?:https?|sandbox|mailto):[^\s()]{1,2000})\)")
+_HEADING = re.compile(r"^#{1,6} ", re.MULTILINE)
+
+
+def outside_code(text: str, change: Callable[[str], str]) -> str:
+    return "".join(part if index % 2 else change(part) for index, part in enumerate(_CODE.split(text)))
+
+
+def without_emphasis(text: str) -> str:
+    # Twice, for bold within italics.
+    return outside_code(text, lambda prose: _EMPHASIS.sub(r"\2", _EMPHASIS.sub(r"\2", prose)))
+
+
+def without_markdown(text: str) -> str:
+    def unlinked(prose: str) -> str:
+        return _LINK.sub(lambda found: link(found[1], found[2]), _HEADING.sub("", prose))
+
+    return without_emphasis(outside_code(text, unlinked))
+
+
+def link(label: str, address: str) -> str:
+    """The label, with the address if it is on the web and says more."""
+    if not label:
+        return address
+    return f"{label} ({address})" if address.startswith("http") and label not in address else label
+
+
+def fenced(document: str) -> str:
+    """A document within a turn: found by its words, and not taken for what the speaker says."""
+    body = document.strip().replace("```", "'''")
+    return f"\n```\n{body}\n```\n"
+
+
+def unescaped(text: str) -> str:
+    """Only whole entities: the library alone would read the `&copy` of `?a=1&copy=2`."""
+    return re.sub(r"&#?\w{1,10};", lambda entity: html.unescape(entity[0]), text)

@@ -1,0 +1,87 @@
+"""OpenAI and Anthropic messages: bare, under `messages`, or in request and response pairs."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import chain, islice
+
+from pydantic import AliasChoices, AliasPath, Field
+
+from kgstore.formats.file import File, as_title
+from kgstore.formats.problems import BadInputError, located
+from kgstore.formats.records import Record, Shape, each, records, whole
+from kgstore.formats.roles import Message, Strangers, turns_of, with_user
+from kgstore.model import Conversation
+
+_REQUESTS = ((), ("request",), ("body",), ("params",), ("request", "body"))
+
+
+def _in_request(*names: str) -> AliasChoices:
+    return AliasChoices(*(AliasPath(*place, name) for place in _REQUESTS for name in names))
+
+
+class _Chat(Shape):
+    id: str | None = Field(None, validation_alias=AliasChoices("conversation_id", "id"))
+    title: str | None = None
+    system: object = Field(None, validation_alias=_in_request("system", "instructions"))
+    messages: list[Message] | str = Field(validation_alias=_in_request("messages", "input"))
+    reply: list[Message] | Message | None = Field(
+        None,
+        validation_alias=AliasChoices(
+            AliasPath("response", "choices", 0, "message"),
+            AliasPath("response", "body", "choices", 0, "message"),
+            AliasPath("response", "output"),
+        ),
+    )
+    response: object = None
+
+
+def recognises(file: File) -> bool:
+    keys = file.keys
+    listed = {"messages.role", "input.role"} | {
+        f"{place}.{name}.role" for place in ("request", "body", "params") for name in ("messages", "input")
+    }
+    bare = "role" in keys and bool(keys & {"content", "parts"}) and "speaker" not in keys
+    return bare or bool(keys & listed) or {"request.input", "response.output"} <= keys
+
+
+def read(file: File) -> Iterator[Conversation | BadInputError]:
+    found = records(file)
+    opening = list(islice(found, 2))
+    found = chain(opening, found)
+    if any(isinstance(record, dict) and "role" in record for _, record in opening):
+        found = _gathered(found)
+        opening = list(islice(found, 2))
+        found = chain(opening, found)
+    strangers = Strangers() if len(opening) > 1 else None
+    yield from each(found, lambda record: _conversation(record, file, strangers))
+
+
+def _gathered(found: Iterator[Record]) -> Iterator[Record]:
+    """The conversations of a file that has a message in each record."""
+    chats: dict[str, list[Message]] = defaultdict(list)
+    for line, record in whole(found):
+        with located(line):
+            message = Message.model_validate(record)
+        chats[str(record.get("conversation_id", record.get("session_id")))].append(message)
+    return ((1, messages) for messages in chats.values())
+
+
+def _conversation(record: object, file: File, strangers: Strangers | None) -> Conversation:
+    chat = _Chat.model_validate({"messages": record} if isinstance(record, list) else record)
+    asked = (
+        chat.messages if isinstance(chat.messages, list) else [Message(role="user", content=chat.messages)]
+    )
+    if chat.system:
+        file.skipped["hidden context"] += 1
+    turns = turns_of([*asked, *_replies(chat)], file.skipped)
+    if strangers:
+        return Conversation(title=as_title(chat.title), turns=strangers.named(turns, chat.id))
+    return Conversation(title=as_title(chat.title) or file.title, turns=with_user(turns, file.options.me))
+
+
+def _replies(chat: _Chat) -> list[Message]:
+    if chat.reply:
+        return chat.reply if isinstance(chat.reply, list) else [chat.reply]
+    if isinstance(chat.response, dict) and "content" in chat.response:
+        return [Message.model_validate({"role": "assistant"} | chat.response)]
+    return [Message(role="assistant", content=chat.response)] if isinstance(chat.response, str) else []

@@ -1,0 +1,88 @@
+"""Chats that name roles and not people: what API logs and training sets have in common."""
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from pydantic import AliasChoices, Field
+
+from kgstore.formats.blocks import Block, reason_for, speech
+from kgstore.formats.dates import Time
+from kgstore.formats.markup import without_markdown
+from kgstore.formats.records import Shape
+from kgstore.model import Turn
+
+USER = "user"
+"""Stands for the speaker until the reader knows whether the file is one person's or a data set."""
+
+USERS = {"user", "human", "prompter"}
+ASSISTANTS = {"assistant", "gpt", "chatgpt", "ai", "model", "bot", "bard", "bing"}
+NOT_SPEECH = {
+    **dict.fromkeys(("system", "developer"), "hidden context"),
+    **dict.fromkeys(("function_call", "tool_call"), "tool call"),
+    **dict.fromkeys(("tool", "function", "observation", "ipython", "function_response"), "tool result"),
+}
+
+_INLINE = re.compile(r"<(think|tool_call|tool_response)>.*?(?:</\1>|\Z)|<(image|video|audio)>", re.DOTALL)
+_INLINE_REASONS = {"think": "reasoning", "tool_call": "tool call", "tool_response": "tool result"}
+
+
+class Message(Shape):
+    role: str = Field(validation_alias=AliasChoices("role", "from", "type"))
+    name: str = ""
+    content: str | list[str | Block] | Block = Field(
+        "", validation_alias=AliasChoices("content", "value", "text", "parts")
+    )
+    at: Time = Field(None, validation_alias=AliasChoices("timestamp", "created_at", "at"))
+    tool_calls: list[object] = Field([])
+    function_call: object = None
+
+
+class Strangers:
+    """Names the user of each conversation of a data set, who is a different person each time."""
+
+    def __init__(self) -> None:
+        self._openings: Counter[bytes] = Counter()
+
+    def named(self, turns: Sequence[Turn], source_id: str | None = None) -> tuple[Turn, ...]:
+        """The name hashes what stays as a conversation grows: its opening, and which repeat of it this is."""
+        opening = hashlib.sha256(repr((source_id, [turn.text for turn in turns[:2]])).encode()).digest()
+        self._openings[opening] += 1
+        key = hashlib.sha256(b"%b%d" % (opening, self._openings[opening])).hexdigest()
+        return with_user(turns, f"user-{key[:10]}", f"user-{key[:32]}")
+
+
+def with_user(turns: Iterable[Turn], name: str, speaker_id: str | None = None) -> tuple[Turn, ...]:
+    user = {"speaker": name, "speaker_id": speaker_id}
+    return tuple(Turn.model_validate(dict(turn) | user) if turn.speaker == USER else turn for turn in turns)
+
+
+def turns_of(messages: Iterable[Message], skipped: Counter[str]) -> list[Turn]:
+    turns = []
+    for message in messages:
+        role = message.role.lower()
+        if role in NOT_SPEECH:
+            skipped[NOT_SPEECH[role]] += 1
+        elif role == "reasoning" or role.endswith(("_call", "_output")):
+            skipped[reason_for(role)] += 1
+        elif text := _text(message, skipped):
+            if role not in ASSISTANTS:
+                speaker = message.name.strip() or (USER if role in USERS else message.role)
+                turns.append(Turn(speaker=speaker, text=text, at=message.at))
+            elif text := without_markdown(text).strip():
+                turns.append(Turn(speaker="assistant", role="assistant", text=text, at=message.at))
+    return turns
+
+
+def _text(message: Message, skipped: Counter[str]) -> str:
+    def counted(found: re.Match[str]) -> str:
+        # A person who writes `<think>` is asking about it.
+        if found[1] and found[1] != "tool_response" and message.role.lower() not in ASSISTANTS:
+            return found[0]
+        skipped[_INLINE_REASONS.get(found[1], "media")] += 1
+        return ""
+
+    parts = message.content if isinstance(message.content, list) else [message.content]
+    calls = [Block(type="tool_call")] * (len(message.tool_calls) + bool(message.function_call))
+    return _INLINE.sub(counted, speech([*parts, *calls], skipped)).strip()

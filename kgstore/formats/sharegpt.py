@@ -1,0 +1,53 @@
+"""ShareGPT data sets: `from` and `value` turns under `conversations`."""
+
+import re
+from collections.abc import Iterator
+
+from pydantic import AliasChoices, Field
+
+from kgstore.formats.file import File, as_title
+from kgstore.formats.markup import unescaped
+from kgstore.formats.problems import BadInputError
+from kgstore.formats.records import Shape, each, records
+from kgstore.formats.roles import ASSISTANTS, Message, Strangers, turns_of
+from kgstore.model import Conversation
+
+_LISTS = ("conversations", "conversation", "items")
+_SCRAPED = re.compile(r"\s*<(div|p)[ >]")
+_TAG = re.compile(r"</?([a-z]\w*+)[^<>]*+>")
+_AS_TEXT = {
+    "pre": "\n```\n",
+    **dict.fromkeys(("p", "br", "li", "tr", "h1", "h2", "h3", "h4"), "\n"),
+    "td": " ",
+}
+
+
+class _Chat(Shape):
+    id: str | None = Field(None, validation_alias=AliasChoices("conversation_id", "id"))
+    title: str | None = None
+    conversations: list[Message] = Field(validation_alias=AliasChoices(*_LISTS, "messages"))
+
+
+def recognises(file: File) -> bool:
+    roles = any(f"{name}.role" in file.keys for name in _LISTS[:2])
+    return roles or any({f"{name}.from", f"{name}.value"} <= file.keys for name in (*_LISTS, "messages"))
+
+
+def read(file: File) -> Iterator[Conversation | BadInputError]:
+    strangers = Strangers()
+
+    def conversation(record: object) -> Conversation:
+        chat = _Chat.model_validate(record)
+        turns = turns_of(map(_without_html, chat.conversations), file.skipped)
+        return Conversation(title=as_title(chat.title), turns=strangers.named(turns, chat.id))
+
+    return each(records(file), conversation)
+
+
+def _without_html(message: Message) -> Message:
+    """Answers were scraped from the page; a user's HTML is something they pasted."""
+    content = message.content
+    if message.role not in ASSISTANTS or not isinstance(content, str) or not _SCRAPED.match(content):
+        return message
+    text = unescaped(_TAG.sub(lambda tag: _AS_TEXT.get(tag[1], ""), content))
+    return message.model_copy(update={"content": re.sub(r"\n{3,}", "\n\n", text)})

@@ -1,0 +1,155 @@
+"""CSV and TSV: a turn to a row, under a header that names a speaker and a text."""
+
+import csv
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from kgstore.formats import roles, rows
+from kgstore.formats.file import MAX_LINE, File, as_title
+from kgstore.formats.problems import MEND, BadInputError, quoted
+from kgstore.formats.speakers import role_of
+from kgstore.formats.words import entries
+from kgstore.model import Conversation
+
+_HEADERS = {
+    names[0].replace(" ", "_"): [rows.folded(name) for name in names]
+    for names in (entry.split(", ") for entry in entries("columns"))
+}
+_DELIMITERS = ",;\t|"
+_HEADER_WITHIN = 30
+_CLOCK = re.compile(r"\d\d?[:.]\d\d")
+
+
+@dataclass(frozen=True)
+class _Header:
+    line: int
+    delimiter: str
+    cells: list[str]
+    columns: dict[str, int]
+
+
+def recognises(file: File) -> bool:
+    # A table with a column missing is told so, rather than searched for `Name: text`.
+    is_table = file.named and file.path.suffix.lower() in (".csv", ".tsv")
+    return not file.keys and (
+        _header(list(enumerate(file.first_lines))) is not None or (is_table and _is_ruled(file))
+    )
+
+
+def read(file: File) -> Iterator[Conversation]:
+    lines = list(file.lines())
+    header = _header([(number, line) for number, line in lines if line.strip()])
+    if not header:
+        raise BadInputError(
+            'no row names the columns of a speaker and a text. Head them "speaker" and "text".'
+        )
+    body = [f"{line}\n" for _, line in lines[header.line :]]
+    groups: dict[str, list[rows.Row]] = defaultdict(list)
+    found = []
+    for line, cells in _cells(body, header):
+        if fields := _fields(cells, header, line, file):
+            found.append((line, fields))
+            groups[_group(fields)].append((line, fields))
+    rows.read_times(found, file)
+    strangers = roles.Strangers()
+    conversations = []
+    for group, numbered in groups.items():
+        for conversation in rows.conversations(numbered, as_title(group) or file.title):
+            turns = conversation.turns
+            if "speaker" not in header.columns:
+                turns = strangers.named(turns) if len(groups) > 1 else roles.with_user(turns, file.options.me)
+            conversations.append(conversation.model_copy(update={"turns": turns}))
+    yield from conversations
+
+
+def _is_ruled(file: File) -> bool:
+    return any(all(mark in line for line in file.first_lines[:2]) for mark in _DELIMITERS)
+
+
+def _header(lines: Sequence[tuple[int, str]]) -> _Header | None:
+    for number, line in lines[:_HEADER_WITHIN]:
+        for delimiter in _DELIMITERS:
+            cells = [cell.strip(" \"'") for cell in line[:5000].split(delimiter)]
+            # `Date (UTC)` is a date.
+            names = [rows.folded(cell.partition("(")[0]) for cell in cells]
+            known = {
+                field: [name for name in headers if name in names] for field, headers in _HEADERS.items()
+            }
+            columns = {field: names.index(found[0]) for field, found in known.items() if found}
+            if "text" in columns and columns.keys() & {"speaker", "speaker_id", "role"}:
+                return _Header(number, delimiter, cells, columns)
+    return None
+
+
+def _cells(body: Sequence[str], header: _Header) -> list[tuple[int, list[str]]]:
+    """Each row with its first line."""
+    # The limit is the whole process's, so it is only ever raised.
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
+    # Most programs that write tabs never quote, so a text may start with a quotation mark of its own.
+    unquoted = (
+        header.delimiter == "\t"
+        and all(line.count("\t") == len(header.cells) - 1 for line in body if line.strip())
+        and not all(_is_quoted_well(cell) for line in body for cell in line.rstrip("\n").split("\t"))
+    )
+    reader = csv.reader(
+        body,
+        delimiter=header.delimiter,
+        quoting=csv.QUOTE_NONE if unquoted else csv.QUOTE_MINIMAL,
+        skipinitialspace=True,
+        strict=True,
+    )
+    found = []
+    line = header.line + 1
+    try:
+        for cells in reader:
+            found.append((line, [cell.strip() for cell in cells]))
+            line = header.line + reader.line_num + 1
+    except csv.Error as error:
+        raise BadInputError(f"a quoted cell is not closed properly ({error}). {MEND}", line) from error
+    return found
+
+
+def _is_quoted_well(cell: str) -> bool:
+    return not cell.startswith('"') or bool(re.fullmatch(r'"(?:[^"]++|"")*+"', cell))
+
+
+def _fields(cells: Sequence[str], header: _Header, line: int, file: File) -> dict[str, Any] | None:
+    """None for a row that is no turn."""
+    if not any(cells) or cells == header.cells:
+        return None
+    if any(cells[len(header.cells) :]) or len(cells) <= header.columns["text"]:
+        cause = f"the row has {len(cells)} cells and the header {len(header.cells)}"
+        raise BadInputError(
+            f"{cause}. Put quotes around a text that holds {quoted(header.delimiter)} or a line break.", line
+        )
+    fields = rows.filled(
+        {field: cells[index] for field, index in header.columns.items() if index < len(cells)}
+    )
+    role = fields.pop("role", "")
+    attached = fields.pop("attachments", None)
+    if reason := roles.NOT_SPEECH.get(role.lower()) or (
+        "text" not in fields and ("media" if attached else "empty")
+    ):
+        file.skipped[reason] += 1
+        return None
+    if "speaker" not in header.columns:
+        fields |= rows.filled(
+            {"speaker": fields.get("speaker_id") or (roles.USER if role.lower() in roles.USERS else role)}
+        )
+    fields["role"] = "assistant" if role.lower() in roles.ASSISTANTS else role_of(fields.get("speaker", ""))
+    time = fields.pop("time", "")
+    if "at" not in fields:
+        fields["at"] = time
+    elif _CLOCK.match(time) and ":" not in fields["at"]:
+        fields["at"] += f" {time}"
+    return fields
+
+
+def _group(fields: dict[str, Any]) -> str:
+    """Takes out what sets a conversation apart in this table alone: many have a `general`, or a chat 1."""
+    if fields.get("conversation", "").isdigit():
+        fields["group"] = fields.pop("conversation")
+    return str(fields.pop("group", ""))

@@ -1,0 +1,128 @@
+"""Telegram Desktop's `result.json`: one chat, or a whole account."""
+
+import re
+from collections.abc import Iterator
+from datetime import datetime
+
+from pydantic import AliasChoices, Field
+
+from kgstore.formats.dates import Time
+from kgstore.formats.file import File, as_title
+from kgstore.formats.markup import link
+from kgstore.formats.problems import BadInputError
+from kgstore.formats.records import Shape, each, records
+from kgstore.formats.speakers import role_of
+from kgstore.model import Conversation, Turn
+
+_OWNER = re.compile(r'"personal_information":\s*\{\s*"user_id":\s*(\d+)')
+_MEDIA = {"photo", "file", "media_type", "poll", "location_information", "contact_information"}
+
+
+class _Entity(Shape):
+    type: str = "plain"
+    text: str = ""
+    href: str = ""
+
+
+class _Message(Shape):
+    id: str | None = None
+    type: str = "message"
+    # `date` is in the zone of whoever exported, and only older files have nothing better.
+    at: Time = Field(None, validation_alias=AliasChoices("date_unixtime", "date"))
+    edited_at: Time = Field(None, validation_alias=AliasChoices("edited_unixtime", "edited"))
+    sender: str = Field("", validation_alias="from")
+    from_id: str = ""
+    forwarded_from: str = ""
+    reply_to_message_id: str | None = None
+    reply_to_peer_id: str | None = None
+    text: str | list[str | _Entity] = ""
+    media: object = Field(None, validation_alias=AliasChoices(*sorted(_MEDIA)))
+
+    @property
+    def sender_id(self) -> str:
+        return f"user{self.from_id}" if self.from_id.isdigit() else self.from_id
+
+
+class _Chat(Shape):
+    id: str | None = None
+    name: str | None = None
+    type: str = ""
+    messages: list[_Message]
+
+
+def recognises(file: File) -> bool:
+    keys = file.keys
+    chat = {"messages.date", "messages.type"} <= keys or {"name", "type", "id", "messages"} <= keys
+    account = bool(keys & {"chats.list", "left_chats.list"}) or {"about", "personal_information"} <= keys
+    return (chat and "messages.role" not in keys) or account
+
+
+def read(file: File) -> Iterator[Conversation | BadInputError]:
+    owner = _OWNER.search(file.head[:10_000])
+    found = records(file, under=["chats.list", "left_chats.list"])
+    return each(
+        found, lambda record: _conversation(_Chat.model_validate(record), file, owner[1] if owner else None)
+    )
+
+
+def _conversation(chat: _Chat, file: File, owner: str | None) -> Conversation:
+    turns = []
+    for message in chat.messages:
+        if message.type != "message":
+            file.skipped["event"] += 1
+        elif text := _text(message):
+            turns.append(_turn(message, text, chat))
+        else:
+            file.skipped["media" if message.media else "empty"] += 1
+    return Conversation(id=_id(chat, owner), title=as_title(chat.name), turns=tuple(turns))
+
+
+def _id(chat: _Chat, owner: str | None) -> str | None:
+    if not chat.id:
+        return None
+    if chat.type == "saved_messages" or "group" in chat.type or "channel" in chat.type:
+        # A supergroup or channel keeps its number when it goes public, and small groups are numbered apart.
+        kind = {"saved_messages": "saved", "private_group": "group"}.get(chat.type, "channel")
+        return f"telegram:{kind}:{chat.id}"
+    # A private chat has the other party's id, as has their chat with anyone else.
+    senders = {message.sender_id.removeprefix("user") for message in chat.messages}
+    owner = owner or min(senders - {chat.id, ""}, default=None)
+    return f"telegram:{owner}:{chat.id}" if owner else None
+
+
+def _turn(message: _Message, text: str, chat: _Chat) -> Turn:
+    sender = message.sender.strip() or f"Deleted account {message.sender_id}".strip()
+    # The "I" of a forwarded message is its author.
+    speaker = message.forwarded_from.strip() or sender
+    return Turn(
+        id=message.id,
+        speaker=speaker,
+        speaker_id=message.sender_id if speaker == sender and message.sender_id else None,
+        role=role_of(speaker, bot=chat.type == "bot_chat" and message.sender_id == f"user{chat.id}"),
+        at=message.at,
+        edited_at=_if_edited(message.edited_at),
+        thread=None if message.reply_to_peer_id else message.reply_to_message_id,
+        text=text,
+    )
+
+
+def _if_edited(moment: datetime | None) -> datetime | None:
+    """Old files give an unedited message the epoch, in the exporter's zone."""
+    return moment if moment and moment.year > 1970 else None
+
+
+def _text(message: _Message) -> str:
+    parts = [message.text] if isinstance(message.text, str) else message.text
+    return "".join(part if isinstance(part, str) else _entity(part) for part in parts).strip()
+
+
+def _entity(entity: _Entity) -> str:
+    match entity.type:
+        case "pre":
+            return f"```\n{entity.text}\n```"
+        case "code":
+            return f"`{entity.text}`"
+        case "text_link":
+            return link(entity.text, entity.href)
+        case _:
+            return entity.text
