@@ -22,6 +22,12 @@ LABEL = "-Dkgstore.server="
 JVM_OPTIONS = (
     "-Xms128m",
     "-Xmx2g",
+    # These spare a start much of its CPU time, which goes on optimising code that runs only then.
+    "-XX:+UseSerialGC",
+    "-XX:Tier3InvocationThreshold=1000",
+    "-XX:Tier4InvocationThreshold=50000",
+    "-XX:Tier4MinInvocationThreshold=6000",
+    "-XX:Tier4CompileThreshold=150000",
     "-XX:+ExitOnOutOfMemoryError",  # The next command repairs a dead server, but not a crippled one.
     "-XX:-UsePerfData",  # It would be kept outside the home.
     "-Dfile.encoding=UTF-8",

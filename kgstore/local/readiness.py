@@ -12,7 +12,11 @@ from kgstore.local.process import ServerProcess
 START_SECONDS = 300  # Recovery after a crash, on a busy machine, is slow.
 
 
-class PortTakenError(SetupError):
+class StartError(SetupError):
+    """The server is dead, or of no use."""
+
+
+class PortTakenError(StartError):
     """Another program took a port between our choosing it and the server's binding it."""
 
 
@@ -50,17 +54,17 @@ def _query(home: Home, endpoint: Endpoint) -> None:
     except (DriverError, Neo4jError) as error:
         # A database that cannot open leaves the server up, and its reason in the other log.
         cause = " ".join(str(error).split()).rstrip(".")
-        raise SetupError(f"The local Neo4j did not start: {cause}. See {home.debug_log}.") from error
+        raise StartError(f"The local Neo4j did not start: {cause}. See {home.debug_log}.") from error
 
 
 def _cause(log: str) -> str:
-    """The innermost exception, else the last error, else the last words of a JVM that could not start."""
-    for pattern in (r"^Caused by: (?:[\w.$]+: )?(.+)", r" ERROR +(.+)", r"^(\S.*)"):
+    """The innermost exception, else the last error, else the first words of a JVM that could not start."""
+    for pattern in (r"^Caused by: (?:[\w.$]+: )?(.+)", r" ERROR +(.+)"):
         if lines := re.findall(pattern, log, re.MULTILINE):
             return str(lines[-1]).strip().rstrip(".")
-    return "it ended without a word"
+    return ": ".join(log.splitlines()[:2]).rstrip(".") or "it ended without a word"
 
 
-def _failure(home: Home, cause: str) -> SetupError:
-    kind = PortTakenError if "already in use" in cause else SetupError
+def _failure(home: Home, cause: str) -> StartError:
+    kind = PortTakenError if "already in use" in cause else StartError
     return kind(f"The local Neo4j did not start: {cause}. See {home.log}.")

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from urllib.parse import urlencode
 
+from filelock import Timeout
+
 from kgstore.errors import SetupError
 from kgstore.local import process
 from kgstore.local.endpoint import Endpoint
@@ -12,7 +14,7 @@ from kgstore.local.jars import fetch_jars
 from kgstore.local.java import find_java
 from kgstore.local.ports import ANY_PORTS, LOOPBACK, USUAL_PORTS, Ports, free_ports
 from kgstore.local.process import ServerProcess
-from kgstore.local.readiness import PortTakenError, wait_until_ready
+from kgstore.local.readiness import PortTakenError, StartError, wait_until_ready
 from kgstore.local.releases import Release, find_release, is_newer
 from kgstore.progress import Progress, silent
 from kgstore.settings import Settings
@@ -33,7 +35,7 @@ class LocalServer:
             self._refuse_downgrade(release)
             endpoint = self._ready()
             if endpoint is None:
-                with self._home.lock():
+                with self._locked():
                     endpoint = self._ready() or self._adopt() or self._start_afresh(release)
         if endpoint.version != release.version:
             raise SetupError(
@@ -57,7 +59,7 @@ class LocalServer:
         with self._file_errors():
             if not self._home.folder.exists():  # Its server may have outlived a deleted home.
                 return self._stop()
-            with self._home.lock():
+            with self._locked():
                 return self._stop()
 
     def _stop(self) -> bool:
@@ -77,7 +79,7 @@ class LocalServer:
         server = process.search(self._home)
         if server and self._home.password():
             # One that is dying or broken is replaced, and a lasting fault is reported by that start.
-            with suppress(SetupError), self._progress("Waiting for Neo4j", None):
+            with suppress(StartError), self._progress("Waiting for Neo4j", None):
                 return self._await(server)
         return None
 
@@ -102,7 +104,7 @@ class LocalServer:
         endpoint = self._endpoint(server)
         try:
             wait_until_ready(self._home, server, endpoint)
-        except SetupError:
+        except StartError:
             server.end()
             raise
         self._home.finish()
@@ -129,6 +131,17 @@ class LocalServer:
                 f"{self._settings.home} was last opened by Neo4j {version}, which {release.version} cannot "
                 f"follow. Set KGSTORE_NEO4J_VERSION={version}, or set KGSTORE_HOME to another folder."
             )
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        lock = self._home.lock()
+        try:
+            held = lock.acquire(blocking=False)
+        except Timeout:
+            with self._progress("Waiting for another kgstore command", None):
+                held = lock.acquire()
+        with held:
+            yield
 
     @contextmanager
     def _file_errors(self) -> Iterator[None]:
