@@ -20,7 +20,7 @@ _CLOSERS = regex.compile(rf",? {one_of(CHAT['closers'])}(?=[.!]*+$)")
 _SPELLINGS = dict(entry.split("=") for entry in CHAT["spellings"])
 _TYPED = regex.compile(rf"(?<![\w.'/-])(?!U\b){one_of(_SPELLINGS)}(?!\.\w)")
 _FIRST_VERB = regex.compile(
-    rf"(?:(?:{one_of(CHAT['adverbs'])}|(?i:yesterday|today|last \w+),?) )*+(?P<verb>[A-Za-z][a-z']+) (?!by\b)"
+    rf"(?:(?:{one_of(CHAT['adverbs'])}|(?i:yesterday|today|last \w+),?) )*+(?P<verb>[A-Za-z][a-z']+) (?!(?i:by|is|and|I|you|u|we|he|she|they|there)\b)"
 )
 _FINITE = regex.compile(r"\b(?:is|are|was|were|has|can|will|makes|helps|gives|brings|feels|sounds)\b")
 _AUXILIARY_OF = {"been": "I've", "gonna": "I'm"} | dict.fromkeys(VERBS["states"], "I'm")
@@ -47,7 +47,7 @@ def edited(sentence: str) -> str:
 
 def _is_filler(word: str) -> bool:
     word = word.lower()
-    return word.endswith("ly") and len(word) > 6 or word in CHAT["not_names"] | CHAT["openers"]
+    return (word.endswith("ly") and len(word) > 8) or word in CHAT["not_names"] | CHAT["openers"]
 
 
 def _speaker_called(name: str, speakers: Collection[str]) -> str | None:
@@ -57,11 +57,13 @@ def _speaker_called(name: str, speakers: Collection[str]) -> str | None:
 
 def _with_subject(sentence: str) -> str:
     opening = _FIRST_VERB.match(sentence)
-    if opening is None:
+    if opening is None or regex.match(r"(?i)(?:was|did) (?:it|that|this|the|your)\b", sentence):
         return sentence
     verb = opening["verb"].lower()
     is_past = verb.endswith("ed") and verb not in VERBS["not_past"] and not _FINITE.search(sentence)
+
     if not (is_past or verb in VERBS["subjectless"] or verb in _AUXILIARY_OF):
         return sentence
     before, after = sentence[: opening.start("verb")].lower(), sentence[opening.end("verb") :]
-    return f"{before}{_AUXILIARY_OF.get(verb, 'I')} {verb}{after}"
+    subject = _AUXILIARY_OF.get(verb, "I")
+    return f"{before}{subject} {verb}{after}"

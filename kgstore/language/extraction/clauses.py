@@ -8,7 +8,7 @@ from kgstore.language.extraction.phrases import is_speaker
 from kgstore.language.extraction.syntax import Sentence, Word
 from kgstore.model import Tense
 
-_SUBJECTS = ("nsubj", "nsubjpass", "csubj")
+_SUBJECTS = ("nsubj", "nsubjpass", "csubj", "expl")
 _GIVING_FACTS = frozenset(
     {"because", "cause", "cuz", "since", "although", "though", "as", "while", "so", "but"}
 )
@@ -55,6 +55,8 @@ def _is_subjectless_activity(root: Word) -> bool:
 def _independent(verb: Word, stance: tuple[str, ...]) -> Iterator[Clause]:
     """The clauses under a verb that has to bring its own subject. `stance` is hearsay or a wish."""
     subject = verb.first(*_SUBJECTS)
+    if verb.lemma == "be" and verb.has("when", "since") and verb.first("attr", "acomp"):
+        return  # "When I was a boy" only gives a time.
     if subject and verb.is_verb and not _is_inverted(verb, subject):
         yield from _expanded(_framed(verb, subject, stance), stance)
         return
@@ -129,6 +131,8 @@ def _expanded(clause: Clause, stance: tuple[str, ...]) -> Iterator[Clause]:
     for child in verb.children:
         if child.dep == "conj" and child.is_verb:
             yield from _coordinate(child, clause, stance)
+        elif _is_participial(child, clause):
+            yield from _expanded(replace(clause, verb=child, outer=clause), stance)
         elif child.dep == "advcl":
             yield from _adverbial(child, clause, stance)
         elif child.dep in ("ccomp", "parataxis"):
@@ -138,11 +142,20 @@ def _expanded(clause: Clause, stance: tuple[str, ...]) -> Iterator[Clause]:
                 yield from _independent(complement, stance)
 
 
+def _is_participial(verb: Word, main: Clause) -> bool:
+    """Whether it is a second activity of the subject: "we spent the day hiking in the Alps"."""
+    is_bare = verb.tag == "VBG" and not verb.first(*_SUBJECTS, "aux") and not verb.has("when", "without")
+    is_adjunct = verb.dep == "advcl" or (verb.dep == "xcomp" and main.verb.first("dobj") is not None)
+    return is_bare and is_adjunct and main.is_about_speaker and "not" not in main.mood
+
+
 def _chained(clause: Clause) -> Clause | None:
     """The clause that a verb such as "want to" or "start" leads into."""
     verb = clause.verb
     adjective = verb.first("acomp") if verb.lemma in ("be", "feel") else None
-    inner = verb.first("xcomp") or (adjective.first("xcomp") if adjective else None)
+    inner = verb.first("xcomp", *(["ccomp"] if verb.lemma == "help" else [])) or (
+        adjective.first("xcomp") if adjective else None
+    )
     if inner is None or not inner.is_verb or verb.first("dobj", "attr") or inner.first(*_SUBJECTS):
         return None
     if not inner.is_infinitive and verb.phrasal not in VERBS["aspectual"]:
@@ -169,7 +182,7 @@ def predicate(verb: Word) -> str:
 
 
 def _coordinate(verb: Word, first: Clause, stance: tuple[str, ...]) -> Iterator[Clause]:
-    if verb.first(*_SUBJECTS, "expl"):
+    if verb.first(*_SUBJECTS):
         yield from _independent(verb, stance)
     elif verb.tag in ("VBD", "VBZ") and not first.mood or verb.all("aux") and not verb.is_infinitive:
         yield from _expanded(replace(_framed(verb, first.subject, stance), outer=first), stance)
@@ -178,7 +191,7 @@ def _coordinate(verb: Word, first: Clause, stance: tuple[str, ...]) -> Iterator[
         mood = tuple(word for word in first.mood if word != "not" or not first.verb.has("but"))
         mood += ("not",) if _is_negated(verb) and "not" not in mood else ()
         yield from _expanded(replace(first, verb=verb, mood=mood, outer=first), stance)
-    elif verb.tag == "VBD":
+    elif verb.tag in ("VBD", "VBN") or (verb.tag in ("VBG", "VBP") and not first.mood):
         yield from _expanded(_framed(verb, first.subject, stance), stance)
 
 

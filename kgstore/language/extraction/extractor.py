@@ -24,7 +24,7 @@ VERSION = f"1+{MODEL}"
 
 _ANTECEDENT_TURNS = 2
 _THIRD_PERSON = regex.compile(one_of(THIRD_PERSON))
-_HE_OR_SHE = regex.compile(one_of(word for word, kind in THIRD_PERSON.items() if kind != "they"))
+_LOOKS_BACK = regex.compile(one_of({"he", "him", "his", "she", "her", "they"}))
 
 
 class Extractor:
@@ -45,19 +45,21 @@ class Extractor:
         prose = " ".join(texts)
         if not _THIRD_PERSON.search(prose):  # Else a question may name the person meant.
             texts = list(filter(is_statement, texts))
-        recent = reversed(context[-_ANTECEDENT_TURNS:]) if _HE_OR_SHE.search(prose) else ()
-        before = [self._candidates(earlier, speakers) for earlier in recent]
+        recent = reversed(context[-_ANTECEDENT_TURNS:]) if _LOOKS_BACK.search(prose) else ()
         addressee = _addressee(turn, context, vocatives)
+        before = [self._candidates(earlier, speakers) for earlier in recent]
         mentioned: list[Candidate] = []
         for sentence in self._parse(texts):
             if is_statement(sentence.text):
                 referents = Referents(turn.speaker, addressee, sentence, [mentioned, *before])
                 yield from assertions(referents, turn.at.date() if turn.at else None)
-            mentioned = [*mentioned, *candidates(sentence.words, turn.speaker)]
+            mentioned = [*mentioned, *candidates(sentence.words, turn.speaker, addressee)]
 
     def _candidates(self, turn: Turn, speakers: set[str]) -> list[Candidate]:
         parsed = self._parse(_prose(turn, speakers)[0])
-        return [candidate for sentence in parsed for candidate in candidates(sentence.words, turn.speaker)]
+        others = speakers - {turn.speaker}
+        addressee = others.pop() if len(others) == 1 else None
+        return [one for sentence in parsed for one in candidates(sentence.words, turn.speaker, addressee)]
 
     def _parse(self, texts: Sequence[str]) -> list[Sentence]:
         return [repair(sentence) for sentence in self._parser.parse(texts)]

@@ -12,6 +12,7 @@ import regex
 from kgstore.language.dates import find_spans
 from kgstore.language.extraction.pipeline import load_pipeline
 from kgstore.language.extraction.syntax import Sentence, Word
+from kgstore.language.terms import STOP_WORDS
 from kgstore.progress import Progress
 
 if TYPE_CHECKING:
@@ -21,11 +22,16 @@ _NAME = regex.compile(
     r"""(?<![\w.@\#/-])(?:
           "(?P<title>[\p{Lu}0-9][^"]{0,60}?)[.,!]?"
         | [@\#]\w++(?:[.-]\w++)*+                        # @ben, #412
+        | `(?P<title>[^`]{1,40})`
         | [A-Za-z](?:\+\+|\#) | \.NET\b
         | [A-Z]{2,}+-[0-9]++                              # PAY-123
         | v[0-9]++(?:\.[0-9]++)*+
         | [A-Za-z]\w++(?:-\w++)*+(?:[./][A-Za-z]\w++)++   # Node.js, src/app.py
         | [A-Za-z][A-Za-z0-9]*+_\w++
+        | [A-Z]?[a-z]++[A-Z]\w++(?!-)                     # GitHub, iPhone
+        | (?<=\bto\ )[A-Z][a-z]++(?![\w-])                # "to Go" is no infinitive
+        | (?P<clock>[0-9]{1,2}(?::[0-9]{2})?\ ?(?i:[ap]m)\b)
+        | (?P<hyphenated>\w++(?:-\w++)++)
     )""",
     regex.VERBOSE,
 )
@@ -44,7 +50,9 @@ class Parser:
     def __init__(self, cache: Path, progress: Progress) -> None:
         self._pipeline = load_pipeline(cache, progress)
         lookups = self._pipeline.get_pipe("lemmatizer").lookups  # type: ignore[attr-defined]
-        self._verbs = frozenset(lookups.get_table("lemma_index")["verb"])
+        dictionary = lookups.get_table("lemma_index")
+        self._verbs = frozenset(dictionary["verb"])
+        self._adverbs = STOP_WORDS.union(dictionary["adv"])
 
     def parse(self, sentences: Sequence[str]) -> list[Sentence]:
         """The trees of the sentences of one turn.
@@ -63,7 +71,8 @@ class Parser:
             tokens += [_Token(one.text, start + one.idx, one.norm_) for one in between if not one.is_space]
             if name:
                 text = name["title"] or name[0].removeprefix("@")
-                tokens.append(_Token(text, name.end() - len(text), None))
+                norm = (name["hyphenated"] or name["clock"]) and text.lower().removeprefix("ex-")
+                tokens.append(_Token(text, name.end() - len(text), norm))
                 start = name.end()
         return tokens
 
@@ -85,9 +94,11 @@ class Parser:
         words = []
         for token, read in zip(tokens, doc, strict=False):
             lemma, pos, tag = read.lemma_, read.pos_, read.tag_
-            if token.norm is None:
+            # The model takes an unfamiliar name, such as Raj or Tilly, for an adverb.
+            is_misread = tag == "RB" and token.text.istitle() and token.norm not in self._adverbs
+            if token.norm is None or is_misread:
                 lemma, pos, tag = token.text, "PROPN", "NNP"
-            word = Word(token.text, token.start, lemma.lower(), pos, tag, read.dep_)
+            word = Word(token.text, token.start, self._lemma(lemma, pos), pos, tag, read.dep_)
             word.is_known_verb = word.lemma in self._verbs
             word.is_date = any(start <= word.start < end for start, end in dates)
             words.append(word)
@@ -95,3 +106,10 @@ class Parser:
             if read.head != read and read.head.i < len(words):
                 word.attach(words[read.head.i], word.dep)
         return Sentence(text, words)
+
+    def _lemma(self, guess: str, pos: str) -> str:
+        """For a verb that its dictionary lacks, the lemmatizer guesses "blogge"."""
+        guess = guess.lower()
+        if pos == "VERB" and guess not in self._verbs:
+            return regex.sub(r"(?<=([bdgmnpt]))\1e$|(?<=or|er|ck|sh|rd)e$", "", guess)
+        return guess.removeprefix("ex-")

@@ -26,7 +26,7 @@ class _UnsayableError(Exception):
 
 def is_time(word: Word) -> bool:
     """Whether `word` heads a date, a time of day or a duration."""
-    if word.is_date or regex.fullmatch(r"[0-9]{1,2}(?::[0-9]{2}|(?::[0-9]{2})?[ap]m)", word.lower):
+    if word.is_date or regex.fullmatch(r"[0-9]{1,2}(?::[0-9]{2}|(?::[0-9]{2})? ?[ap]m)", word.lower):
         return True
     return word.lemma in WORDS["times"] and not any(part.is_name for part in word.all("compound"))
 
@@ -47,7 +47,7 @@ def phrase(head: Word, referents: Referents, without: Collection[Word] = ()) -> 
         return None
     if head.pos == "PRON":
         return referents.of(head) if head.tag == "PRP" else None
-    if head.lemma in ROLES and (name := name_of(head)):
+    if head.lemma in ROLES and not head.has("a", "an") and (name := name_of(head)):
         return full_name(name)
     if head.is_name and any(part.lemma in ROLES for part in head.all("compound")) and head.first("poss"):
         return full_name(head)
@@ -73,7 +73,7 @@ def _gather(word: Word, referents: Referents, depth: int, without: Collection[Wo
     _check(word, referents)
     words = [word]
     for child in word.children:
-        if child in without or (child.dep == "case" and word.pos == "PRON"):
+        if child in without or _is_subjects_own(child, referents):
             continue
         if _is_required(child, word):
             words += _gather(child, referents, depth, without)
@@ -84,19 +84,26 @@ def _gather(word: Word, referents: Referents, depth: int, without: Collection[Wo
                 continue
             if _is_specific(extra, child):
                 words += extra
-        elif child.dep == "conj" and word.dep in (*_COMPLEMENTS, "dobj", "acomp"):
-            words += _coordinated(child, referents, without)
+        elif child.dep == "conj":
+            words += _coordinated(child, referents)
     return words
 
 
-def _coordinated(conjunct: Word, referents: Referents, without: Collection[Word]) -> list[Word]:
+def _is_subjects_own(word: Word, referents: Referents) -> bool:
+    """The "its" of "Acme renewed its contract" can go unsaid."""
+    if word.lower not in ("its", "their") or referents.of(word):
+        return False
+    subject = next((one for above in word.ancestors() if (one := above.first("nsubj"))), None)
+    return subject is not None and subject.is_name and subject.start < word.start
+
+
+def _coordinated(conjunct: Word, referents: Referents) -> list[Word]:
     """The "and friends" of "family and friends"."""
     assert conjunct.head
-    joiner = conjunct.head.first("cc")
-    if joiner is None or conjunct.is_verb or conjunct.pos == "PRON":
+    if conjunct.pos == "PRON" or conjunct.is_verb != conjunct.head.is_verb or conjunct.first("nsubj"):
         return []
     try:
-        return [joiner, *_gather(conjunct, referents, 0, without)]
+        return [*conjunct.head.all("cc")[:1], *_gather(conjunct, referents, 0, ())]
     except _UnsayableError:
         return []
 
@@ -117,12 +124,12 @@ def _check(word: Word, referents: Referents) -> None:
 def _is_required(child: Word, head: Word) -> bool:
     if child.is_date and child.dep != "pobj":
         return False
-    if child.tag == "HYPH":
-        return any(other.start == child.end for other in head.subtree())
+    if child.dep in _MODIFIERS and child.start > head.start:
+        return child.dep == "case" or (child.dep == "nummod" and child.start == head.end + 1)
     if child.dep in (*_MODIFIERS, *_ARGUMENTS, *_COMPLEMENTS):
         return True
-    if child.dep in ("advmod", "npadvmod") and head.has("-") and head.start - child.end == 1:
-        return True
+    if child.lower == "of" and any(word.pos == "PRON" for word in child.all("pobj")):
+        return True  # "A fan of them" is not just "a fan".
     if head.dep in _MODIFIERS:  # All of "black and white" in "black and white photos".
         return child.dep != "punct" and child.lower not in WORDS["intensifiers"]
     return child.dep == "advmod" and (child.tag == "WRB" or (head.is_verb and _is_manner(child, head)))
@@ -148,14 +155,11 @@ def _after_pause(word: Word) -> bool:
 
 def _trimmed(words: list[Word], head: Word) -> list[Word]:
     """`words` without the articles and the praise before the head."""
-    is_clause = head.is_verb and head.first("nsubj", "nsubjpass") is not None
     idle = set()
     for word in head.children:
         is_praise = word.dep == "amod" and word.text in WORDS["praise"] | WORDS["pointers"]
         if word.dep in ("det", "predet") or word.tag == "TO" or (is_praise and not head.is_name):
             idle.update(word.subtree())
-    if is_clause and words[0].dep == "det":
-        idle.add(words[0])
     kept = [word for word in words if word not in idle]
     while kept[0] is not head and kept[0].pos in ("DET", "PUNCT", "CCONJ"):
         del kept[0]
@@ -168,11 +172,11 @@ def _is_specific(words: list[Word], head: Word) -> bool:
     """Whether some word names a thing, or two vague ones do together: "road to recovery"."""
     if head.dep == "pobj" and head.tag == "CD" and len(words) == 1 and head.text.isalpha():
         return False
-    if head.lemma in ("one", "ones", "other"):
+    if head.lemma in ("one", "ones", "other") and not any(word.lower == "of" for word in words):
         return False
     empty = STOP_WORDS | WORDS["praise"] | WORDS["pointers"] | WORDS["quantities"] | WORDS["intensifiers"]
     telling = [word for word in words if word.lower not in empty and word.pos not in ("PUNCT", "PART", "AUX")]
-    if head.lemma in WORDS["vague"] and not head.is_name:
+    if head.lemma in WORDS["vague"] and not head.is_name and not head.first("poss"):
         telling = [word for word in telling if word.pos not in ("ADJ", "NUM", "ADV")]
     return any(word.is_name or word.lemma not in WORDS["vague"] | WORDS["light_verbs"] for word in telling)
 
@@ -183,7 +187,8 @@ def _spelled(words: list[Word], referents: Referents) -> str:
         spelling = word.text
         if word.tag in ("PRP", "PRP$") and (name := referents.of(word)):
             spelling = f"{name}'s" if word.dep == "poss" else name
-        text += spelling if word.start == end or not text else f" {spelling}"
+        gap = referents.sentence.text[end : word.start] if text else ""
+        text += (gap if gap in ("", ", ", "/") else " ") + spelling
         end = word.end
     return text
 

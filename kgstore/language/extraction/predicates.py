@@ -6,8 +6,11 @@ from typing import NamedTuple
 from kgstore.language.extraction.clauses import Clause, predicate
 from kgstore.language.extraction.lexicon import OPINIONS, ROLES, VERBS, WORDS
 from kgstore.language.extraction.phrases import is_speaker, is_time, listed, phrase
-from kgstore.language.extraction.referents import Referents
+from kgstore.language.extraction.referents import Referents, full_name, name_of
 from kgstore.language.extraction.syntax import Word
+
+
+_MAX_LABEL = 40
 
 
 class Edge(NamedTuple):
@@ -25,7 +28,11 @@ def edges(clause: Clause, referents: Referents) -> list[Edge]:
     if _is_hollow(verb):
         return []
     relation = "have" if verb.lower == "got" and clause.tense == "present" else predicate(verb)
-    found = list(_verbal(verb, relation, referents))
+    # "Start working at", and not "start work at".
+    follows_verb = verb.tag == "VBG" and bool(clause.mood) and clause.mood[-1] in VERBS["aspectual"]
+    found = list(
+        _verbal(verb, relation.replace(verb.lemma, verb.lower, 1) if follows_verb else relation, referents)
+    )
     if verb.lemma in VERBS["concluding"] and clause.is_about_speaker:
         found += _conclusions(verb, referents)
     if relation != verb.phrasal and not found and not verb.first("xcomp", "ccomp", "prep", "agent", "oprd"):
@@ -41,13 +48,13 @@ def _is_hollow(verb: Word) -> bool:
     return is_impression or not forms.isdisjoint(VERBS["hollow"])
 
 
-def _values(relation: str, head: Word, referents: Referents) -> Iterator[Edge]:
+def values(relation: str, head: Word, referents: Referents) -> Iterator[Edge]:
     for word in listed(head):
         if value := phrase(word, referents):
             yield Edge(f"not {relation}" if word.has("no") else relation, value)
-            yield from _examples(relation, word, referents)
-        elif word.lemma in WORDS["vague"]:
-            yield from _examples(relation, word, referents)
+            if word.lemma in ROLES and (name := name_of(word)) and name.is_name:
+                yield Edge(relation, full_name(name))
+        yield from _examples(relation, word, referents)
 
 
 def _examples(relation: str, noun: Word, referents: Referents) -> Iterator[Edge]:
@@ -65,7 +72,7 @@ def _examples(relation: str, noun: Word, referents: Referents) -> Iterator[Edge]
     ]
     for word in (*examples, *named):
         if word.pos != "PRON":
-            yield from _values(relation, word, referents)
+            yield from values(relation, word, referents)
 
 
 def _verbal(verb: Word, relation: str, referents: Referents) -> Iterator[Edge]:
@@ -74,29 +81,38 @@ def _verbal(verb: Word, relation: str, referents: Referents) -> Iterator[Edge]:
     if activity and verb.lemma == "go":
         yield Edge(relation, activity.text)
         for one in (verb, activity):
-            yield from _prepositional(one, f"{relation} {activity.lower}", referents)
+            yield from prepositional(one, f"{relation} {activity.lower}", referents)
         return
     if thing is None or (is_time(thing) and verb.lemma not in ("have", "spend", "take")):
         for word in [*verb.all("acomp", "oprd", "attr"), *([activity] if activity else [])]:
             is_adjective = word.pos == "ADJ"
             yield from (
-                _adjectival(relation, word, referents) if is_adjective else _values(relation, word, referents)
+                _adjectival(relation, word, referents) if is_adjective else values(relation, word, referents)
             )
-        yield from _prepositional(verb, relation, referents)
+        yield from prepositional(verb, relation, referents)
         return
     is_placed = verb.lemma in VERBS["placing"] and verb.has("to", "into", "onto") and not verb.is_infinitive
-    if not is_placed and not verb.first("oprd", "ccomp") and not (thing.tag == "PRP" and verb.first("xcomp")):
-        yield from _values(relation, thing, referents)
+    if (
+        not is_placed
+        and not verb.first("oprd")
+        and not (verb.first("ccomp") and verb.lemma in VERBS["causing"])
+        and not _is_caused(thing, verb)
+    ):
+        yield from values(relation, thing, referents)
     if label := _label(thing, referents):
         relation = f"{relation} {label}"
-        yield from _prepositional(verb, relation, referents)
+        yield from prepositional(verb, relation, referents)
         for word in verb.all("dative"):
             if word.pos != "ADP":
-                yield from _values(f"{relation} to", word, referents)
+                yield from values(f"{relation} to", word, referents)
         for word in verb.all("oprd"):
-            yield from _values(relation, word, referents)
-        if activity:
-            yield from _values(relation, activity, referents)
+            yield from values(relation, word, referents)
+
+
+def _is_caused(thing: Word, verb: Word) -> bool:
+    """Whether the object only begins what the verb says: "keeps me at peace", "asked Ben to help"."""
+    is_light = verb.lemma in WORDS["light_verbs"] - {"see", "know"} and thing.tag == "PRP"
+    return is_light or any(word.is_infinitive for word in verb.all("xcomp")) and verb.lemma in VERBS["asking"]
 
 
 def _gap(verb: Word) -> Word | None:
@@ -112,29 +128,26 @@ def _gap(verb: Word) -> Word | None:
 def _label(thing: Word, referents: Referents) -> str | None:
     """An object as it goes into a relation: the "road trip" of "take road trip to"."""
     thing = next(listed(thing))
+    if thing.lower in ("it", "this", "that", "these", "something", "one") and thing.head:
+        return "something" if thing.head.lemma in VERBS["making"] and not thing.head.first("prt") else None
     if thing.pos not in ("NOUN", "PROPN") or thing.has("no") or thing.lemma in ("one", "lot", "thing"):
         return None
-    if is_time(thing):
-        return "time"
-    parts = [word for word in thing.all("compound") if not word.children and not thing.has("-")]
+    is_vague = is_time(thing) or thing.lemma in WORDS["vague"]
+    parts = thing.all("amod", "compound") if is_vague else thing.all("compound")
     label = " ".join(word.lower for word in (*parts, thing))
-    return label if len(label) <= 40 else None
+    return label if len(label) <= _MAX_LABEL else None
 
 
-def _prepositional(head: Word, relation: str, referents: Referents) -> Iterator[Edge]:
+def prepositional(head: Word, relation: str, referents: Referents) -> Iterator[Edge]:
     """An edge for each prepositional phrase of `head`, and for its purpose."""
     for first in head.all("prep", "agent", "dative"):
         for preposition in first.conjuncts():
             yield from _objects(preposition, relation, referents)
     for purpose in head.all("advcl", "xcomp"):
         if purpose.is_infinitive and purpose.start > head.start and not purpose.first("nsubj"):
-            is_asked = (
-                purpose.dep == "xcomp"
-                and head.lemma not in VERBS["purposive"]
-                or head.lemma in VERBS["causing"] - {"make", "get"}
-            )
+            is_asked = head.lemma in VERBS["asking"] or (purpose.dep == "xcomp" and head.first("auxpass"))
             if head.is_verb and head.lemma != "be":
-                yield from _values(
+                yield from values(
                     f"{relation} to" if is_asked else f"{relation} in order to", purpose, referents
                 )
 
@@ -147,7 +160,7 @@ def _objects(preposition: Word, relation: str, referents: Referents) -> Iterator
         yield from _objects(inner, relation, referents)
     for word in preposition.all("pobj", "pcomp"):
         if word.pos != "ADP" and not word.first("nsubj"):
-            yield from _values(relation, word, referents)
+            yield from values(relation, word, referents)
 
 
 def _copular(verb: Word, referents: Referents) -> Iterator[Edge]:
@@ -156,7 +169,7 @@ def _copular(verb: Word, referents: Referents) -> Iterator[Edge]:
         if word.pos in ("ADJ", "VERB"):
             yield from _adjectival("be", word, referents)
             if len(complements) == 1 and not word.first("prep") and word.lower not in OPINIONS:
-                yield from _prepositional(verb, f"be {word.lower}", referents)
+                yield from prepositional(verb, f"be {word.lower}", referents)
         elif _is_occupation(word) and (employers := _employers(word, verb)):
             if job := phrase(word, referents, without=employers):
                 yield Edge("be", job)
@@ -170,18 +183,18 @@ def _copular(verb: Word, referents: Referents) -> Iterator[Edge]:
             )
             yield from named
     if not complements:
-        yield from _prepositional(
+        yield from prepositional(
             verb, "be" if verb.lower != "been" or not verb.has("to") else "go", referents
         )
         for word in verb.all("xcomp"):
-            yield from _values("be to" if word.is_infinitive else "be", word, referents)
+            yield from values("be to" if word.is_infinitive else "be", word, referents)
 
 
 def _adjectival(relation: str, adjective: Word, referents: Referents) -> Iterator[Edge]:
     """ "Allergic to nuts" gives nuts. An adjective with no complement is itself the value."""
     if adjective.first("prep", "agent"):
         if adjective.lower not in ("glad", "sure", "sorry"):
-            yield from _prepositional(adjective, f"{relation} {adjective.lower}", referents)
+            yield from prepositional(adjective, f"{relation} {adjective.lower}", referents)
     elif age := next((word for word in adjective.all("npadvmod") if adjective.lower == "old"), None):
         yield Edge(relation, " ".join(word.text for word in (*age.all("nummod"), age, adjective)))
     elif adjective.lower not in WORDS["courtesies"] and not adjective.first("xcomp", "ccomp"):
@@ -207,5 +220,5 @@ def _conclusions(verb: Word, referents: Referents) -> Iterator[Edge]:
     """ "I realized that sleep matters" keeps its clause whole."""
     for thought in verb.all("ccomp"):
         subject = thought.first("nsubj", "nsubjpass", "csubj")
-        if subject and subject.pos == "NOUN" and thought.start > verb.start:
-            yield from _values(verb.phrasal, thought, referents)
+        if subject and subject.pos != "PRON" and not subject.text.istitle() and thought.start > verb.start:
+            yield from values(verb.phrasal, thought, referents)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import regex
 
-from kgstore.language.extraction.lexicon import CHAT, FOREIGN
+from kgstore.language.extraction.lexicon import CHAT, FOREIGN, VERBS
 from kgstore.language.terms import STOP_WORDS
 
 MAX_CHARACTERS = 20_000
@@ -38,8 +38,11 @@ _CLEANING = [
         (r"[“”]", '"'),
         (r"^\s*+(?:[-*•+]|[0-9]{1,2}[.)])\s++(?:\[[ xX]\] )?", ""),  # bullets
         (r"\[([^\[\]]{1,200})\]\([^()\s]{1,2000}\)", r"\1"),  # links keep their words
-        (r"`([\w.+#/-]{1,40})(?:\(\))?`", r"\1"),  # one word of code is a name
-        (r"`[^`]{1,2000}`", "this"),  # a pronoun keeps the grammar whole, and is never a value
+        # One word of code is a name. For more, a pronoun keeps the grammar whole, and is never a value.
+        (
+            r"`(?:([\w.+#/-]{1,40})(?:\(\))?|[^`]{1,2000})`",
+            lambda code: f"`{code[1]}`" if code[1] else "this",
+        ),
         (rf"(?<=\b(?:at|to|on|in|from|is|of|see|use|read) ){_URL}", "this"),
         (_URL, "\n"),
         (r"\[[^\[\]]{0,2000}\]|(?<!\w)\([^()]{0,300}\)|~~[^~]{1,300}~~", " "),  # asides
@@ -54,12 +57,18 @@ _CLEANING = [
 _SUBJECT = one_of(CHAT["subjects"] | {"my", "our"})
 _ASKING = rf"{one_of(CHAT['auxiliaries'])} (?:{_SUBJECT}|(?i:u|your|any\w*)\b)"
 _QUESTION_WORD = one_of(CHAT["question_words"])
+_CLAUSE_OPENER = (
+    rf"(?:\w+(?:ed|'s|'t)\b|{one_of(VERBS['subjectless'] | {'so', 'just', 'and', 'but', 'super'})})"
+)
 _BREAK = regex.compile(
     rf"""
       \n
     | (?<=[.!?…]"?)(?<!\b(?:Mr|Mrs|Ms|Dr|Prof|St|Mt|vs|e\.g|i\.e|[A-Z])\.)(?<![!?]")\ (?!(?<=[.]"\ )[a-z])
     | ;\  | \.{{3}}
-    | (?:\ ?[–—]\ ?|\ --?\ |-\ |:\ )(?={_SUBJECT}|{_QUESTION_WORD}|{_ASKING}|\w+(?:ed|'s|'t)\b|(?:so|just|and|but)\b)
+    | (?:\ ?[–—]\ ?|\ --?\ |-\ |:\ )(?<!^\w+ing\ .{{1,200}}(?=that|you))
+      (?={_SUBJECT}|{_QUESTION_WORD}|{_ASKING}|{_CLAUSE_OPENER})
+    | (?<=^(?:{_CLAUSE_OPENER}|(?:\w+,\ )?{_SUBJECT}).{{10,300}})(?<!(?:said|says|think|guess|mean|know|thought))
+      (?:,\ (?:and\ |but\ )?|\ but\ )(?=(?:I|it|we|they|he|she|that's|you)\b)
     | ,\ (?:(?:and|but|so)\ )?(?=(?:how|what)\ about|{_QUESTION_WORD}\ {_ASKING}|{_ASKING}\ \w)
     """,
     regex.VERBOSE,

@@ -42,7 +42,11 @@ class Referents:
         # In "Lena called her", "her" is anyone but Lena.
         is_object = pronoun.dep in ("dobj", "dative", "pobj")
         verb = next((above for above in pronoun.ancestors() if above.is_verb), None)
-        own = list(candidates([w for w in before if not (is_object and w.head is verb)], self.speaker))
+        own = list(
+            candidates(
+                [w for w in before if not (is_object and w.head is verb)], self.speaker, self.addressee
+            )
+        )
         this_turn, *other_turns = self.earlier or [()]
         for group in ([*this_turn, *own], *other_turns):
             if fitting := [candidate for candidate in group if kind in candidate.pronouns]:
@@ -51,7 +55,7 @@ class Referents:
         return None
 
 
-def candidates(words: Sequence[Word], speaker: str) -> Iterator[Candidate]:
+def candidates(words: Sequence[Word], speaker: str, addressee: str | None) -> Iterator[Candidate]:
     """What "he", "she" or "they" could mean among `words`, which `speaker` said."""
     for word in words:
         if word.dep in ("compound", "nmod", "amod") or word.is_date or word.lemma in WORDS["times"]:
@@ -59,7 +63,8 @@ def candidates(words: Sequence[Word], speaker: str) -> Iterator[Candidate]:
         if word.is_name:
             yield from _named(word)
         elif word.pos == "NOUN" or word.lemma in WORDS["people"]:
-            yield from _unnamed(word, speaker)
+            owner = speaker if word.has("my", "our") else addressee if word.has("your") else None
+            yield from _unnamed(word, owner)
 
 
 def full_name(word: Word) -> str:
@@ -101,12 +106,12 @@ def _named(word: Word) -> Iterator[Candidate]:
     yield Candidate(None, frozenset({"they"}))
 
 
-def _unnamed(word: Word, speaker: str) -> Iterator[Candidate]:
+def _unnamed(word: Word, owner: str | None) -> Iterator[Candidate]:
     is_plural = word.tag == "NNS" or word.lemma in WORDS["groups"]
     if word.lemma in ROLES and (name_of(word) or word.dep in ("attr", "appos")):
         return  # The name, or the subject, stands for it.
-    is_own = word.has("my", "our") and word.lemma in ROLES | WORDS["groups"]
-    name = " ".join([f"{speaker}'s", *(part.text for part in word.all("amod", "compound")), word.text])
+    is_own = owner is not None and word.lemma in ROLES | WORDS["groups"]
+    name = " ".join([f"{owner}'s", *(part.text for part in word.all("amod", "compound")), word.text])
     if is_plural:
         yield Candidate(name if is_own else None, frozenset({"they"}))
     elif word.lemma in ROLES | WORDS["people"] | WORDS["occupations"] and word.dep != "attr":

@@ -53,7 +53,7 @@ def _roles(owner: Word | None, role: Word, names: Word, referents: Referents) ->
         return
     subject = referents.of(owner) if owner.pos == "PRON" else phrase(owner, referents, owner.all("case"))
     modifiers = [word.lower for word in role.all("amod", "compound")]
-    ended = not {"ex", "former", "late"}.isdisjoint(modifiers)
+    ended = role.lower.startswith("ex-") or not {"ex", "former", "previous"}.isdisjoint(modifiers)
     tense: Tense = "past" if ended else "present"
     kinds = [word for word in modifiers if word in WORDS["role_kinds"]]
     relation = " ".join([*kinds, role.lemma])

@@ -19,9 +19,10 @@ def timing(clause: Clause, sentence: Sentence, today: date | None) -> tuple[Tens
         looks_back = any(above.lower == "since" for above in dated[0].ancestors()) or clause.verb.has("been")
         mentions = find_periods(sentence.text, today, "past" if looks_back else clause.tense)
         period = next((one.period for one in mentions if one.start <= dated[0].start < one.end), None)
-    is_ahead = any(word.lower in _AHEAD for word in (*dated, *clause.verb.all("advmod"))) or (
-        period is not None and today is not None and period.start > today
-    )
+    adverbials = [word for one in clause.verb.all("advmod", "npadvmod") for word in one.subtree()]
+    is_ahead = any(word.lower in _AHEAD for word in (*dated, *adverbials))
+    if period and today and period.start > today:
+        is_ahead = not any(above.lower in ("until", "till") for above in dated[0].ancestors())
     return "future" if is_ahead and clause.tense == "present" else clause.tense, period
 
 
