@@ -1,6 +1,7 @@
 """Waiting for a server to be ready, and saying why one is not."""
 
 import re
+from pathlib import Path
 
 from tenacity import RetryError, Retrying, retry_if_result, stop_after_delay, wait_fixed
 
@@ -28,16 +29,16 @@ def wait_until_ready(home: Home, server: ServerProcess, endpoint: Endpoint) -> N
     try:
         waiting(lambda: server.is_alive() and not server.is_listening())
     except RetryError:
-        raise _failure(home, f"it was not listening after {START_SECONDS} seconds") from None
+        raise _failure(f"it was not listening after {START_SECONDS} seconds", home.log) from None
     if not server.is_alive():
-        raise _failure(home, _cause(read(home.log)))
+        raise _failure(_cause(read(home.log)), home.log)
     _query(home, endpoint)
 
 
 def _query(home: Home, endpoint: Endpoint) -> None:
     # Slow to import, and not needed when the server is already up.
     from neo4j import GraphDatabase
-    from neo4j.exceptions import AuthError, DriverError, Neo4jError
+    from neo4j.exceptions import AuthError, DatabaseUnavailable, DriverError, Neo4jError
 
     auth = (endpoint.username, endpoint.password)
     try:
@@ -51,20 +52,21 @@ def _query(home: Home, endpoint: Endpoint) -> None:
             f"The local Neo4j refuses the password in {home.password_file}. "
             "Write the right one there, or delete that file to get a new one."
         ) from None
-    except (DriverError, Neo4jError) as error:
+    except DatabaseUnavailable as error:
         # A database that cannot open leaves the server up, and its reason in the other log.
-        cause = " ".join(str(error).split()).rstrip(".")
-        raise StartError(f"The local Neo4j did not start: {cause}. See {home.debug_log}.") from error
+        raise _failure(_cause(read(home.debug_log)), home.debug_log) from error
+    except (DriverError, Neo4jError) as error:
+        raise _failure(" ".join(str(error).split()), home.log) from error
 
 
 def _cause(log: str) -> str:
     """The innermost exception, else the last error, else the first words of a JVM that could not start."""
     for pattern in (r"^Caused by: (?:[\w.$]+: )?(.+)", r" ERROR +(.+)"):
         if lines := re.findall(pattern, log, re.MULTILINE):
-            return str(lines[-1]).strip().rstrip(".")
-    return ": ".join(log.splitlines()[:2]).rstrip(".") or "it ended without a word"
+            return str(lines[-1])
+    return ": ".join(log.splitlines()[:2]) or "it ended without a word"
 
 
-def _failure(home: Home, cause: str) -> StartError:
+def _failure(cause: str, log: Path) -> StartError:
     kind = PortTakenError if "already in use" in cause else StartError
-    return kind(f"The local Neo4j did not start: {cause}. See {home.log}.")
+    return kind(f"The local Neo4j did not start: {cause.rstrip(' .')}. See {log}.")

@@ -101,8 +101,8 @@ def test_two_homes_started_at_once_get_a_server_each(backup, tmp_path, monkeypat
 def test_a_damaged_store_is_reported_and_left_as_it_is(restored):
     store = restored / "neo4j/data/databases/neo4j/neostore"
     store.write_bytes(b"damaged" * 2000)
-    with pytest.raises(SetupError, match=r"^The local Neo4j did not start: .+\. See .+\.log\.$"):
-        server_in(restored).start()
+    with pytest.raises(SetupError, match=r"did not start: Failed to .+ store\. See .+debug\.log\.$"):
+        server_in(restored, neo4j_version="5.26.30").start()
     assert server_in(restored).stop() is False
     assert store.read_bytes().startswith(b"damaged")
 

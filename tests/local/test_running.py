@@ -112,7 +112,7 @@ def test_browser_is_served_and_may_connect_only_to_this_server(endpoint):
     connection.close()
     policy = response.headers["Content-Security-Policy"].split("; ")
     assert "default-src 'self'" in policy
-    assert f"connect-src 'self' ws://127.0.0.1:{port} ws://localhost:{port}" in policy
+    assert f"connect-src 'self' ws://127.0.0.1:{port} ws://localhost:{port} http://127.0.0.1:{port}" in policy
 
 
 @pytest.mark.parametrize("damage", [None, b"", b"\xff\x00 junk", b"-1 0", b"99999999999999999999 0"])
