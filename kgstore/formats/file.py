@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice
+from itertools import dropwhile, islice
 from pathlib import Path, PurePath
 from typing import IO, Protocol, Self
 
@@ -18,6 +18,9 @@ from kgstore.model import MAX_NAME, MAX_TEXT
 
 MAX_LINE = 6 * MAX_TEXT
 """Characters: room for the longest turn, with every character a JSON escape."""
+
+AROUND_JSON = ("#", "//", "```")
+"""Starts of lines that people put around JSON, and that no line of JSON has."""
 
 _HEAD = 4 * 2**20
 _JSON_TOKEN = re.compile(r'"((?:[^"\\\n]++|\\.)*+)"?(\s*+:)?|[{}]')
@@ -90,16 +93,24 @@ class File:
         return [line.strip()[:500] for line in self.head.split("\n", 200)[:200] if line.strip()]
 
     @cached_property
+    def json_head(self) -> str:
+        """The head, from where JSON would start."""
+        lines = self.head.split("\n", 20)
+        return "\n".join(
+            dropwhile(lambda line: line.startswith(AROUND_JSON) or not line.strip(), lines)
+        ).lstrip()
+
+    @cached_property
     def keys(self) -> frozenset[str]:
         """Dotted paths of the first JSON keys, arrays left out: `messages.author.id`.
 
         They are scanned for and not parsed, so that a broken export is still recognised, and reported.
         """
-        if not re.match(r'[\[\s]*+\{\s*+"', self.head):
+        if not re.match(r'[\[\s]*+\{\s*+"', self.json_head):
             return frozenset()
         path: list[str] = []
         found = set()
-        for token in islice(_JSON_TOKEN.finditer(self.head), 5000):
+        for token in islice(_JSON_TOKEN.finditer(self.json_head), 5000):
             if token[0] == "{":
                 path.append("")
             elif token[0] == "}":

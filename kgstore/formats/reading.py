@@ -148,6 +148,6 @@ def _check_whole(file: File) -> None:
         raise BadInputError("is empty. Give a chat export or a transcript.")
     if is_binary(file.head):
         raise BadInputError("is binary, not text. Give a chat export or a transcript.")
-    is_json = re.match(r"[\[\s]*+(\{|\]|$)", file.head)
+    is_json = re.match(r"[\[\s]*+(\{|\]|$)", file.json_head or "-")
     if is_json and not list(islice(whole(records(file)), 1)) and file.named:
         raise BadInputError(_NO_TURNS)

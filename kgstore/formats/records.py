@@ -10,7 +10,7 @@ from typing import IO, Any
 import ijson
 from pydantic import BaseModel, ConfigDict, model_validator
 
-from kgstore.formats.file import MAX_LINE, File
+from kgstore.formats.file import AROUND_JSON, MAX_LINE, File
 from kgstore.formats.problems import MEND, BadInputError, located
 from kgstore.model import Conversation
 
@@ -24,6 +24,7 @@ _ESCAPED_SURROGATES = re.compile(
     r"(\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2})|\\ud[89a-f][0-9a-f]{2}", re.IGNORECASE
 )
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
+_MANY_DIGITS = re.compile("([0-9][0-9]{500})([0-9])")
 _TOO_DEEP = f"JSON is nested over the limit of {MAX_DEPTH} levels. {MEND}"
 
 
@@ -45,8 +46,10 @@ def records(file: File, under: Collection[str] = ()) -> Iterator[Record]:
 
     With `under`, dotted paths such as `chats.list`, an object that has such arrays stands for their items.
     """
-    if is_json_lines(file):
-        yield from ((number, _parsed(line, number)) for number, line in file.lines() if line.strip())
+    if _is_json_lines(file):
+        for number, line in file.lines():
+            if line.strip() and not line.startswith(AROUND_JSON):
+                yield number, _parsed(line, number)
     else:
         try:
             with file.text() as stream:
@@ -80,8 +83,8 @@ def each(
             yield conversation
 
 
-def is_json_lines(file: File) -> bool:
-    first, _, rest = file.head.partition("\n")
+def _is_json_lines(file: File) -> bool:
+    first, _, rest = file.json_head.partition("\n")
     first, second = first.rstrip(), rest.lstrip()[:1]
     objects = first.startswith("{") and not first.endswith("[") and second == "{"
     return objects or (first.startswith("[") and first.endswith("]") and second == "[")
@@ -94,7 +97,7 @@ def _label(value: object) -> str | None:
 
 def _parsed(text: str, line: int) -> object:
     try:
-        value = json.loads(_paired(text), strict=False)
+        value = json.loads(_paired(text), parse_float=_number, strict=False)
     except RecursionError:
         return BadInputError(_TOO_DEEP, line)
     except json.JSONDecodeError as error:
@@ -103,6 +106,12 @@ def _parsed(text: str, line: int) -> object:
         return BadInputError(f"a number is too long. {MEND}", line)
     may_be_deep = text.count("[") + text.count("{") > MAX_DEPTH
     return BadInputError(_TOO_DEEP, line) if may_be_deep and _depth(value) > MAX_DEPTH else value
+
+
+def _number(written: str | Decimal) -> float:
+    """Data frames write the id 12 as 12.0."""
+    number = float(written)
+    return int(number) if number.is_integer() else number
 
 
 def _depth(value: object) -> int:
@@ -122,9 +131,21 @@ def _paired(text: str) -> str:
     return _ESCAPED_SURROGATES.sub(lambda match: match[1] or r"\ufffd", text)
 
 
+def _without_huge_numbers(text: str) -> str:
+    """An integer of thousands of digits crashes ijson's C parser, and the process with it.
+
+    An escape in place of a digit leaves a string as it was, and makes such a number a syntax error.
+    """
+    return _MANY_DIGITS.sub(r"\1\\u003\2", text)
+
+
 def _chunks(stream: IO[str]) -> Iterator[str]:
     """Lines, with long ones in pieces that do not end inside an escape."""
+    pieces = ["\n"]
     while chunk := stream.readline(_CHUNK):
+        if pieces[-1].endswith("\n"):
+            chunk = chunk.lstrip("\ufeff")
+            chunk = "\n" if chunk.startswith(AROUND_JSON) or not chunk else chunk
         pieces = [chunk]
         while not pieces[-1].endswith("\n") and "\\" in pieces[-1][-6:] and len(pieces) < _CHUNK:
             pieces.append(stream.readline(6))
@@ -138,7 +159,7 @@ def _events(stream: IO[str]) -> Iterator[tuple[int, list[tuple[str, Any]]]]:
     line, unfinished = 1, 0
     try:
         for chunk in _chunks(stream):
-            parser.send(_paired(chunk.lstrip("\ufeff") or " ").encode())
+            parser.send(_without_huge_numbers(_paired(chunk)).encode())
             unfinished = 0 if events else unfinished + len(chunk)
             if unfinished > MAX_LINE:
                 raise BadInputError(
@@ -148,14 +169,11 @@ def _events(stream: IO[str]) -> Iterator[tuple[int, list[tuple[str, Any]]]]:
             events.clear()
             line += chunk.endswith("\n")
         parser.close()
-    except UnicodeError:
-        raise
-    # The last three are how ijson's C parser fails on a number of thousands of digits.
-    except (ijson.JSONError, ArithmeticError, ValueError, SystemError) as error:
+    except (ijson.JSONError, ArithmeticError) as error:
         yield line, events
         cause = re.search(r"error: ([\w ,:'{}\]]+)", str(error))
         raise BadInputError(
-            f"not valid JSON ({cause[1] if cause else 'unreadable'}). {MEND}", line
+            f"not valid JSON ({cause[1].strip() if cause else 'unreadable'}). {MEND}", line
         ) from error
     yield line, events
 
@@ -195,7 +213,7 @@ def _values(
             elif isinstance(parent := stack[-1].value, list):
                 parent.append(value)
             elif parent is not None:
-                parent[key] = float(value) if isinstance(value, Decimal) else value
+                parent[key] = _number(value) if isinstance(value, Decimal) else value
 
 
 def _push(stack: list[_Open], opened: _Open, streamed: Collection[str]) -> None:

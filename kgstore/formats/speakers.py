@@ -11,7 +11,7 @@ _NOT_A_SPEAKER = re.compile(one_of("not_speakers"), re.IGNORECASE)
 _ASSISTANT = re.compile(one_of("assistants"), re.IGNORECASE)
 _ASSISTANT_BOT = re.compile(rf"\b{one_of('assistants', 'assistant_bots')}\b|gpt", re.IGNORECASE)
 _PARTICLES = {"al", "bin", "da", "de", "del", "den", "der", "di", "do", "dos", "du", "la", "le", "van", "von"}
-_NOT_IN_A_NAME = re.compile(r'^[-#>*+=•|]\s|^\d+[.)]\s|[!?;"“”{}<>=`]|//')
+_NOT_IN_A_NAME = re.compile(r'^[-#>*+=•|]\s|^\d+[.)]\s|[!?;"“”{}<>=`]|//|\b(INFO|DEBUG|WARN|WARNING|ERROR)\b')
 
 
 def may_be_a_name(label: str) -> bool:

@@ -68,7 +68,7 @@ def read(file: File) -> Iterator[Conversation | BadInputError]:
 def _conversation(chat: _Chat, file: File, owner: str | None) -> Conversation:
     turns = []
     for message in chat.messages:
-        if message.type != "message":
+        if message.type == "service":
             file.skipped["event"] += 1
         elif text := _text(message):
             turns.append(_turn(message, text, chat))

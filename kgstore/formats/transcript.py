@@ -21,10 +21,13 @@ _BOLD = r"(?:\*\*|__)?"
 _NAME = r"(?P<name>[^:：\s][^:：]{0,59}?)"
 _LABEL = re.compile(
     rf"{_BOLD}(?:{_TIME}{_BOLD}\s{{1,9}}(?:[-–] )?(?:From {{1,2}}(?=.{{1,60}}:))?{_BOLD})?{_NAME}"
-    rf"(?: {{1,2}}to {{1,2}}Everyone)?{_BOLD}(?:\s{{1,9}}{_TIME})?{_BOLD}\s{{0,9}}(?:：|:(?!\d|//)){_BOLD}"
+    rf"(?: {{1,2}}to {{1,2}}Everyone)?{_BOLD}(?:\s{{1,9}}{_TIME})?{_BOLD}\s{{0,9}}(?:：|(?<!\d):(?=\d)|:(?!\d|//)){_BOLD}"
 )
-_OWN_LINE = re.compile(rf"{_BOLD}{_NAME}{_BOLD}(?:\s{{2,9}}|\t|\s(?=[\[(])|\s[-–|]\s){_TIME}{_BOLD}")
+_OWN_LINE = re.compile(
+    rf"{_BOLD}{_NAME}{_BOLD}(?:\s{{2,9}}|\t|\s(?=[\[(])|(?<=\])\s|\s[-–|]\s){_TIME}{_BOLD}"
+)
 _TIME_ALONE = re.compile(_TIME)
+_UNSEEN_START = re.compile(r"^(?:[\u200e\u200f]|\x1b\[[\d;]*m)+")
 _LONGEST_LABEL = 150
 
 
@@ -99,11 +102,13 @@ def _labels(lines: Iterable[tuple[int, str]]) -> dict[int, _Label]:
 
 
 def _candidate(line: str) -> _Label | None:
-    # A label holds no direction marks worth keeping, but the text after it is left as it is.
-    line = line.lstrip("\u200e\u200f")
+    line = _UNSEEN_START.sub("", line)
     start = re.sub(r"[^\S\t]", " ", line[:_LONGEST_LABEL])
     match = _OWN_LINE.fullmatch(start) or _LABEL.match(start)
-    if not match or not may_be_a_name(name := " ".join(plain(match["name"]).split())):
+    if not match:
+        return None
+    name = re.sub(r"^\[(.+)\]$", r"\1", " ".join(plain(match["name"]).split()))
+    if not may_be_a_name(name):
         return None
     time = next((group for group in match.groups() if group and group != match["name"]), "")
     text = line[match.end() :]
@@ -113,8 +118,12 @@ def _candidate(line: str) -> _Label | None:
 def _speakers(labels: Sequence[_Label]) -> set[str]:
     """The names that are written the way this file writes its speakers."""
     timed = [label for label in labels if label.time]
+    # Times that start and stop between turns with none are those of a pasted log.
+    pasted = bool(labels) and not labels[0].time and not labels[-1].time
     if len(timed) * 2 > len(labels):
-        return {label.key for label in timed}
+        if not pasted:
+            return {label.key for label in timed}
+        labels = [label for label in labels if not label.time]
     counts = Counter(label.key for label in labels)
     named = [label for label in labels if looks_like_a_name(label.name)]
     inline = sum(bool(label.text) for label in labels) * 2 > len(labels)

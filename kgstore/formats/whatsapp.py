@@ -19,11 +19,14 @@ _HEADER = re.compile(r"[\u200e\u200f]{0,3}(?:\[(?P<ios>[^\]]{9,60})\] ?|(?P<andr
 _STAMP = re.compile(rf"{DAY},? (?:à |um |a las )?{CLOCK}|{CLOCK}, {DAY}")
 _LOG_STAMP = re.compile(r"\[\d{4}-\d\d-\d\d \d")
 _AUTHOR = re.compile(r"([^:：\n]{1,100})[:：] ?")
-_EVENT_WITH_COLON = re.compile(rf'["“„«].*(?<!["”“»])$|\b{one_of("whatsapp_changes")}\b', re.IGNORECASE)
+_EVENT_WITH_COLON = re.compile(rf'\s["“„«][^"“”»]*$|\b{one_of("whatsapp_changes")}\b', re.IGNORECASE)
 _WHOLE = {
     "deleted": re.compile(rf"{one_of('whatsapp_deleted')}[.。]?", re.IGNORECASE),
     "event": re.compile(rf"{one_of('whatsapp_events')}\.?", re.IGNORECASE),
-    "media": re.compile(rf"<?{one_of('whatsapp_media')}>?|<[^\W\d]+( [^\W\d]+){{1,5}}>", re.IGNORECASE),
+    # In a language that is not listed, a few words in angle brackets are the sign of media too.
+    "media": re.compile(
+        rf"<?{one_of('whatsapp_media')}>?|(?-i:<[^\W\da-z][^\W\d]*( [^\W\d]+){{1,3}}>)", re.IGNORECASE
+    ),
 }
 _POLL = re.compile(rf"{one_of('whatsapp_polls')} ?:\n", re.IGNORECASE)
 _ATTACHED = re.compile(
@@ -93,7 +96,7 @@ def _entry(number: int, line: str) -> _Entry | None:
 
 def _split(entry: _Entry) -> tuple[str, str]:
     """The speaker and the body. A notice has no speaker."""
-    text = "\n".join(entry.lines).rstrip()
+    text = "\n".join(map(str.rstrip, entry.lines))
     author = _AUTHOR.match(text)
     if not author or _EVENT_WITH_COLON.search(author[1]):
         return "", text

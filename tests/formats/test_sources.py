@@ -1,0 +1,119 @@
+import io
+import random
+
+import pytest
+
+from kgstore.formats import FORMATS, sources
+from tests.formats.outcome import FIXTURES, Outcome, fixture, zipped
+
+CHAT = "Ana: Hi\nBen: Hello\n"
+
+
+def test_every_format_is_recognised_by_content_alone():
+    assert sorted(Outcome(path.read_bytes()).found[0].format for path in FIXTURES.iterdir()) == list(FORMATS)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+@pytest.mark.parametrize(
+    "name", ["turns.jsonl", "transcript.txt", "table.csv", "telegram.json", "meeting.vtt"]
+)
+def test_a_file_saved_on_windows_reads_as_the_clean_one(name, encoding):
+    saved = fixture(name).replace("\n", "\r\n").encode(encoding)
+    assert Outcome(saved).turns == Outcome(FIXTURES / name).turns
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("It’s fine", "cp1252"),
+        ("blåbær", "cp1252"),
+        ("crème brûlée à côté", "cp1252"),
+        ("😀😀 ±§¶ ÃÂ", "utf-8"),
+        ("Привет, как дела? Я живу в Москве.", "cp1251"),
+        ("Zażółć gęślą jaźń, mieszkam w Łodzi.", "cp1250"),
+        ("我去年搬到了北京，现在在一家医院工作。", "gb2312"),
+    ],
+)
+def test_short_texts_keep_their_letters(text, encoding):
+    assert Outcome(f"Ana: {text}\nBen: ok\n".encode(encoding)).turns[0].text == text
+
+
+def test_a_named_encoding_is_obeyed():
+    greek = "Ana: Καλημέρα".encode("cp1253")
+    assert Outcome(greek, encoding="cp1253").said == [("Ana", "Καλημέρα")]
+    assert Outcome(greek, encoding="utf-8").failures[0].startswith("stdin: is not utf-8 text")
+    assert "is no encoding" in Outcome(greek, encoding="rot13").failures[0]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "is empty"),
+        (b"[]", "holds no turns"),
+        (random.Random(0).randbytes(4000), "is binary"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\1\0\0\0\1\x08\x06\0\0\0", "is binary"),
+        (b"Some prose.", "is in no format"),
+        (b'{"a": 1}', "is in no format"),
+        (zipped({"chat.txt": CHAT})[:-10], "the zip is damaged"),
+        (zipped({"photo.jpg": b"\xff"}), "holds no turns"),
+    ],
+    ids=range(8),
+)
+def test_a_file_that_gives_nothing_says_why(content, cause):
+    [failure] = Outcome(content).failures
+    assert failure.startswith(f"stdin: {cause}")
+
+
+def test_a_missing_file_is_named_on_one_line(tmp_path):
+    [failure] = Outcome(tmp_path / "no\nsuch").failures
+    assert "no such: cannot be read" in failure
+
+
+def test_a_folder_is_read_in_order_past_what_is_unrelated_and_what_is_broken(tmp_path):
+    files = {
+        "b.txt": CHAT,
+        "a.txt": CHAT,
+        "README.md": CHAT,
+        ".hidden.txt": CHAT,
+        "notes.txt": "Shopping\nMilk is dear.\nWarning: no eggs\nAsk Ben: he knows\n",
+        "prices.csv": "name,price\nmilk,2\n",
+        "package.json": '{"name": "x"',
+        "conversations-001.json": "",
+    }
+    for name, content in files.items():
+        (tmp_path / name).write_text(content)
+    outcome = Outcome(tmp_path)
+    assert [chat.title for chat in outcome.conversations] == ["a", "b"]
+    assert outcome.failures == [
+        f"{tmp_path / 'conversations-001.json'}: is empty. Give a chat export or a transcript."
+    ]
+
+
+def test_a_named_format_overrules_recognition():
+    assert Outcome("14/03/24, 10:00 - Ana: Hi", format="transcript").found[0].format == "transcript"
+    assert "is no format" in Outcome(CHAT, format="irc").failures[0]
+
+
+def test_a_zip_may_come_through_a_pipe():
+    class Pipe(io.BytesIO):
+        def seek(self, *_):
+            raise io.UnsupportedOperation
+
+    assert Outcome(Pipe(zipped({"chat.txt": CHAT}))).found[0].origin == "stdin/chat.txt"
+
+
+def test_zips_nest_two_deep():
+    nested = zipped({"inner.zip": zipped({"chat.txt": CHAT})})
+    assert Outcome(nested).found[0].origin == "stdin/inner.zip/chat.txt"
+    assert "nested more than 2 deep" in Outcome(zipped({"outer.zip": nested})).failures[0]
+
+
+def test_a_zip_that_expands_too_far_is_refused(monkeypatch):
+    monkeypatch.setattr(sources, "ANY_EXPANSION", 1_000_000)
+    assert "over the limit of 500 times its size" in Outcome(zipped({"a.txt": " " * 2_000_000})).failures[0]
+
+
+@pytest.mark.parametrize("value", ["[" * 100_000, "1" * 5000, "1e99999999999999999999"], ids=range(3))
+def test_json_beyond_reason_is_refused(value):
+    [failure] = Outcome(f'[{{"speaker": "Ana", "text": "Hi", "x": {value}}}]').failures
+    assert failure.startswith("stdin:1: ")

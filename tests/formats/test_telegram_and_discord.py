@@ -1,0 +1,52 @@
+import json
+
+from tests.formats.outcome import FIXTURES, Outcome, fixture
+
+
+def test_telegram():
+    outcome = Outcome(FIXTURES / "telegram.json")
+    assert [(turn.id, turn.speaker, turn.speaker_id, turn.thread, turn.text) for turn in outcome.turns] == [
+        ("2", "Zoë", "user11", None, "I moved to São Paulo."),
+        ("4", "Deleted account user22", "user22", "2", "Far!"),
+        ("5", "Lena", None, None, "I live in Oslo."),
+    ]
+    assert outcome.times[0] == "2024-03-14T10:00:00+00:00"
+    assert [turn.edited_at and turn.edited_at.minute for turn in outcome.turns] == [None, 5, None]
+    assert outcome.skipped == {"event": 1, "media": 1}
+
+
+def test_two_accounts_chats_with_one_person_have_different_ids():
+    mine = fixture("telegram.json")
+    theirs = mine.replace('"from_id": 11', '"from_id": 33').replace("user11", "user33")
+    assert [Outcome(text).conversations[0].id for text in (mine, theirs)] == [
+        "telegram:11:22",
+        "telegram:33:22",
+    ]
+
+
+def test_a_whole_telegram_account_gives_the_ids_of_its_single_chats():
+    chat = json.loads(fixture("telegram.json"))
+    account = {
+        "about": "Your data.",
+        "personal_information": {"user_id": 11},
+        "contacts": {"list": [{"first_name": "Ben"}]},
+        "chats": {"about": "Chats.", "list": [chat]},
+        "left_chats": {"list": [chat | {"type": "private_supergroup"}]},
+    }
+    outcome = Outcome(account)
+    assert [chat.id for chat in outcome.conversations] == ["telegram:11:22", "telegram:channel:22"]
+    assert outcome.failures == []
+
+
+def test_discord():
+    outcome = Outcome(FIXTURES / "discord.json")
+    assert [(turn.speaker, turn.role, turn.thread, turn.assertions, turn.text) for turn in outcome.turns] == [
+        ("Zoë", "person", None, None, "Hi @ben :wave:"),
+        ("Claude", "assistant", "2", None, "Answer\nHello."),
+        ("ben", "person", None, (), "I live in Oslo."),
+    ]
+    assert outcome.times[0] == "2024-03-14T11:00:00.123456+01:00"
+    assert [(chat.id, chat.private, chat.members) for chat in outcome.conversations] == [
+        ("discord:900", True, None)
+    ]
+    assert outcome.skipped == {"event": 1, "media": 1}
