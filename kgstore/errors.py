@@ -1,5 +1,10 @@
 """What kgstore raises. Each message is one line that names the cause and the way out."""
 
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from kgstore.model import IngestSummary
+
 
 class KgstoreError(Exception):
     """The root of every error that kgstore raises on purpose."""
@@ -7,6 +12,22 @@ class KgstoreError(Exception):
 
 class InputError(KgstoreError):
     """A file, an argument or a setting cannot be used as it is."""
+
+
+class IngestError(InputError):
+    """Some input could not be read. The rest was stored, as `summary` tells."""
+
+    def __init__(self, summary: "IngestSummary") -> None:
+        super().__init__("\n".join(summary.failures))
+        self.summary = summary
+
+
+class IngestInterrupt(KeyboardInterrupt):
+    """Ctrl-C during an ingest. `summary` tells what had been stored."""
+
+    def __init__(self, summary: "IngestSummary") -> None:
+        super().__init__()
+        self.summary = summary
 
 
 class NotFoundError(KgstoreError):

@@ -1,14 +1,26 @@
 """The data that goes into a store and comes out of it."""
 
-from datetime import UTC, date, datetime
-from typing import Annotated, Literal
+from datetime import UTC, date, datetime, timedelta, timezone
+from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    ValidationError,
+)
+
+from kgstore.errors import InputError
 
 MAX_TEXT = 10_000_000
 """Characters in a turn."""
 MAX_NAME = 1_000
 """Characters in a name, an id or a title."""
+
+_MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
 
 
 def well_formed(text: str) -> str:
@@ -16,8 +28,29 @@ def well_formed(text: str) -> str:
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
+def checked_name(text: str, what: str) -> str:
+    """`text` as a `Name` field would hold it."""
+    name = well_formed(text).strip()
+    if not 0 < len(name) <= MAX_NAME:
+        raise InputError(
+            f"A {what} must have between 1 and {MAX_NAME:,} characters. This one has {len(name):,}."
+        )
+    return name
+
+
+def invalid(error: ValidationError) -> InputError:
+    """The first of pydantic's complaints, as one line."""
+    first = error.errors()[0]
+    return InputError(f"{first['loc'][0]} is not usable: {first['msg'].lower()}.")
+
+
 def _zoned(moment: datetime) -> datetime:
-    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+    offset = moment.utcoffset()
+    if offset is None:
+        return moment.replace(tzinfo=UTC)
+    # Neo4j keeps offsets in whole minutes, up to 18 hours.
+    usable = abs(offset) <= timedelta(hours=18) and not offset % timedelta(minutes=1)
+    return moment.astimezone(timezone(offset) if usable else UTC)
 
 
 _WellFormed = BeforeValidator(lambda value: well_formed(value) if isinstance(value, str) else value)
@@ -30,8 +63,13 @@ Text = Annotated[
 Moment = Annotated[datetime, AfterValidator(_zoned)]
 """A time with its offset. One given without is taken as UTC, whatever the machine's zone."""
 Role = Literal["person", "assistant"]
+Method = Literal["fused", "walk", "pagerank"]
 Tense = Literal["past", "present", "future"]
 Precision = Literal["day", "weekend", "week", "month", "season", "year"]
+
+
+def _left_out_if_none() -> Any:
+    return Field(default=None, exclude_if=lambda value: value is None)
 
 
 class Model(BaseModel):
@@ -86,6 +124,18 @@ class Period(Model):
     end: date = Field(alias="to")
     precision: Precision = "day"
 
+    def __str__(self) -> str:
+        """In English, and no more precise than it is."""
+        start, end = ([str(day.day), _MONTHS[day.month - 1], str(day.year)] for day in (self.start, self.end))
+        if self.start.day == 1 and (self.end == date.max or (self.end + timedelta(days=1)).day == 1):
+            whole_years = self.start.month == 1 and self.end.month == len(_MONTHS)
+            start, end = start[1 + whole_years :], end[1 + whole_years :]
+        if start == end:
+            return " ".join(end)
+        while start[-1] == end[len(start) - 1]:
+            start.pop()
+        return f"{' '.join(start)} to {' '.join(end)}"
+
 
 class Assertion(Model):
     """What one turn says of a subject, in the turn's own wording."""
@@ -98,3 +148,113 @@ class Assertion(Model):
     """When it happened, where the turn says so and has a time to count from."""
     ended: bool = False
     """The turn says that this held once and is over: "used to", "no longer", "not any more"."""
+
+
+class Source(Model):
+    """A turn, as it is cited."""
+
+    conversation: str
+    id: str
+    speaker: str
+    at: datetime | None
+    text: str
+
+
+class Evidence(Source):
+    """A turn that bears on a question."""
+
+    score: float
+    signals: dict[str, float] | None = _left_out_if_none()
+    """With `explain`: what each signal added to the score."""
+    edges: tuple[str, ...] | None = _left_out_if_none()
+    """With `explain`: the assertions that led to it."""
+
+
+class Value(Model):
+    value: str
+    score: float
+    sources: tuple[Source, ...]
+    when: Period | None = None
+    """When it happened, where a turn says."""
+    history: bool = False
+    """It held once, and a later turn has ended or replaced it."""
+
+
+class Relation(Model):
+    """The values that a subject has for one relation."""
+
+    subject: str
+    relation: str
+    values: tuple[Value, ...]
+
+
+class Answer(Model):
+    answered: bool
+    answer: str | None
+    relations: tuple[Relation, ...] = ()
+    evidence: tuple[Evidence, ...] = ()
+    """Best first. For a declined question, the nearest turns."""
+    when: Period | None = _left_out_if_none()
+    """Where the answer is a time."""
+    note: str | None = _left_out_if_none()
+    """Why it was declined, or what else the asker should know."""
+
+
+class Profile(Model):
+    """What is known of a name."""
+
+    name: str
+    relations: tuple[Relation, ...]
+    related: tuple[str, ...]
+    """The names that it is joined to most."""
+    complete: bool
+    """False where there were more assertions than were asked for."""
+
+
+class Listing(Model):
+    """A conversation, without its turns."""
+
+    id: str
+    title: str | None
+    turns: int
+    speakers: tuple[str, ...]
+    first_at: datetime | None
+    last_at: datetime | None
+    readers: tuple[str, ...] | None = _left_out_if_none()
+    """Who may read it. Only the owner is told."""
+
+
+class Stats(Model):
+    conversations: int
+    turns: int
+    assertions: int
+
+
+class IngestSummary(Model):
+    """What an ingest committed."""
+
+    conversations: int = 0
+    """Those that it read, changed or not."""
+    turns: int = 0
+    """New or changed."""
+    unchanged: int = 0
+    assertions: int = 0
+    """New edges."""
+    skipped: dict[str, int] = {}
+    """What did not become a turn, by reason."""
+    withheld: dict[str, int] = {}
+    """Conversations that `readers` were not granted, by reason."""
+    failures: tuple[str, ...] = ()
+    """A line for each file or conversation that could not be read."""
+
+
+class Forgetting(Model):
+    """What a `forget` takes."""
+
+    conversations: tuple[str, ...] = ()
+    """The ids of those that go whole."""
+    turns: int = 0
+    touched: tuple[str, ...] = ()
+    """The ids of those that lose some turns and stay."""
+    attached: dict[str, int] = {}
+    """Edges that others attached to our nodes and that go with them, by type."""

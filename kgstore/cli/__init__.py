@@ -1,0 +1,64 @@
+"""The command line: a thin shell over `Store`. Commands import what they need when they run."""
+
+import logging
+import sys
+from io import TextIOWrapper
+from typing import Annotated
+
+import typer
+
+from kgstore.cli import access, db, demo, forget, ingest, read
+from kgstore.cli.options import group
+from kgstore.cli.terminal import tell
+from kgstore.errors import KgstoreError
+
+app = group(
+    "Turn conversations into a knowledge graph in Neo4j, and ask it questions.\n\nStart with: kgstore demo"
+)
+for command in (
+    demo.demo,
+    ingest.ingest,
+    read.ask,
+    read.show,
+    read.list_conversations,
+    read.stats,
+    access.grant,
+    access.revoke,
+    forget.forget,
+    ingest.reindex,
+):
+    app.command("list" if command is read.list_conversations else None)(command)
+app.add_typer(db.app, name="db")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"kgstore {version('kgstore')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+def main() -> None:
+    # Libraries log retries and hints. A command ends in a result or in one line of its own.
+    logging.getLogger().addHandler(logging.NullHandler())
+    for stream in (sys.stdin, sys.stdout):
+        if isinstance(stream, TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    try:
+        app(prog_name="kgstore")
+    except KgstoreError as error:
+        tell(str(error))
+        sys.exit(1)
+    except OSError as error:
+        tell(f"{error.filename or 'Output'}: {error.strerror}. Check the disk and the permissions.")
+        sys.exit(1)

@@ -1,0 +1,1 @@
+"""Conversations into the graph, and out of it again."""

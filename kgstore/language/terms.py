@@ -16,7 +16,8 @@ _BASE_FORMS = {form: base for base, *forms in map(str.split, lines("irregular_fo
 _ACCENTS = regex.compile(r"[\u0300-\u036f\ufe00-\ufe0f\p{Cf}]")
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]"
 _LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--{_UNSPACED}]"
-_WORD = regex.compile(rf"({_UNSPACED}+)|({_LETTER}+(?:'{_LETTER}+)*)", regex.VERSION1)
+_SUFFIX = r"(?<=\b\p{L})(?:\+\+|\#)"  # C++ and C# are not C.
+_WORD = regex.compile(rf"({_UNSPACED}+)|({_LETTER}+(?:'{_LETTER}+)*(?:{_SUFFIX})?)", regex.VERSION1)
 _CLITIC = regex.compile(r"(?:'(?:s|d|m|ll|re|ve))+$")
 
 

@@ -1,0 +1,1 @@
+"""Questions to answers: the walk, PageRank, their fusion, and when to decline."""

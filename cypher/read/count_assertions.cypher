@@ -1,0 +1,5 @@
+// How many assertions the view has.
+// $conversations: the keys of the view's conversations
+MATCH ()-[assertion:ASSERTS]->()
+WHERE assertion.conversation IN $conversations
+RETURN count(assertion) AS assertions

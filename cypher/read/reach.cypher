@@ -1,0 +1,30 @@
+// The walk's first half: the assertions one hop from the names in a question, and their stems.
+// Those that cover most of the question's focus go on to be weighed by fit.cypher.
+// $conversations: the keys of the view's conversations
+// $until: the last day that counts, as YYYY-MM-DD, or null
+// $postings: a query for the assertions that have one of the names and, if there is a focus, a term of it
+// $anchors: by handle, each `name` in the question, its `terms`, and the `focus` that is left without
+//           it, whose terms weigh `weight` in all
+// $speakers: the handles of the speakers named. If there are any, an assertion must be theirs
+// $weights: the weight of each term of the focus
+// $limit: how many go on
+CALL db.index.fulltext.queryRelationships('kgstore_assertion_postings', $postings)
+YIELD relationship AS assertion
+WHERE assertion.conversation IN $conversations
+  AND ($until IS NULL OR any(at IN assertion.said_at WHERE '' < left(at, 10) <= $until))
+  AND ($speakers = [] OR any(handle IN $speakers WHERE assertion.said_by + assertion.reach CONTAINS handle))
+UNWIND [handle IN assertion.subject_handles | [handle, 'subject']]
+     + [handle IN assertion.value_handles | [handle, 'value']]
+     + [handle IN $speakers WHERE assertion.said_by CONTAINS handle AND NOT assertion.reach CONTAINS handle
+        | [handle, 'speaker']] AS foothold
+WITH assertion, foothold[1] AS stands_on, $anchors[foothold[0]] AS anchor
+WHERE anchor IS NOT NULL
+WITH assertion, stands_on, anchor, [term IN split(assertion.terms, ' ') WHERE NOT term IN anchor.terms] AS far
+WITH assertion, stands_on, anchor, far,
+     reduce(sum = 0.0, term IN [term IN anchor.focus WHERE term IN far] | sum + $weights[term]) AS shared
+WHERE shared > 0 OR (anchor.focus = [] AND stands_on <> 'speaker')
+WITH assertion.kg_id AS key, anchor.name AS anchor, stands_on, far, shared,
+     CASE WHEN anchor.focus = [] THEN 1.0 ELSE shared / anchor.weight END AS cover
+ORDER BY cover DESC, stands_on = 'speaker', size(far), key, anchor, stands_on
+LIMIT $limit
+RETURN collect({key: key, anchor: anchor, stands_on: stands_on, far: far, shared: shared, cover: cover}) AS reached

@@ -1,0 +1,24 @@
+// Edges that others have attached to nodes that would go with some turns, by type.
+// $turns: the turns' keys
+// $conversations: the keys of the conversations that would go whole
+// $edges: the keys of the assertions that the turns support
+CALL () {
+  MATCH (turn:Turn) WHERE turn.kg_id IN $turns
+  RETURN turn AS ours
+  UNION
+  MATCH (conversation:Conversation) WHERE conversation.kg_id IN $conversations
+  RETURN conversation AS ours
+  UNION
+  MATCH (subject)-[assertion:ASSERTS]->(value) WHERE assertion.kg_id IN $edges
+  UNWIND [subject, value] AS ours
+  WITH DISTINCT ours
+  WHERE NOT EXISTS {
+    (ours)-[kept:ASSERTS]-() WHERE kept.kg_id IS NOT NULL AND any(doc IN kept.docs WHERE NOT doc IN $turns)
+  }
+  RETURN ours
+}
+MATCH (ours)-[edge]-(other)
+WHERE other.kg_id IS NULL
+   OR NOT type(edge) IN ['ASSERTS', 'IN', 'MAY_READ', 'REVOKED', 'DERIVED_FROM', 'ABOUT']
+RETURN type(edge) AS type, count(DISTINCT edge) AS edges
+ORDER BY type

@@ -1,0 +1,8 @@
+// What writers need to know of conversations before they change them.
+// $keys: the conversations' keys
+UNWIND $keys AS key
+MATCH (conversation:Conversation {kg_id: key})
+RETURN conversation {
+  key: conversation.kg_id, .id, .title, .revision, .length, .account, .account_holder,
+  .speakers, .speaker_ids, .speaker_turns
+} AS conversation

@@ -1,0 +1,10 @@
+// The conversations with no id of their own that hold some of these turns, most first.
+// $fingerprints: hashes of the turns' speaker, time and text
+// $least: how many a conversation must hold
+UNWIND $fingerprints AS fingerprint
+MATCH (turn:Turn {fingerprint: fingerprint})
+WITH turn.conversation AS key, count(*) AS shared
+WHERE shared >= $least
+MATCH (conversation:Conversation {kg_id: key})
+RETURN conversation.id AS id
+ORDER BY shared DESC, id

@@ -1,0 +1,6 @@
+// The owner's view: every conversation of a space.
+// $space: the space's key, with which all its keys begin
+MATCH (conversation:Conversation)
+WHERE conversation.kg_id STARTS WITH $space
+WITH conversation ORDER BY conversation.kg_id
+RETURN collect(conversation.kg_id) AS conversations, collect(conversation.revision) AS revisions

@@ -1,0 +1,6 @@
+// Creates edges. CREATE, because MERGE would read a speaker's every edge to see that there is none.
+// $rows: maps of the `subject` and `value` keys and the edge's `properties`
+UNWIND $rows AS row
+MATCH (subject:Named {kg_id: row.subject}), (value:Named {kg_id: row.value})
+CREATE (subject)-[assertion:ASSERTS]->(value)
+SET assertion = row.properties

@@ -1,0 +1,14 @@
+// Takes from nodes the roles that they no longer have, and removes those left with none.
+// $keys: the nodes that have lost an edge
+// $forgetting: whether a node goes even though somebody has attached an edge of their own to it
+UNWIND $keys AS key
+MATCH (named:Named {kg_id: key})
+WITH named,
+     EXISTS { (named)-[out:ASSERTS]->() WHERE out.kg_id IS NOT NULL } AS subject,
+     EXISTS { (named)<-[back:ASSERTS]-() WHERE back.kg_id IS NOT NULL } AS value
+FOREACH (_ IN CASE WHEN NOT subject THEN [1] END | REMOVE named:Node)
+FOREACH (_ IN CASE WHEN NOT value THEN [1] END | REMOVE named:Value)
+WITH named, subject, value
+WHERE NOT subject AND NOT value
+  AND ($forgetting OR NOT EXISTS { (named)-[other]-() WHERE other.kg_id IS NULL })
+DETACH DELETE named

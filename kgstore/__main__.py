@@ -1,0 +1,3 @@
+from kgstore.cli import main
+
+main()

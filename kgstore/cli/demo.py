@@ -1,0 +1,63 @@
+"""`demo`: a tour on an invented team's chat."""
+
+import shlex
+from importlib.resources import files
+
+from kgstore.cli import db
+from kgstore.cli.ingest import print_summary
+from kgstore.cli.options import JsonOption, open_store
+from kgstore.cli.render import print_answer
+from kgstore.cli.terminal import say, say_json
+
+SPACE = "demo"
+QUESTIONS = (
+    ("Where has Ana camped?", None),
+    ("Who owns the billing service?", None),
+    ("When did Ana adopt the greyhound?", None),
+    ("Where does Ana live?", None),
+    ("Who leads the search project?", "priya"),
+    ("Who leads the search project?", "ben"),
+)
+
+
+def demo(as_json: JsonOption = False) -> None:
+    """Ingest a sample chat into space "demo", and ask it a few things.
+
+    Example: kgstore demo
+    """
+    from kgstore.settings import Settings
+
+    with open_store(SPACE) as store, (files("kgstore.cli") / "data" / "demo.jsonl").open("rb") as chat:
+        summary = store.ingest(chat, include_forgotten=True)  # type: ignore[arg-type]
+        store.grant("everyone", "team")
+        store.grant("priya", "managers")
+        answers = [
+            (store.view(reader) if reader else store.owner_view()).ask(question)
+            for question, reader in QUESTIONS
+        ]
+    endpoint = None if Settings().neo4j_uri else db.started()
+    if as_json:
+        asked = [
+            {"question": question, "as": reader, "answer": answer}
+            for (question, reader), answer in zip(QUESTIONS, answers, strict=True)
+        ]
+        say_json({"ingest": summary, "answers": asked, "browser": endpoint and endpoint.browser})
+        return
+    print_summary(summary)
+    say("Everyone may read the team's channel. Only Priya may read the managers'.")
+    for (question, reader), answer in zip(QUESTIONS, answers, strict=True):
+        _print_command("ask", question, *(["--as", reader] if reader else []))
+        print_answer(answer, turns=int(answer.answered))
+    say()
+    if endpoint:
+        db.print_login(endpoint)
+    say(
+        "To see the graph there, run: ",
+        (f"MATCH p = (:Node {{space: '{SPACE}'}})-[:ASSERTS]->() RETURN p", "cyan"),
+    )
+    say("To store your own conversations: ", ("kgstore ingest FILE", "cyan"))
+
+
+def _print_command(*arguments: str) -> None:
+    say()
+    say((f"$ {shlex.join(['kgstore', *arguments, '--space', SPACE])}", "yellow"))

@@ -1,0 +1,209 @@
+"""`ingest` and `reindex`."""
+
+import sys
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from kgstore.cli.options import JsonOption, MeOption, SpaceOption, open_store
+from kgstore.cli.terminal import counted, say, say_json, shortened, tell
+from kgstore.errors import IngestError, IngestInterrupt
+
+if TYPE_CHECKING:
+    from kgstore.formats import Found, ReadOptions
+    from kgstore.ingest.sources import Source
+    from kgstore.model import IngestSummary
+
+_PREVIEWED = 20
+_WITHHELD = {
+    "private": "--reader passed over {}, which the export marks as private. Use --members, or grant by hand.",
+    "revoked by hand": "--reader passed over {}, revoked by hand. `kgstore grant` undoes that.",
+    "no list of members": "--members granted nothing on {}: the export lists no members.",
+}
+
+
+class DateOrder(StrEnum):
+    dmy = "dmy"
+    mdy = "mdy"
+    ymd = "ymd"
+
+
+def _format(name: str) -> str:
+    from kgstore.formats import FORMATS
+
+    if name.lower() not in FORMATS:
+        raise typer.BadParameter(f"Choose one of {', '.join(FORMATS)}.")
+    return name.lower()
+
+
+def ingest(
+    paths: Annotated[
+        list[str], typer.Argument(metavar="PATH...", help="Files, folders, zips, or - for standard input.")
+    ],
+    readers: Annotated[
+        list[str] | None,
+        typer.Option("--reader", metavar="READER", help="Grant it to this reader. Repeatable."),
+    ] = None,
+    members: Annotated[
+        bool, typer.Option("--members", help="Grant each conversation to its members.")
+    ] = False,
+    me: MeOption = None,
+    format: Annotated[
+        str | None,
+        typer.Option(parser=_format, metavar="NAME", help="The format, if the content does not tell."),
+    ] = None,
+    conversation: Annotated[str | None, typer.Option(metavar="ID", help="Store it under this id.")] = None,
+    date_order: Annotated[DateOrder | None, typer.Option(help="How to read 03/04/24.")] = None,
+    encoding: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The text's encoding, such as cp1251.")
+    ] = None,
+    include_forgotten: Annotated[
+        bool, typer.Option("--include-forgotten", help="Take in what was forgotten, too.")
+    ] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show what is there, and store nothing.")
+    ] = False,
+    space: SpaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Store conversations from exports and transcripts.
+
+    Ingesting twice equals ingesting once. A newer export adds its new turns and edits.
+
+    Example: kgstore ingest slack-export.zip --members
+    """
+    sources: list[Source] = [sys.stdin.buffer if path == "-" else path for path in paths]
+    order: Any = date_order and date_order.value
+    if dry_run:
+        from kgstore.ingest.sources import read_options
+        from kgstore.settings import Settings
+
+        _preview(sources, read_options(format, me or Settings().me, order, encoding), conversation, as_json)
+        return
+    try:
+        with open_store(space) as store:
+            summary = store.ingest(
+                *sources,
+                readers=readers or (),
+                members=members,
+                me=me,
+                format=format,
+                conversation=conversation,
+                date_order=order,
+                encoding=encoding,
+                include_forgotten=include_forgotten,
+            )
+    except IngestInterrupt as interrupt:
+        tell(f"Stopped with {counted(interrupt.summary.turns, 'turn')} stored. Run it again for the rest.")
+        raise typer.Exit(130) from None
+    except IngestError as error:
+        summary = error.summary
+    if as_json:
+        say_json(summary)
+    elif summary.conversations or not summary.failures:
+        print_summary(summary)
+    _fail_on(summary.failures)
+
+
+def print_summary(summary: "IngestSummary") -> None:
+    unchanged = f" ({summary.unchanged:,} already there)" if summary.unchanged else ""
+    say(
+        f"Stored {counted(summary.turns, 'turn')}{unchanged} "
+        f"of {counted(summary.conversations, 'conversation')}, "
+        f"and {counted(summary.assertions, 'new assertion')}."
+    )
+    _print_skipped(summary.skipped)
+    for reason, number in summary.withheld.items():
+        say(_WITHHELD[reason].format(counted(number, "conversation")))
+
+
+def _preview(
+    sources: "list[Source]", options: "ReadOptions", conversation_id: str | None, as_json: bool
+) -> None:
+    from kgstore.ingest.sources import found_in
+
+    skipped: Counter[str] = Counter()
+    formats: Counter[str] = Counter()
+    failures: list[str] = []
+    turns, previews = 0, []
+    for source in sources:
+        for found in found_in(source, options, conversation_id, skipped, failures):
+            formats[found.format] += 1
+            turns += len(found.conversation.turns)
+            if as_json or formats.total() <= _PREVIEWED:
+                previews.append(_outline(found))
+    if as_json:
+        counts = {"conversations": formats.total(), "turns": turns, "skipped": dict(sorted(skipped.items()))}
+        say_json({**counts, "formats": formats, "found": previews, "failures": failures})
+    elif formats:
+        for preview in previews:
+            _print_outline(preview)
+        shown = f" The first {_PREVIEWED} are shown." if formats.total() > _PREVIEWED else ""
+        say(
+            f"Found {counted(turns, 'turn')} in {counted(formats.total(), 'conversation')}.{shown} "
+            "Nothing was stored."
+        )
+        _print_skipped(skipped)
+    _fail_on(failures)
+
+
+def _outline(found: "Found") -> dict[str, Any]:
+    conversation = found.conversation
+    times = [turn.at for turn in conversation.turns if turn.at]
+    return {
+        "format": found.format,
+        "id": conversation.id,
+        "title": conversation.title,
+        "private": conversation.private,
+        "turns": len(conversation.turns),
+        "speakers": list(dict.fromkeys(turn.speaker for turn in conversation.turns)),
+        "first_at": min(times).isoformat() if times else None,
+        "last_at": max(times).isoformat() if times else None,
+        "first_turns": [
+            {"speaker": turn.speaker, "text": shortened(turn.text, 100)} for turn in conversation.turns[:3]
+        ],
+    }
+
+
+def _print_outline(outline: dict[str, Any]) -> None:
+    days = " to ".join(
+        dict.fromkeys(moment[:10] for moment in (outline["first_at"], outline["last_at"]) if moment)
+    )
+    facts = [outline["format"], counted(outline["turns"], "turn"), days, "private" * outline["private"]]
+    say((outline["title"] or outline["id"] or "Untitled", "bold"), f" ({', '.join(filter(None, facts))})")
+    say(("speakers: ", "dim"), shortened(", ".join(outline["speakers"]), 200), indent=2)
+    for turn in outline["first_turns"]:
+        say((f"{turn['speaker']}: ", "green"), turn["text"], indent=2)
+    say()
+
+
+def _print_skipped(skipped: Mapping[str, int]) -> None:
+    if skipped:
+        say(
+            "Skipped: "
+            + ", ".join(f"{reason} ({number:,})" for reason, number in sorted(skipped.items()))
+            + "."
+        )
+
+
+def _fail_on(failures: Sequence[str]) -> None:
+    for failure in failures:
+        tell(failure)
+    if failures:
+        raise typer.Exit(1)
+
+
+def reindex(space: SpaceOption = None, as_json: JsonOption = False) -> None:
+    """Bring stored turns up to date with the extractor and the model.
+
+    Example: KGSTORE_EMBEDDING_MODEL=./my-model kgstore reindex
+    """
+    with open_store(space) as store:
+        turns = store.reindex()
+    if as_json:
+        say_json({"turns": turns})
+    else:
+        say(f"Derived {counted(turns, 'turn')} again." if turns else "Every turn is up to date.")

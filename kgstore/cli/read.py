@@ -1,0 +1,114 @@
+"""The commands that read a view."""
+
+import calendar
+import re
+import sys
+from datetime import date
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from kgstore.cli.options import JsonOption, MeOption, ReadersOption, SpaceOption, open_view
+from kgstore.cli.render import print_answer, print_profile
+from kgstore.cli.terminal import counted, say, say_json, shortened
+
+
+class Method(StrEnum):
+    fused = "fused"
+    walk = "walk"
+    pagerank = "pagerank"
+
+
+def _last_day(text: str) -> date:
+    from kgstore.language.dates import find_periods
+
+    # As a sentence would put it, a bare year or month is a date too.
+    if month := re.fullmatch(r"(\d{4})-(0[1-9]|1[0-2])", text):
+        text = f"{calendar.month_name[int(month[2])]} {month[1]}"
+    sentence = f"in {text.strip().partition('T')[0] if text[:1].isdigit() else text.strip()}"
+    mentions = find_periods(sentence, None)
+    if len(mentions) != 1 or mentions[0].end != len(sentence):
+        raise typer.BadParameter('Write a date such as 2024-03-01, 2024-03, 2024 or "1 March 2024".')
+    return mentions[0].period.end
+
+
+def ask(
+    question: Annotated[str, typer.Argument(help="The question, or - for one a line from standard input.")],
+    method: Annotated[Method, typer.Option(help="How turns are found.")] = Method.fused,
+    k: Annotated[int, typer.Option("-k", min=1, max=1000, help="How many turns to give as evidence.")] = 10,
+    at: Annotated[
+        date | None,
+        typer.Option(parser=_last_day, metavar="DATE", help="Use only what had been said by then."),
+    ] = None,
+    me: MeOption = None,
+    explain: Annotated[bool, typer.Option("--explain", help="Show why each turn was chosen.")] = False,
+    readers: ReadersOption = None,
+    space: SpaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Answer a question, with the turns that say so.
+
+    Example: kgstore ask "Where has Ana camped?" --as ben
+    """
+    with open_view(space, readers) as view:
+        for number, text in enumerate(sys.stdin if question == "-" else [question]):
+            answer = view.ask(text, method=method.value, k=k, at=at, me=me, explain=explain)
+            if as_json:
+                say_json(answer)
+                continue
+            if number:
+                say()
+            print_answer(answer)
+
+
+def show(
+    name: Annotated[str, typer.Argument(help="A person or a thing.")],
+    limit: Annotated[int, typer.Option(min=1, help="How many assertions at most.")] = 100,
+    readers: ReadersOption = None,
+    space: SpaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Show what is known of a name, with sources.
+
+    Example: kgstore show "billing service"
+    """
+    with open_view(space, readers) as view:
+        profile = view.show(name, limit=limit)
+    (say_json if as_json else print_profile)(profile)
+
+
+def list_conversations(
+    readers: ReadersOption = None, space: SpaceOption = None, as_json: JsonOption = False
+) -> None:
+    """List the conversations, and who may read them.
+
+    Example: kgstore list --space team
+    """
+    with open_view(space, readers) as view:
+        listings = view.conversations()
+    if as_json:
+        say_json({"conversations": listings})
+        return
+    if not listings:
+        say("No conversations.")
+    for each in listings:
+        days = dict.fromkeys(str(moment.date()) for moment in (each.first_at, each.last_at) if moment)
+        say((each.id, "bold"), f"  {shortened(each.title, 80)}" if each.title else "")
+        say(", ".join(filter(None, [counted(each.turns, "turn"), " to ".join(days)])), indent=2)
+        say(("speakers: ", "dim"), shortened(", ".join(each.speakers), 200), indent=2)
+        if each.readers is not None:
+            say(("readers: ", "dim"), ", ".join(each.readers) or "the owner alone", indent=2)
+
+
+def stats(readers: ReadersOption = None, space: SpaceOption = None, as_json: JsonOption = False) -> None:
+    """Count conversations, turns and assertions.
+
+    Example: kgstore stats --json
+    """
+    with open_view(space, readers) as view:
+        counts = view.stats()
+    if as_json:
+        say_json(counts)
+    else:
+        say(", ".join(counted(number, noun.removesuffix("s")) for noun, number in counts))

@@ -1,0 +1,171 @@
+"""The one place that opens sessions, runs the queries in `cypher/` and words the driver's errors."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from importlib.resources import files
+from typing import Any, Protocol, Self, TypeVar
+from urllib.parse import urlsplit
+
+import neo4j
+from neo4j import exceptions
+
+from kgstore.errors import DatabaseError
+
+FORMAT_VERSION = 1
+
+Row = dict[str, Any]
+Result = TypeVar("Result")
+
+
+class Run(Protocol):
+    """Runs a query, named by its path under `cypher/`, and returns its rows."""
+
+    def __call__(self, query: str, /, **parameters: object) -> list[Row]: ...
+
+
+@cache
+def query_text(name: str) -> str:
+    return (files("kgstore.cypher") / f"{name}.cypher").read_text(encoding="utf-8")
+
+
+class Database:
+    """A Neo4j database. Safe to share between threads."""
+
+    def __init__(
+        self,
+        driver: neo4j.Driver,
+        name: str | None,
+        *,
+        address: str = "the given driver",
+        owned: bool = False,
+    ) -> None:
+        self._driver, self._name, self._address, self._owned = driver, name, address, owned
+        # Shared by all sessions, so that a read on a cluster sees this process's earlier writes.
+        self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
+        self._ready = False
+
+    @classmethod
+    def connect(cls, uri: str, username: str, password: str | None, name: str | None) -> Self:
+        """The database at `uri`, through a driver that `close` closes."""
+        address = uri.rpartition("@")[2]  # A password typed into the address stays out of messages.
+        try:
+            if urlsplit(uri).username is not None:
+                raise ValueError("the user and password go in NEO4J_USERNAME and NEO4J_PASSWORD")
+            driver = neo4j.GraphDatabase.driver(
+                uri,
+                auth=None if password is None else (username, password),
+                telemetry_disabled=True,
+                connection_timeout=10,
+                connection_acquisition_timeout=15,
+                liveness_check_timeout=10,
+                max_transaction_retry_time=10,
+            )
+        except (ValueError, exceptions.DriverError) as error:
+            cause = str(error).replace(uri, address).rstrip(".")
+            raise DatabaseError(
+                f"NEO4J_URI ({address}) is not usable: {cause}. It should look like neo4j://localhost:7687."
+            ) from None
+        database = cls(driver, name, address=address, owned=True)
+        try:
+            with database._worded():
+                driver.verify_connectivity()  # Fails at once, where a transaction would retry.
+        except DatabaseError:
+            driver.close()
+            raise
+        return database
+
+    def close(self) -> None:
+        if self._owned:
+            self._driver.close()
+
+    def is_set_up(self) -> bool:
+        """Whether our schema is there. A format newer than this code's is an error."""
+        if not self._ready:
+            self._ready = self._knows(self.unguarded("stored/format", write=False))
+        return self._ready
+
+    def read(self, query: str, /, **parameters: object) -> list[Row]:
+        """The rows of one query, from any member of a cluster."""
+        self._require_set_up()
+        return self._transact(lambda run: run(query, **parameters), write=False)
+
+    def read_latest(self, query: str, /, **parameters: object) -> list[Row]:
+        """The rows of one query, from a cluster's leader, which cannot be lagging."""
+        self._require_set_up()
+        return self._transact(lambda run: run(query, **parameters), write=True)
+
+    def write(self, work: Callable[[Run], Result]) -> Result:
+        """Runs `work` in one transaction, with no other writer at work. It may be run more than once."""
+
+        def locked(run: Run) -> Result:
+            self._ready = self._knows(run("write/lock"))
+            self._require_set_up()
+            return work(run)
+
+        self._require_set_up()
+        return self._transact(locked, write=True)
+
+    def unguarded(self, query: str, /, *, write: bool = True, **parameters: object) -> list[Row]:
+        """Runs one query whether or not the database is set up: this is how it gets set up."""
+        return self._transact(lambda run: run(query, **parameters), write=write)
+
+    def _require_set_up(self) -> None:
+        if not self.is_set_up():
+            raise DatabaseError(
+                f"The database at {self._address} is not set up for kgstore, so nothing was read or written. "
+                "Run `kgstore db init` to use it, or unset NEO4J_URI to use the local one."
+            )
+
+    def _knows(self, formats: list[Row]) -> bool:
+        if formats and formats[0]["version"] > FORMAT_VERSION:
+            raise DatabaseError(
+                f"The database at {self._address} holds format {formats[0]['version']}, and this kgstore "
+                f"knows formats up to {FORMAT_VERSION}. Upgrade kgstore."
+            )
+        return bool(formats)
+
+    def _transact(self, work: Callable[[Run], Result], *, write: bool) -> Result:
+        def function(transaction: neo4j.ManagedTransaction) -> Result:
+            def run(query: str, /, **parameters: object) -> list[Row]:
+                result = transaction.run(query_text(query), parameters)
+                columns = result.keys()
+                return [dict(zip(columns, tuple.__iter__(record), strict=True)) for record in result]
+
+            return work(run)
+
+        with (
+            self._worded(),
+            self._driver.session(
+                database=self._name,
+                bookmark_manager=self._bookmarks,
+                notifications_min_severity="OFF",
+                fetch_size=-1,
+            ) as session,
+        ):
+            return session.execute_write(function) if write else session.execute_read(function)
+
+    @contextmanager
+    def _worded(self) -> Iterator[None]:
+        try:
+            yield
+        except exceptions.AuthError as error:
+            raise DatabaseError(
+                f"Neo4j at {self._address} refused the user name or password. "
+                "Check NEO4J_USERNAME and NEO4J_PASSWORD."
+            ) from error
+        except exceptions.Neo4jError as error:
+            missing = error.code == "Neo.ClientError.Database.DatabaseNotFound"
+            way_out = "Check NEO4J_DATABASE." if missing else "Its log may say more."
+            raise DatabaseError(
+                f"Neo4j at {self._address} says: {_first_line(error.message)}. {way_out}"
+            ) from error
+        except exceptions.DriverError as error:
+            raise DatabaseError(
+                f"Cannot reach Neo4j at {self._address}: {_first_line(error.__cause__ or error)}. "
+                "Check that it is running and that NEO4J_URI is right, then run the command again."
+            ) from error
+
+
+def _first_line(cause: object) -> str:
+    return str(cause).strip().partition("\n")[0].rstrip(".:")

@@ -1,0 +1,158 @@
+"""Turns and conversations as they are stored, and changes to them."""
+
+import json
+from collections import Counter
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import NamedTuple, Self
+
+from kgstore.graph.access import AccessChange
+from kgstore.graph.connection import Row
+from kgstore.graph.keys import digest
+from kgstore.model import Assertion, Turn
+
+NO_REVISION = "0" * 24
+
+
+class Placement(NamedTuple):
+    """Where a turn stands in its conversation."""
+
+    place: str
+    """Sorts by time, then by arrival."""
+    follows: str | None
+    """The key of the turn before it in its thread."""
+    sitting: str
+    """The key of the turn that began its stretch of talk with no long pause."""
+
+
+@dataclass(frozen=True, slots=True)
+class StoredTurn:
+    key: str
+    turn: Turn
+    placement: Placement
+    derivation: str
+    """A hash of all that its assertions, terms and vector were derived from."""
+    length: int = 0
+    asserts: tuple[str, ...] = ()
+    """The keys of the edges that it supports."""
+
+    @classmethod
+    def from_row(cls, row: Row) -> Self:
+        placement = Placement(row["place"], row["follows"], row["sitting"])
+        return cls(
+            row["key"], turn_from(row), placement, row["derivation"], row["length"], tuple(row["asserts"])
+        )
+
+
+def turn_from(row: Row) -> Turn:
+    return Turn(
+        id=row["id"],
+        speaker=row["speaker"],
+        speaker_id=row["speaker_id"],
+        role=row["role"],
+        text=row["text"],
+        thread=row["thread"],
+        at=moment_from(row["at"]),
+        edited_at=moment_from(row["edited_at"]),
+        assertions=row["assertions"] and json.loads(row["assertions"]),
+    )
+
+
+def moment_from(text: str | None) -> datetime | None:
+    return datetime.fromisoformat(text) if text else None
+
+
+@dataclass(frozen=True, slots=True)
+class Derived:
+    """What the models and the stemmer make of a turn."""
+
+    assertions: list[Assertion]
+    terms: list[str]
+    vectors: bytes
+    signs: bytes
+
+
+@dataclass(slots=True)
+class StoredConversation:
+    """A conversation's own properties. The totals follow its turns, whatever order they came in."""
+
+    key: str
+    id: str
+    title: str | None = None
+    account: str | None = None
+    account_holder: str | None = None
+    revision: str = NO_REVISION
+    length: int = 0
+    speakers: Counter[tuple[str, str]] = field(default_factory=Counter)
+    """Turns, by speaker name and speaker id."""
+
+    @classmethod
+    def from_row(cls, row: Row) -> Self:
+        speakers = zip(row["speakers"], row["speaker_ids"], strict=True)
+        totals = Counter(dict(zip(speakers, row["speaker_turns"], strict=True)))
+        named = {name: row[name] for name in ("key", "id", "title", "account", "account_holder")}
+        return cls(**named, revision=row["revision"], length=row["length"], speakers=totals)
+
+    def count(self, stored: StoredTurn, sign: int) -> None:
+        """Adds a turn to the totals (1), or takes it out (-1)."""
+        self.revision = toggled(self.revision, stored)
+        self.length += sign * stored.length
+        self.speakers[stored.turn.speaker, stored.turn.speaker_id or ""] += sign
+
+    def to_row(self, space: str) -> Row:
+        speakers = sorted((+self.speakers).items())
+        return {
+            "kg_id": self.key,
+            "space": space,
+            "id": self.id,
+            "title": self.title,
+            "account": self.account,
+            "account_holder": self.account_holder,
+            "revision": self.revision,
+            "turns": self.speakers.total(),
+            "length": self.length,
+            "speakers": [name for (name, _), _ in speakers],
+            "speaker_ids": [speaker_id for (_, speaker_id), _ in speakers],
+            "speaker_turns": [turns for _, turns in speakers],
+        }
+
+
+def toggled(revision: str, stored: StoredTurn) -> str:
+    """`revision` with a turn put in or taken out: the exclusive or of a hash of each turn."""
+    share = digest(stored.turn.id, stored.derivation, stored.placement.place)
+    return f"{int(revision, 16) ^ int(share, 16):024x}"
+
+
+class Step(NamedTuple):
+    """A turn as it is stored and as it is to be. It may be arriving, or going."""
+
+    old: StoredTurn | None
+    new: StoredTurn | None
+    context: tuple[Turn, ...] = ()
+    """The turns before it, oldest first."""
+
+    @property
+    def derives(self) -> bool:
+        return self.new is not None and (self.old is None or self.old.derivation != self.new.derivation)
+
+    @property
+    def is_news(self) -> bool:
+        """Whether the turn itself is new or edited, not just what is around it."""
+        return self.new is not None and (self.old is None or self.old.turn != self.new.turn)
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """What one transaction does to one conversation."""
+
+    key: str
+    id: str
+    revision: str
+    """The revision that it was planned against. At any other, it is not applied."""
+    steps: tuple[Step, ...] = ()
+    title: str | None = None
+    account: tuple[str, str] | None = None
+    """The AI-chat account that it came from, and the name of its holder."""
+    access: AccessChange | None = None
+    markers: tuple[Row, ...] = ()
+    """What to remember as forgotten."""

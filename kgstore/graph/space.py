@@ -1,0 +1,90 @@
+"""A space as its writers see it. Readers never use this: they go through `ViewReads`."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+
+from kgstore.graph import writes
+from kgstore.graph.access import AccessChange, change_access
+from kgstore.graph.connection import Database
+from kgstore.graph.keys import Keys
+from kgstore.graph.records import Change, Derived, StoredConversation, StoredTurn
+from kgstore.graph.writes import EmbeddingModel, Receipt
+
+_ALL = 2**62
+
+
+class Space:
+    def __init__(self, database: Database, name: str) -> None:
+        self.database = database
+        self.keys = Keys(name)
+
+    def conversations(self, keys: Iterable[str]) -> dict[str, StoredConversation]:
+        """Those of the conversations that are stored, by key."""
+        rows = self.database.read("stored/conversations", keys=list(keys))
+        return {row["conversation"]["key"]: StoredConversation.from_row(row["conversation"]) for row in rows}
+
+    def conversation(self, conversation_id: str) -> StoredConversation | None:
+        key = self.keys.conversation(conversation_id)
+        return self.conversations([key]).get(key)
+
+    def all_conversations(self) -> list[StoredConversation]:
+        rows = self.database.read("stored/conversation_keys", space=self.keys.space)
+        return list(self.conversations(row["key"] for row in rows).values())
+
+    def turns(self, conversation: str, last: int = _ALL) -> list[StoredTurn]:
+        """The turns of a conversation, or its `last` few, in order."""
+        rows = self.database.read("stored/turns", conversation=conversation, limit=last)
+        return [StoredTurn.from_row(row["turn"]) for row in reversed(rows)]
+
+    def has_any(self, turns: Iterable[str]) -> bool:
+        return bool(self.database.read("stored/any_turn", keys=list(turns))[0]["found"])
+
+    def overlapping(self, turn_ids: Iterable[str], least: int) -> list[str]:
+        """The ids of the id-less conversations that hold at least `least` of these turns, most first."""
+        fingerprints = [self.keys.fingerprint(turn_id) for turn_id in turn_ids]
+        return [
+            row["id"] for row in self.database.read("stored/overlaps", fingerprints=fingerprints, least=least)
+        ]
+
+    def accounts(self) -> set[tuple[str, str]]:
+        """The AI-chat accounts ingested so far, each with its holder's name."""
+        rows = self.database.read("stored/accounts", space=self.keys.space)
+        return {(row["account"], row["holder"]) for row in rows}
+
+    def markers(self) -> dict[str, frozenset[str]]:
+        """The markers of forgetting, each with its hashes of turns."""
+        rows = self.database.read("stored/forgotten", space=self.keys.space)
+        return {row["key"]: frozenset(row["hashes"]) for row in rows}
+
+    def attached(self, turns: Sequence[StoredTurn], conversations: Sequence[str]) -> dict[str, int]:
+        """Other people's edges that would go with these turns and whole conversations, by type."""
+        rows = self.database.read(
+            "stored/attached",
+            turns=[stored.key for stored in turns],
+            conversations=conversations,
+            edges=list({edge for stored in turns for edge in stored.asserts}),
+        )
+        return {row["type"]: row["edges"] for row in rows}
+
+    def embedding_model(self) -> EmbeddingModel | None:
+        rows = self.database.read("stored/space", space=self.keys.space)
+        return EmbeddingModel(rows[0]["model"], rows[0]["digest"]) if rows else None
+
+    def apply(
+        self, changes: Sequence[Change], derived: Mapping[str, Derived], model: EmbeddingModel | None
+    ) -> Receipt:
+        return self.database.write(lambda run: writes.apply(run, self.keys, changes, derived, model))
+
+    def change_access(self, changes: Mapping[str, AccessChange]) -> Counter[str]:
+        return self.database.write(lambda run: change_access(run, self.keys, changes))
+
+    def record_model(self, model: EmbeddingModel) -> None:
+        self.database.write(lambda run: writes.record_model(run, self.keys, model))
+
+    def unmark(self, markers: Iterable[str]) -> None:
+        keys = sorted(markers)
+        self.database.write(lambda run: run("write/unmark_forgotten", keys=keys))
+
+    def sweep(self) -> None:
+        """Removes what is left of the space once its conversations have gone."""
+        self.database.write(lambda run: run("write/delete_space", space=self.keys.space))

@@ -1,0 +1,143 @@
+"""What must change for a stored conversation to become a wanted one. Pure."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+
+from kgstore.graph.keys import Keys, digest
+from kgstore.graph.records import Placement, Step, StoredTurn
+from kgstore.language.extraction import CONTEXT
+from kgstore.model import Turn
+
+PAUSE = timedelta(minutes=30)
+"""A silence that ends a sitting."""
+
+_BEGINNING = datetime.min.replace(tzinfo=UTC)
+_TIME_DIGITS = 18
+NO_TIME = "0" * _TIME_DIGITS
+
+
+def time_key(moment: datetime) -> str:
+    """Text that sorts as the instant does. A turn's place begins with it."""
+    return f"{max((moment - _BEGINNING) // timedelta(microseconds=1), 0):0{_TIME_DIGITS}d}"
+
+
+def identified(turns: Iterable[Turn]) -> list[Turn]:
+    """`turns`, each with an id: its own, else a hash of its speaker, time and text and which repeat it is."""
+    repeats: Counter[str] = Counter()
+    result = []
+    for turn in turns:
+        if turn.id is None:
+            content = digest(turn.speaker, turn.at and time_key(turn.at), turn.text)
+            repeats[content] += 1
+            turn = turn.model_copy(update={"id": digest(content, repeats[content])[:16]})
+        result.append(turn)
+    return result
+
+
+def merged(stored: Iterable[Turn], arriving: Iterable[Turn]) -> list[Turn]:
+    """The stored turns with the arriving ones, in order of arrival.
+
+    An export never deletes. A new turn goes before the next stored turn that its export has too,
+    else at the end.
+    """
+    known = {turn.id: turn for turn in stored}
+    latest = dict(known)
+    before: defaultdict[str | None, list[str | None]] = defaultdict(list)
+    new: list[str | None] = []
+    for turn in arriving:
+        if turn.id in known:
+            before[turn.id] += new
+            new = []
+        elif turn.id not in latest:
+            new.append(turn.id)
+        if turn.id not in latest or not _is_older(turn, latest[turn.id]):
+            latest[turn.id] = turn
+    order = [turn_id for anchor in known for turn_id in (*before.get(anchor, ()), anchor)]
+    return [latest[turn_id] for turn_id in order + new]
+
+
+def _is_older(turn: Turn, other: Turn) -> bool:
+    return other.edited_at is not None and (turn.edited_at is None or turn.edited_at < other.edited_at)
+
+
+class Planner:
+    """Plans for one conversation. `version` stands for the extractor and the embedding model."""
+
+    def __init__(self, keys: Keys, conversation_id: str, version: str) -> None:
+        self._keys, self._conversation_id, self._version = keys, conversation_id, version
+
+    def steps(self, stored: Sequence[StoredTurn], wanted: Sequence[Turn]) -> list[Step]:
+        """The steps from all the `stored` turns to `wanted`: moves, then derivations, then removals.
+
+        Stopped anywhere after the moves, the stored turns are in order, and planning again gives
+        the steps that are left. Removals come last, so that a `forget` that was cut short still
+        finds what it was asked for.
+        """
+        old = {each.key: each for each in stored}
+        moves, derivations = [], []
+        for new, context in self._laid_out(wanted, tail=()):
+            current = old.pop(new.key, None)
+            if current and current.placement != new.placement:
+                moves.append(Step(current, current := replace(current, placement=new.placement)))
+            if not current or current.derivation != new.derivation:
+                derivations.append(Step(current, new, context))
+        return [*moves, *derivations, *(Step(gone, None) for gone in old.values())]
+
+    def appending(self, tail: Sequence[StoredTurn], arriving: Sequence[Turn]) -> list[Step] | None:
+        """The steps that put new turns after `tail`, the last few stored, if those few are all it takes."""
+        main = [each for each in tail if _thread(each.turn) is None]
+        starts_here = bool(main) and main[0].placement.follows is None
+        last = tail[-1].placement.place[:_TIME_DIGITS]
+        if (len(main) < CONTEXT and not starts_here) or any(
+            _thread(turn) or (turn.at and time_key(turn.at) < last) for turn in arriving
+        ):
+            return None
+        return [Step(None, new, context) for new, context in self._laid_out(merged((), arriving), tail)]
+
+    def _laid_out(
+        self, turns: Sequence[Turn], tail: Sequence[StoredTurn]
+    ) -> Iterator[tuple[StoredTurn, tuple[Turn, ...]]]:
+        """Each turn as it is to be stored after `tail`, with the turns before it in its thread."""
+        # By turn id, and by thread: the latest turns of the chain that ends there, with their hashes.
+        ending_at: dict[str | None, tuple[tuple[StoredTurn, str], ...]] = {}
+        threads: dict[str | None, tuple[tuple[StoredTurn, str], ...]] = {
+            None: tuple((each, _content(each.turn)) for each in tail if _thread(each.turn) is None)[-CONTEXT:]
+        }
+        for turn, place in _placed(turns, tail[-1].placement.place if tail else None):
+            thread, key = _thread(turn), self._keys.turn(self._conversation_id, turn.id or "")
+            chain = threads.get(thread) or ending_at.get(thread, ())
+            previous = chain[-1][0] if chain else None
+            continues = previous is not None and (thread is not None or not _paused(previous.turn, turn))
+            sitting = previous.placement.sitting if previous and continues else key
+            content = _content(turn)
+            derivation = digest(self._version, content, *(earlier for _, earlier in chain))
+            new = StoredTurn(
+                key, turn, Placement(place, previous.key if previous else None, sitting), derivation
+            )
+            yield new, tuple(earlier.turn for earlier, _ in chain)
+            threads[thread] = ending_at[turn.id] = (*chain, (new, content))[-CONTEXT:]
+
+
+def _placed(turns: Sequence[Turn], after: str | None) -> Iterator[tuple[Turn, str]]:
+    """`turns` by time, with their places. One with no time stays behind the turn that it came after."""
+    time, rank = (after[:_TIME_DIGITS], int(after[_TIME_DIGITS + 1 :])) if after else (NO_TIME, -1)
+    inherited = time
+    timed = [(inherited := time_key(turn.at) if turn.at else inherited, turn) for turn in turns]
+    for own, turn in sorted(timed, key=lambda pair: pair[0]):
+        time, rank = own, rank + 1 if own == time else 0
+        yield turn, f"{time}.{rank:09d}"
+
+
+def _thread(turn: Turn) -> str | None:
+    """The turn that begins a thread also belongs to the talk around it."""
+    return None if turn.thread == turn.id else turn.thread
+
+
+def _paused(earlier: Turn, later: Turn) -> bool:
+    return bool(earlier.at and later.at and later.at - earlier.at > PAUSE)
+
+
+def _content(turn: Turn) -> str:
+    return digest(turn.model_dump_json(exclude_defaults=True))

@@ -1,0 +1,123 @@
+"""Changes to what is already stored: `forget` and `reindex`."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from kgstore.errors import InputError, NotFoundError
+from kgstore.graph.connection import Row
+from kgstore.graph.records import Change, Step, StoredConversation, StoredTurn
+from kgstore.graph.space import Space
+from kgstore.ingest.markers import Markers
+from kgstore.ingest.pipeline import Pipeline
+from kgstore.ingest.target import Target
+from kgstore.language.terms import fold
+from kgstore.model import Forgetting, Turn
+
+Marks = Callable[[StoredConversation, Sequence[Turn]], Iterable[Row]]
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Turns to forget, and the markers that they leave."""
+
+    conversations: list[str]
+    """The keys of the conversations that hold them."""
+    picks: Callable[[Turn], bool] | None = None
+    """Without it, the conversations go whole."""
+    marks: Marks = lambda conversation, turns: ()
+
+    @classmethod
+    def everything(cls, space: Space) -> Self:
+        return cls([conversation.key for conversation in space.all_conversations()])
+
+    @classmethod
+    def conversation(cls, space: Space, conversation_id: str, turn_id: str | None) -> Self:
+        stored, markers = space.conversation(conversation_id), Markers(space.keys, {})
+        if stored is None:
+            raise NotFoundError(
+                f'There is no conversation "{conversation_id}". `kgstore list` shows their ids.'
+            )
+        if turn_id is None:
+            return cls([stored.key], None, lambda _, turns: [markers.of_conversation(conversation_id, turns)])
+        if not space.has_any([space.keys.turn(conversation_id, turn_id)]):
+            raise NotFoundError(
+                f'Conversation "{conversation_id}" has no turn "{turn_id}". `kgstore ask` shows turns\' ids.'
+            )
+        return cls(
+            [stored.key],
+            lambda turn: turn.id == turn_id,
+            lambda _, turns: [markers.of_turn(conversation_id, turn) for turn in turns],
+        )
+
+    @classmethod
+    def speaker(cls, space: Space, who: str) -> Self:
+        """The turns of the speaker whose id, or else whose name, is `who`."""
+        conversations, markers = space.all_conversations(), Markers(space.keys, {})
+        everyone = {speaker for conversation in conversations for speaker in conversation.speakers}
+        ids = {speaker_id for _, speaker_id in everyone if speaker_id} & {who}
+        named = set() if ids else {speaker for speaker in everyone if fold(speaker[0]) == fold(who)}
+        ids |= {speaker_id for _, speaker_id in named if speaker_id}
+        if len(ids) > 1:
+            raise InputError(
+                f'{len(ids)} different speakers are called "{who}". '
+                f"Pass the id of the one you mean to --speaker: {', '.join(sorted(ids))}."
+            )
+        # Whoever has an id is the same person under every name that they have had.
+        chosen = named | {speaker for speaker in everyone if speaker[1] in ids}
+        if not chosen:
+            raise NotFoundError(
+                f'Nobody called "{who}" speaks in this space. `kgstore list` shows the speakers.'
+            )
+        return cls(
+            [conversation.key for conversation in conversations if chosen & conversation.speakers.keys()],
+            lambda turn: (turn.speaker, turn.speaker_id or "") in chosen,
+            lambda _, __: [markers.of_speaker(name, speaker_id) for name, speaker_id in sorted(chosen)],
+        )
+
+    def among(self, held: Sequence[StoredTurn]) -> list[StoredTurn]:
+        return [each for each in held if self.picks is None or self.picks(each.turn)]
+
+
+def preview(space: Space, selection: Selection) -> Forgetting:
+    going: list[StoredTurn] = []
+    whole: list[StoredConversation] = []
+    touched: list[str] = []
+    for conversation in space.conversations(selection.conversations).values():
+        picked = selection.among(space.turns(conversation.key))
+        going += picked
+        if len(picked) == conversation.speakers.total():
+            whole.append(conversation)
+        else:
+            touched.append(conversation.id)
+    return Forgetting(
+        conversations=tuple(sorted(conversation.id for conversation in whole)),
+        turns=len(going),
+        touched=tuple(sorted(touched)),
+        attached=space.attached(going, [conversation.key for conversation in whole]),
+    )
+
+
+def rewrite(space: Space, target: Target | None, pipeline: Pipeline, selection: Selection) -> None:
+    """Removes the selected turns, and derives again those that are then out of date.
+
+    Conversations that go whole need no models, and so no `target`.
+    """
+    keys: Iterable[str] = selection.conversations
+    while keys:
+        for key in keys:
+            for conversation in space.conversations([key]).values():
+                held = space.turns(key)
+                going = selection.among(held)
+                if target is None:
+                    steps = [Step(each, None) for each in going]
+                else:
+                    gone = {each.key for each in going}
+                    kept = [each.turn for each in held if each.key not in gone]
+                    steps = target.planner(conversation.id).steps(held, kept)
+                markers = tuple(selection.marks(conversation, [each.turn for each in going]))
+                if steps:
+                    pipeline.submit(
+                        Change(key, conversation.id, conversation.revision, tuple(steps), markers=markers)
+                    )
+        keys = sorted(pipeline.drain())

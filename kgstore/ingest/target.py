@@ -1,0 +1,42 @@
+"""A space together with the models that its turns are derived with."""
+
+from dataclasses import dataclass
+
+from kgstore.errors import InputError
+from kgstore.graph.space import Space
+from kgstore.graph.writes import EmbeddingModel
+from kgstore.ingest import derive
+from kgstore.ingest.pipeline import Pipeline
+from kgstore.ingest.plan import Planner
+from kgstore.language.embedding import DEFAULT_MODEL, Embedder
+from kgstore.language.models import Models
+from kgstore.progress import Advance
+
+
+def embedder_of(space: Space, models: Models, setting: str | None) -> Embedder:
+    """The space's embedding model. The setting chooses it for a new space, and must agree with an old one."""
+    recorded = space.embedding_model()
+    embedder = models.embedder(setting or (recorded.name if recorded else DEFAULT_MODEL))
+    if recorded and recorded.digest != embedder.digest:
+        raise InputError(
+            f"Space {space.keys.space_name} holds vectors of {recorded.name}, and {embedder.name} is "
+            "a different model. Run `kgstore reindex` to change to it, or unset KGSTORE_EMBEDDING_MODEL."
+        )
+    return embedder
+
+
+@dataclass(frozen=True)
+class Target:
+    space: Space
+    models: Models
+    embedder: Embedder
+
+    @property
+    def model(self) -> EmbeddingModel:
+        return EmbeddingModel(self.embedder.name, self.embedder.digest)
+
+    def planner(self, conversation_id: str) -> Planner:
+        return Planner(self.space.keys, conversation_id, derive.version(self.embedder))
+
+    def pipeline(self, advance: Advance) -> Pipeline:
+        return Pipeline(self.space, self.models, self.model, advance)

@@ -1,0 +1,66 @@
+"""A process that derives turns, so that parsing is not held to one core by the interpreter's lock.
+
+It is a plain child on two pipes. `multiprocessing` would run the caller's script again, and would
+leave workers behind when the parent is killed; this one ends when its input does.
+"""
+
+import os
+import pickle
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from kgstore.errors import KgstoreError, SetupError
+from kgstore.graph.records import Derived
+from kgstore.ingest.derive import Job, derive
+from kgstore.language.models import Models
+
+
+class Worker:
+    def __init__(self, cache: Path, embedding_model: str) -> None:
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "kgstore.ingest.worker", cache, embedding_model],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"},
+            start_new_session=True,  # Ctrl-C is the parent's to handle.
+        )
+
+    def __call__(self, job: Job) -> list[Derived]:
+        jobs, results = self._process.stdin, self._process.stdout
+        assert jobs
+        assert results
+        try:
+            pickle.dump(job, jobs)
+            jobs.flush()
+            result: list[Derived] | Exception = pickle.load(results)
+        except (OSError, EOFError, ValueError, pickle.UnpicklingError) as error:
+            raise SetupError(
+                "A worker process died, perhaps for lack of memory. Run the command again for the rest."
+            ) from error
+        if isinstance(result, Exception):
+            raise result
+        return result
+
+    def close(self) -> None:
+        self._process.kill()
+        with suppress(OSError), self._process:
+            pass
+
+
+def serve(cache: str, embedding_model: str) -> None:
+    results, sys.stdout = sys.stdout.buffer, sys.stderr
+    models = Models(Path(cache))
+    while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
+        job = pickle.load(sys.stdin.buffer)
+        try:
+            pickle.dump(derive(models, embedding_model, job), results)
+        except KgstoreError as error:
+            pickle.dump(error, results)
+        results.flush()
+
+
+if __name__ == "__main__":
+    serve(*sys.argv[1:])

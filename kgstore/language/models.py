@@ -1,0 +1,35 @@
+"""The language models of this process, each loaded once and only when it is needed."""
+
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+from typing import ClassVar
+
+from kgstore.language.embedding import Embedder
+from kgstore.language.extraction import Extractor
+from kgstore.model import Assertion, Turn
+from kgstore.progress import Progress, silent
+
+
+class Models:
+    _embedders: ClassVar[dict[tuple[str, Path], Embedder]] = {}
+    _extractors: ClassVar[dict[Path, Extractor]] = {}
+    _parsing: ClassVar[threading.RLock] = threading.RLock()
+
+    def __init__(self, cache: Path, progress: Progress = silent) -> None:
+        self.cache, self._progress = cache, progress
+
+    def embedder(self, model: str) -> Embedder:
+        key = (model, self.cache)
+        if key not in self._embedders:
+            self._embedders[key] = Embedder(model, self.cache, self._progress)
+        return self._embedders[key]
+
+    def extract(self, turns: Sequence[tuple[Turn, Sequence[Turn]]]) -> list[list[Assertion]]:
+        """What each turn asserts, given the turns before it. spaCy takes one caller at a time."""
+        if not turns:
+            return []
+        with self._parsing:
+            if self.cache not in self._extractors:
+                self._extractors[self.cache] = Extractor(self.cache, self._progress)
+            return self._extractors[self.cache].extract(turns)

@@ -1,0 +1,137 @@
+"""A question taken apart, without a parser: whom it names, when, and what it wants to know."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import Literal
+
+import regex
+
+from kgstore.graph.view import ViewReads
+from kgstore.language.dates import find_periods
+from kgstore.language.terms import STOP_WORDS, fold, stem, words
+from kgstore.language.wordlists import word_set
+from kgstore.model import Period, well_formed
+from kgstore.recall.people import People, Person
+
+MAX_WORDS = 100
+"""Only so many words of a question are read."""
+_MAX_NAME = 8
+
+Kind = Literal["when", "how long", "how many", "where", "who", "why", "how", "whether", "what"]
+
+_FRAMING = word_set("question_words")
+_ASKER = frozenset({"i", "my", "mine", "myself"})
+_NEGATION = regex.compile(r"\b(?:not|never|cannot)\b|n't\b")
+_KINDS: tuple[tuple[Kind, regex.Pattern[str]], ...] = (
+    ("when", regex.compile(r"^(?:\w+ )?when\b|\b(?:what|which) (?:date|day|week|month|year)\b|\bwhen\W*$")),
+    ("how long", regex.compile(r"\bhow (?:long|old)\b")),
+    ("how many", regex.compile(r"\bhow (?:many|much|often)\b")),
+    (
+        "whether",
+        regex.compile(
+            r"^(?:is|are|was|were|do|does|did|has|have|had|can|could|will|would|should)\b(?! you\b)"
+        ),
+    ),
+    ("where", regex.compile(r"^(?:(?!\bwh(?:at|ich|o|y)\b).)*\bwhere\b")),
+    ("who", regex.compile(r"^(?:(?!\bwh(?:at|ich|y)\b).)*\bwho(?:m|se)?\b")),
+    ("why", regex.compile(r"^\W*why\b")),
+    ("how", regex.compile(r"^\W*how\b")),
+)
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    words: tuple[str, ...]
+    """Folded, without its dates."""
+    people: tuple[Person, ...]
+    """The speakers that it names, in order."""
+    focus: tuple[str, ...]
+    """Its terms, less those of its people and its dates."""
+    proper: frozenset[str]
+    """The terms of the focus that it capitalises, as names are."""
+    period: Period | None
+    kind: Kind
+    negated: bool
+    spoken: str
+    """As its subject would have put it, with "I" for their name. That is how their turns are worded."""
+    asker_unknown: bool
+    """It says "I" or "my", and we do not know who that is."""
+
+    @property
+    def speakers(self) -> frozenset[str]:
+        return frozenset(name for person in self.people for name in person.names)
+
+    def phrases(self) -> Iterator[tuple[str, ...]]:
+        """The runs of its words that could be the name of a node."""
+        for start in range(len(self.words)):
+            for end in range(start + 1, min(start + _MAX_NAME, len(self.words)) + 1):
+                if self.words[end - 1] not in STOP_WORDS and (
+                    self.words[start] not in STOP_WORDS or self.words[start] == "the"
+                ):
+                    yield self.words[start:end]
+
+
+def understand(reads: ViewReads, text: str, me: str | None) -> Question:
+    """`text` as a question to this view."""
+    return parse_question(
+        text, People.of(reads), me, date.fromisoformat(reads.until) if reads.until else None
+    )
+
+
+def parse_question(text: str, people: People, me: str | None, today: date | None) -> Question:
+    """`me` is who "I" is, and `today` the day that "yesterday" counts from."""
+    text = " ".join(well_formed(text[: 100 * MAX_WORDS]).split()[:MAX_WORDS])
+    mentions = find_periods(text, today, "past")
+    undated = text
+    for mention in reversed(mentions):
+        undated = f"{undated[: mention.start]} {undated[mention.end :]}"
+    tokens = words(undated)[:MAX_WORDS]
+    capitalised = {
+        word for match in regex.findall(r"(?<=[\p{L},] [\"“]?)\p{Lu}\S*", undated) for word in words(match)
+    }
+    asker = people.called(words(me)) if me else None
+    named = list(_named(tokens, capitalised, people, asker))
+    taken = {index for span, _ in named for index in span}
+    kept = [word for index, word in enumerate(tokens) if index not in taken and word not in STOP_WORDS]
+    focus = [word for word in kept if word not in _FRAMING] or ([] if named else kept)
+    folded = fold(text)
+    return Question(
+        text=text,
+        words=tuple(tokens),
+        people=tuple(dict.fromkeys(person for _, person in named)),
+        focus=tuple(dict.fromkeys(map(stem, focus))),
+        proper=frozenset(stem(word) for word in focus if word in capitalised),
+        period=mentions[-1].period if mentions else None,
+        kind=next((kind for kind, pattern in _KINDS if pattern.search(folded)), "what"),
+        negated=bool(_NEGATION.search(folded)),
+        spoken=_spoken(fold(undated), [tokens[span.start : span.stop] for span, _ in named]),
+        asker_unknown=asker is None and not _ASKER.isdisjoint(tokens),
+    )
+
+
+def _named(
+    tokens: Sequence[str], capitalised: set[str], people: People, asker: Person | None
+) -> Iterator[tuple[range, Person]]:
+    start = 0
+    while start < len(tokens):
+        end = start + 1
+        person = asker if tokens[start] in _ASKER else None
+        # "will" is no name, even where somebody is called Will.
+        if not person and (tokens[start] not in STOP_WORDS or tokens[start] in capitalised - _ASKER):
+            ends = range(min(start + _MAX_NAME, len(tokens)), start, -1)
+            found = ((end, person) for end in ends if (person := people.called(tokens[start:end])))
+            end, person = next(found, (end, None))
+        if person:
+            yield range(start, end), person
+        start = end
+
+
+def _spoken(text: str, names: Sequence[Sequence[str]]) -> str:
+    for position, name in enumerate(names):
+        if name[0] not in _ASKER:
+            pronoun, possessive = ("i", "my") if name == names[0] or not position else ("you", "your")
+            pattern = r"\b" + r"\W+".join(map(regex.escape, name))
+            text = regex.sub(rf"{pattern}\b", pronoun, regex.sub(rf"{pattern}'s\b", possessive, text))
+    return text

@@ -1,0 +1,136 @@
+"""The one-hop relation walk: stand on the names in a question, and see which assertions fit the rest.
+
+Reach, fit and grouping are in `cypher/read/reach.cypher` and `fit.cypher`. The method is that of
+hanzoai/semantic.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import islice
+from typing import Literal
+
+from kgstore.graph.connection import Row
+from kgstore.graph.edges import Edge
+from kgstore.graph.keys import handle
+from kgstore.graph.postings import all_of, any_of, either
+from kgstore.graph.view import ViewReads
+from kgstore.language.terms import terms, words
+from kgstore.recall.question import Question
+
+SHORTLIST = 100
+"""How many assertions are weighed in full. Each new term of theirs costs a count over the view."""
+DISCOUNTS = {"speaker": 0.6, "polarity": 0.5}
+_MAX_ANCHORS = 250
+"""Lucene takes 1,024 clauses."""
+
+
+@dataclass(frozen=True)
+class Step:
+    edge: Edge
+    fit: float
+    cover: float
+    """The share of the question's focus that it has."""
+    anchor: str
+    """The name that it was reached from."""
+    stands_on: Literal["subject", "value", "speaker"]
+    """What that name is to it. "speaker": they said it, of something else."""
+
+
+def walk(reads: ViewReads, question: Question) -> list[list[Step]]:
+    """The assertions that fit, a relation at a time, best first."""
+    parameters = reach_parameters(reads, question)
+    if parameters is None:
+        return []
+    reached = reads.read("reach", **parameters)[0]["reached"]
+    if not reached:
+        return []
+    rows = reads.read("fit", reached=reached, **fit_parameters(reads, question, reached))
+    return [
+        [
+            Step(edge, step["fit"], step["cover"], step["anchor"], step["stands_on"])
+            for step in row["steps"]
+            for edge in reads.edges([step])
+        ]
+        for row in rows
+    ]
+
+
+def reach_parameters(reads: ViewReads, question: Question) -> Row | None:
+    """Those of `reach.cypher`, or None if the question has no word that could be a name."""
+    weights = reads.weights(question.focus)
+    anchors = dict(islice(_anchors(question, weights), _MAX_ANCHORS))
+    speakers = sorted(map(handle, question.speakers))
+    if not anchors:
+        return None
+    footholds = [any_of("reach", anchors), *([any_of("said_by", speakers)] if speakers else [])]
+    clauses = [f"({all_of(either(*footholds), any_of('terms', question.focus))})"] if question.focus else []
+    if whole := [key for key, anchor in anchors.items() if not anchor["focus"]]:
+        clauses.append(any_of("reach", whole))
+    return {
+        "postings": reads.postings(either(*clauses)),
+        "anchors": anchors,
+        "speakers": speakers,
+        "weights": weights,
+        "limit": SHORTLIST,
+    }
+
+
+def fit_parameters(reads: ViewReads, question: Question, reached: list[Row]) -> Row:
+    """Those of `fit.cypher`, besides `reached` itself."""
+    weights = reads.weights(term for step in reached for term in step["far"] if term)
+    return {"weights": {"": 0.0, **weights}, "negated": question.negated, "discounts": DISCOUNTS}
+
+
+def _anchors(question: Question, weights: Mapping[str, float]) -> Iterator[tuple[str, Row]]:
+    peoples_terms = {term for name in question.speakers for term in terms(name)}
+
+    def anchor(name: str) -> Row:
+        own = peoples_terms.union(terms(name))
+        focus = [term for term in question.focus if term not in own]
+        return {
+            "name": name,
+            "terms": sorted(own),
+            "focus": focus,
+            "weight": sum(map(weights.__getitem__, focus)),
+        }
+
+    seen = set()
+    for person in question.people:
+        for name in sorted(person.names):
+            seen.add(handle(name))
+            yield handle(name), anchor(person.name)
+    for phrase in question.phrases():
+        name = " ".join(phrase)
+        if question.people and question.proper.isdisjoint(terms(name)):
+            continue
+        for variant in _singular_and_plural(name):
+            if (key := handle(variant)) not in seen:
+                seen.add(key)
+                yield key, anchor(name)
+
+
+def _singular_and_plural(name: str) -> list[str]:
+    if name.endswith("ies"):
+        return [name, f"{name[:-3]}y", name[:-1]]
+    if name.endswith("s"):
+        return [name, name[:-1], *([name[:-2]] if name.endswith("es") else [])]
+    return [name, f"{name[:-1]}ies" if name.endswith("y") else f"{name}s"]
+
+
+def cited_turns(relations: list[list[Step]]) -> Iterator[tuple[str, Step]]:
+    """The keys of the turns behind a walk, each once: a turn for each value, then the restatements."""
+    turns: set[str] = set()
+    values: set[tuple[object, ...]] = set()
+    steps = [step for relation in relations for step in relation]
+    for step in steps:
+        value = (step.edge.relation, *words(step.edge.subject), None, *words(step.edge.value))
+        keys = [saying.turn for saying in step.edge.sayings]
+        if value not in values and turns.isdisjoint(keys):
+            turns.add(keys[0])
+            yield keys[0], step
+        values.add(value)
+    for step in steps:
+        for saying in step.edge.sayings:
+            if saying.turn not in turns:
+                turns.add(saying.turn)
+                yield saying.turn, step

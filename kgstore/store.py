@@ -1,0 +1,259 @@
+"""`Store`: one space of a Neo4j database, and everything that changes it."""
+
+import uuid
+from collections import Counter
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from functools import partial
+from typing import TYPE_CHECKING, Literal, Self
+
+from neo4j import Driver
+from pydantic import ValidationError
+
+from kgstore.errors import IngestError, IngestInterrupt, InputError, NotFoundError
+from kgstore.graph import schema
+from kgstore.graph.access import AccessChange
+from kgstore.graph.connection import Database
+from kgstore.graph.space import Space
+from kgstore.graph.view import Views
+from kgstore.ingest.intake import IngestOptions, Intake
+from kgstore.ingest.pipeline import Pipeline
+from kgstore.ingest.rewrite import Selection, preview, rewrite
+from kgstore.ingest.target import Target, embedder_of
+from kgstore.language.embedding import Embedder
+from kgstore.language.models import Models
+from kgstore.local import LocalServer
+from kgstore.model import Conversation, Forgetting, IngestSummary, Role, Turn, checked_name, invalid
+from kgstore.progress import Progress, silent
+from kgstore.settings import Settings
+from kgstore.view import View
+
+if TYPE_CHECKING:
+    from kgstore.ingest.sources import Source
+
+
+class Store:
+    """A memory. Open it with `Store.open`; it is safe to share between threads."""
+
+    def __init__(self, database: Database, space: str, settings: Settings, progress: Progress) -> None:
+        self.space = space
+        self._database, self._settings, self._progress = database, settings, progress
+        self._space = Space(database, space)
+        self._views = Views(database, self._space.keys)
+        self._models = Models(settings.cache, progress)
+
+    @classmethod
+    def open(
+        cls,
+        space: str | None = None,
+        *,
+        driver: Driver | None = None,
+        database: str | None = None,
+        settings: Settings | None = None,
+        progress: Progress = silent,
+    ) -> Self:
+        """Opens `space` on `driver`, else on `NEO4J_URI`, else on the local Neo4j, which it starts.
+
+        A driver that is passed in is never closed. `settings` default to the environment's.
+        """
+        settings = settings or Settings()
+        space = checked_name(settings.space if space is None else space, "space")
+        database = database or settings.neo4j_database
+        if driver is not None:
+            return cls(Database(driver, database), space, settings, progress)
+        if settings.neo4j_uri:
+            password = settings.neo4j_password.get_secret_value() if settings.neo4j_password else None
+            remote = Database.connect(settings.neo4j_uri, settings.neo4j_username, password, database)
+            return cls(remote, space, settings, progress)
+        endpoint = LocalServer(settings, progress).start()
+        local = Database.connect(endpoint.uri, endpoint.username, endpoint.password, "neo4j")
+        if not local.is_set_up():
+            schema.set_up(local)
+        return cls(local, space, settings, progress)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Closes the connection. The local Neo4j goes on running."""
+        self._database.close()
+
+    def init(self) -> None:
+        """Creates our schema on a server that is not ours. Until then, nothing is written there."""
+        schema.set_up(self._database)
+
+    def view(self, *readers: str) -> View:
+        """What any of `readers` may read. With none, that is what `everyone` may: never everything."""
+        names = [checked_name(reader, "reader") for reader in readers if reader.strip()]
+        return View(partial(self._views.of_readers, names), self._embedder, self._settings)
+
+    def owner_view(self) -> View:
+        """Everything in the space."""
+        return View(self._views.of_owner, self._embedder, self._settings)
+
+    def ingest(
+        self,
+        *sources: "Source",
+        readers: str | Iterable[str] = (),
+        members: bool = False,
+        me: str | None = None,
+        format: str | None = None,
+        conversation: str | None = None,
+        date_order: Literal["dmy", "mdy", "ymd"] | None = None,
+        encoding: str | None = None,
+        include_forgotten: bool = False,
+    ) -> IngestSummary:
+        """Stores files, folders, zips, binary streams and `Conversation`s. Twice equals once.
+
+        The options are those of `kgstore ingest`. If some input cannot be read, the rest is stored
+        and `IngestError` is raised.
+        """
+        # Imported here, because readers have no use for the formats' parsers.
+        from kgstore.ingest.sources import counted, found_in, read_options
+
+        reading = read_options(format, me or self._settings.me, date_order, encoding)
+        options = IngestOptions(_readers(readers), members, include_forgotten)
+        renamed = None if conversation is None else checked_name(conversation, "conversation id")
+        skipped: Counter[str] = Counter()
+        failures: list[str] = []
+        exports, total = counted(
+            [found_in(source, reading, renamed, skipped, failures) for source in sources]
+        )
+        if total == 0:
+            nothing = tuple(failures) or (
+                "There is no turn to ingest. Pass a file that holds a conversation.",
+            )
+            raise IngestError(IngestSummary(skipped=skipped, failures=nothing))
+        target = self._target()
+        with self._progress("Storing turns", total) as advance:
+            intake = Intake(target, options, advance, skipped, failures)
+            try:
+                intake.take(exports)
+            except KeyboardInterrupt:
+                raise IngestInterrupt(intake.summary()) from None
+        if failures:
+            raise IngestError(intake.summary())
+        return intake.summary()
+
+    def add(
+        self,
+        conversation: str,
+        *,
+        speaker: str,
+        text: str,
+        at: datetime | None = None,
+        role: Role = "person",
+        speaker_id: str | None = None,
+        thread: str | None = None,
+        readers: str | Iterable[str] = (),
+    ) -> Turn:
+        """Stores one live turn, and returns it with its new id and, unless given, the time now."""
+        try:
+            turn = Turn(
+                id=uuid.uuid4().hex[:16],
+                speaker=speaker,
+                speaker_id=speaker_id,
+                role=role,
+                text=text,
+                at=at or datetime.now(UTC),
+                thread=thread,
+            )
+            live = Conversation(id=conversation, turns=(turn,))
+        except ValidationError as error:
+            raise invalid(error) from None
+        intake = Intake(self._target(), IngestOptions(_readers(readers)), lambda _: None, Counter(), [])
+        intake.take([[live]])
+        if intake.summary().skipped:
+            raise InputError(
+                f'The turn was not stored: conversation "{conversation}" or its speaker was forgotten. '
+                "Use another, or ingest with include_forgotten."
+            )
+        return turn
+
+    def grant(self, reader: str, *conversations: str) -> None:
+        """Lets `reader` read the conversations with these ids."""
+        self._change_access(conversations, AccessChange(grant=_readers(reader)))
+
+    def revoke(self, reader: str, *conversations: str) -> None:
+        """Takes the grant away, and keeps later ingests from making it again."""
+        self._change_access(conversations, AccessChange(revoke=_readers(reader)))
+
+    def forget(
+        self,
+        *,
+        conversation: str | None = None,
+        turn: str | None = None,
+        speaker: str | None = None,
+        everything: bool = False,
+        dry_run: bool = False,
+    ) -> Forgetting:
+        """Removes a conversation, a `turn` of it, a speaker's turns or `everything`, and what came of it."""
+        if [conversation is not None, speaker is not None, everything].count(True) != 1 or (
+            turn is not None and conversation is None
+        ):
+            raise InputError(
+                "Name one thing to forget: a conversation, a turn of one, a speaker, or everything."
+            )
+        if conversation is not None:
+            turn = None if turn is None else checked_name(turn, "turn id")
+            selection = Selection.conversation(
+                self._space, checked_name(conversation, "conversation id"), turn
+            )
+        elif speaker is not None:
+            selection = Selection.speaker(self._space, checked_name(speaker, "speaker"))
+        else:
+            selection = Selection.everything(self._space)
+        going = preview(self._space, selection)
+        if not dry_run:
+            target = self._target() if selection.picks else None
+            with (
+                self._progress("Forgetting turns", going.turns) as advance,
+                Pipeline(self._space, self._models, target.model if target else None, advance) as pipeline,
+            ):
+                rewrite(self._space, target, pipeline, selection)
+            if everything:
+                self._space.sweep()
+        return going
+
+    def reindex(self) -> int:
+        """Derives again each turn that an older extractor or another embedding model derived. Counts them."""
+        recorded = self._space.embedding_model()
+        if recorded is None:
+            return 0
+        target = Target(
+            self._space, self._models, self._models.embedder(self._settings.embedding_model or recorded.name)
+        )
+        target.embedder.embed("")  # A model that does not load must not be recorded.
+        self._space.record_model(target.model)
+        with self._progress("Deriving turns", None) as advance, target.pipeline(advance) as pipeline:
+            nothing = Selection(Selection.everything(self._space).conversations, picks=lambda _: False)
+            rewrite(self._space, target, pipeline, nothing)
+        return pipeline.receipt.derived
+
+    def _change_access(self, conversations: Iterable[str], change: AccessChange) -> None:
+        ids = {
+            self._space.keys.conversation(name): name
+            for each in conversations
+            if (name := checked_name(each, "conversation id"))
+        }
+        stored = self._space.conversations(ids)
+        if missing := [name for key, name in ids.items() if key not in stored]:
+            raise NotFoundError(
+                f'There is no conversation "{missing[0]}", so nothing changed. `kgstore list` shows ids.'
+            )
+        self._space.change_access(dict.fromkeys(ids, change))
+
+    def _embedder(self) -> Embedder:
+        return embedder_of(self._space, self._models, self._settings.embedding_model)
+
+    def _target(self) -> Target:
+        return Target(self._space, self._models, self._embedder())
+
+
+def _readers(readers: str | Iterable[str]) -> frozenset[str]:
+    return frozenset(
+        checked_name(reader, "reader") for reader in ([readers] if isinstance(readers, str) else readers)
+    )

@@ -1,0 +1,62 @@
+"""One real Neo4j for the whole run, in a temporary home. Each test gets spaces of its own."""
+
+import os
+import uuid
+
+import neo4j
+import pytest
+from hypothesis import HealthCheck
+from hypothesis import settings as hypothesis_settings
+
+from kgstore import Settings, Store
+from kgstore.local import LocalServer
+
+hypothesis_settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+hypothesis_settings.load_profile("seeded")
+
+KEPT = {"KGSTORE_CACHE", "KGSTORE_NEO4J_VERSION"}
+
+
+@pytest.fixture(scope="session", autouse=True)
+def home(tmp_path_factory):
+    """Hides the user's own store and servers from every test and every command that one runs."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.upper().startswith(("NEO4J_", "KGSTORE_")) and name not in KEPT:
+                patch.delenv(name)
+        folder = tmp_path_factory.mktemp("home")
+        patch.setenv("KGSTORE_HOME", str(folder))
+        server = LocalServer(Settings())
+        yield folder
+        server.stop()
+
+
+@pytest.fixture(scope="session")
+def endpoint(home):
+    Store.open().close()
+    return LocalServer(Settings()).start()
+
+
+@pytest.fixture(scope="session")
+def driver(endpoint):
+    auth = (endpoint.username, endpoint.password)
+    with neo4j.GraphDatabase.driver(endpoint.uri, auth=auth, notifications_min_severity="OFF") as driver:
+        yield driver
+
+
+@pytest.fixture(scope="session")
+def new_store(driver):
+    """Opens a store on a space that nothing else uses."""
+    return lambda **options: Store.open(uuid.uuid4().hex, driver=driver, **options)
+
+
+@pytest.fixture
+def store(new_store):
+    return new_store()
+
+
+@pytest.fixture
+def other_store(new_store):
+    return new_store()
