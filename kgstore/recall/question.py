@@ -63,6 +63,11 @@ class Question:
     def speakers(self) -> frozenset[str]:
         return frozenset(name for person in self.people for name in person.names)
 
+    @property
+    def terms(self) -> list[str]:
+        """All of them, its people's included."""
+        return [stem(word) for word in self.words if word not in STOP_WORDS]
+
     def phrases(self) -> Iterator[tuple[str, ...]]:
         """The runs of its words that could be the name of a node."""
         for start in range(len(self.words)):

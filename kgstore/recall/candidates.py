@@ -1,0 +1,127 @@
+"""The turns worth ranking: those near a question in words or in meaning, and their neighbours."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+
+from kgstore.graph.connection import Row
+from kgstore.graph.postings import any_of
+from kgstore.graph.records import moment_from
+from kgstore.graph.view import ViewReads
+from kgstore.language.embedding import Embedder, Vector, signs, unpack
+from kgstore.recall.question import Question
+
+BY_TERMS = 40
+BY_MEANING = 80
+WITH_NEIGHBOURS = 8
+"""From each of the two lists, so many turns bring the two before and the two after them."""
+TOLD_WITHIN = timedelta(days=7)
+"""People tell of a thing some days after it, and seldom more than a day before."""
+
+_K1, _B = 1.2, 0.5
+_TERMS_BOOST, _SIGNS_BONUS = 1.5, 0.04
+_CHARACTERS = 2_000
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    key: str
+    speaker: str
+    speaker_id: str | None
+    at: datetime | None
+    text: str
+    """Its beginning, if it is very long."""
+    follows: str | None
+    sitting: str
+    length: int
+    matched: frozenset[str]
+    """The terms of the question's focus that it has."""
+    bm25: float
+    vectors: Vector | None
+    cosine: float
+
+
+def gather(
+    reads: ViewReads, question: Question, embedder: Embedder, extra: Iterable[str] = (), k: int = 0
+) -> list[Candidate]:
+    """The candidates, by key, with the turns whose keys are in `extra`. At least `k` if the view has them."""
+    if not reads.conversations or not (question.words or question.period):
+        return []
+    days = told_between(question)
+    weights = idf(reads, question.focus or question.terms)
+    mean_length = max(reads.totals.length / max(reads.totals.turns, 1), 1.0)
+    by_terms: list[str] = []
+    if weights:
+        by_terms = reads.read(
+            "matches",
+            postings=reads.postings(any_of("terms", weights)),
+            terms=[{"term": f" {term} ", "weight": weight} for term, weight in weights.items()],
+            mean_length=mean_length,
+            speakers=sorted(question.speakers),
+            **dict(zip(("from", "to"), map(str, days) if days else (None, None), strict=True)),
+            boost=_TERMS_BOOST,
+            limit=max(BY_TERMS, k),
+        )[0]["keys"]
+    vector = embedder.embed(question.spoken)
+    by_meaning = reads.sketches(embedder.digest).nearest(
+        signs(vector), max(BY_MEANING, k), question.speakers, days, _SIGNS_BONUS
+    )
+    rows = reads.read(
+        "candidates",
+        keys=sorted({*by_terms, *by_meaning, *extra}),
+        around=sorted({*by_terms[:WITH_NEIGHBOURS], *by_meaning[:WITH_NEIGHBOURS]}),
+        terms=list(weights),
+        embedder=embedder.digest,
+        characters=_CHARACTERS,
+    )
+    return [
+        _candidate(row, bm25(row["matched"], row["length"] / mean_length, weights), vector) for row in rows
+    ]
+
+
+def told_between(question: Question) -> tuple[date, date] | None:
+    """The days on which people would have spoken of the period that the question names."""
+    if question.period is None:
+        return None
+    day = timedelta(days=1)
+    return max(question.period.start, date.min + day) - day, min(
+        question.period.end, date.max - TOLD_WITHIN
+    ) + TOLD_WITHIN
+
+
+def idf(reads: ViewReads, terms: Iterable[str]) -> dict[str, float]:
+    """BM25's weight of each term that some turn of the view has."""
+    turns = reads.totals.turns
+    return {
+        term: math.log(1 + (max(turns - df, 0) + 0.5) / (df + 0.5))
+        for term, df in reads.frequencies(terms).items()
+        if df
+    }
+
+
+def bm25(matched: Sequence[str], relative_length: float, weights: Mapping[str, float]) -> float:
+    saturation = _K1 * (1 - _B + _B * relative_length)
+    return sum(
+        weight * count * (_K1 + 1) / (count + saturation)
+        for term, weight in weights.items()
+        if (count := matched.count(term))
+    )
+
+
+def _candidate(row: Row, score: float, question: Vector) -> Candidate:
+    packed, size = row["vectors"], len(question)
+    vectors = (
+        unpack([packed[start : start + size] for start in range(0, len(packed), size)]) if packed else None
+    )
+    return Candidate(
+        **{
+            name: row[name]
+            for name in ("key", "speaker", "speaker_id", "text", "follows", "sitting", "length")
+        },
+        at=moment_from(row["at"]),
+        matched=frozenset(row["matched"]),
+        bm25=score,
+        vectors=vectors,
+        cosine=0.0 if vectors is None else float(vectors[0] @ question),
+    )
