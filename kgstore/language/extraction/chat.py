@@ -4,8 +4,7 @@ from collections.abc import Collection
 
 import regex
 
-from kgstore.language.extraction.lexicon import CHAT, VERBS
-from kgstore.language.extraction.prose import one_of
+from kgstore.language.extraction.lexicon import CHAT, OPINIONS, VERBS, WORDS, one_of
 
 _NAME = r"@?(?P<name>\p{Lu}\p{Ll}+|(?<=@)\w[\w.-]*+)"
 _YOU = r"(?i:you|your|u)\b"
@@ -15,15 +14,26 @@ _VOCATIVE = regex.compile(
     rf"|^{_NAME}[,:] (?={_YOU})"
 )
 _SET_OFF = regex.compile(rf"^{_NAME}(?:, |[!.]*$)|, {_NAME}(?=[,!.?]|$)")
-_OPENERS = regex.compile(rf"^(?:{one_of(CHAT['openers'])}[,!:]? |(?i:well|no|sure|man|thanks|by the way), )+")
+_OPENERS = regex.compile(
+    rf"^(?:{one_of(CHAT['openers'])}(?:[,!:]| -)? |(?i:well|no|sure|man|thanks|by the way), )+"
+)
 _CLOSERS = regex.compile(rf",? {one_of(CHAT['closers'])}(?=[.!]*+$)")
 _SPELLINGS = dict(entry.split("=") for entry in CHAT["spellings"])
 _TYPED = regex.compile(rf"(?<![\w.'/-])(?!U\b){one_of(_SPELLINGS)}(?!\.\w)")
 _FIRST_VERB = regex.compile(
-    rf"(?:(?:{one_of(CHAT['adverbs'])}|(?i:yesterday|today|last \w+),?) )*+(?P<verb>[A-Za-z][a-z']+) (?!(?i:by|is|and|I|you|u|we|he|she|they|there)\b)"
+    rf"(?:(?:{one_of(CHAT['adverbs'])}|(?i:yesterday|today|last \w+)[,:]?) )*+"
+    r"(?P<verb>[A-Za-z][a-z']+) (?!(?i:by|is|and|I|you|u|we|he|she|they|there)\b)"
 )
-_FINITE = regex.compile(r"\b(?:is|are|was|were|has|can|will|makes|helps|gives|brings|feels|sounds)\b")
-_AUXILIARY_OF = {"been": "I've", "gonna": "I'm"} | dict.fromkeys(VERBS["states"], "I'm")
+_FINITE = regex.compile(
+    r"\b(?:(?:it|that)'s|is|are|was|were|has|can|will|makes|helps|gives|brings|feels|sounds)\b"
+)
+# "Was it far" asks, "Love the hat" flatters, and "Been a long week" has lost an "it".
+_NOT_ABOUT_SPEAKER = regex.compile(
+    rf"(?i:(?:was|did|been) (?:it|that|this|the|your)\b|gonna be\b|love the\b)"
+    rf"|(?i:was|been) (?:{one_of(WORDS['intensifiers'])} )?{one_of(OPINIONS | {'a', 'an', 'ages'})}"
+)
+_DROPPED_G = regex.compile(r"(?<=\w\win)'(?!\w)")
+_AUXILIARY_OF = {"been": "I've", "gonna": "I'm"} | dict.fromkeys(VERBS["states"] | VERBS["ongoing"], "I'm")
 
 
 def without_vocative(sentence: str, speakers: Collection[str]) -> tuple[str, str | None]:
@@ -41,7 +51,7 @@ def without_vocative(sentence: str, speakers: Collection[str]) -> tuple[str, str
 
 def edited(sentence: str) -> str:
     """`sentence` without fillers, in standard spelling, and with the subject that it dropped."""
-    sentence = _with_subject(_CLOSERS.sub("", _OPENERS.sub("", sentence)))
+    sentence = _with_subject(_CLOSERS.sub("", _OPENERS.sub("", _DROPPED_G.sub("g", sentence))))
     return _TYPED.sub(lambda typed: _SPELLINGS[typed[0].lower()], sentence)
 
 
@@ -57,13 +67,16 @@ def _speaker_called(name: str, speakers: Collection[str]) -> str | None:
 
 def _with_subject(sentence: str) -> str:
     opening = _FIRST_VERB.match(sentence)
-    if opening is None or regex.match(r"(?i)(?:was|did) (?:it|that|this|the|your)\b", sentence):
+    if opening is None or _NOT_ABOUT_SPEAKER.match(sentence):
         return sentence
     verb = opening["verb"].lower()
-    is_past = verb.endswith("ed") and verb not in VERBS["not_past"] and not _FINITE.search(sentence)
-
-    if not (is_past or verb in VERBS["subjectless"] or verb in _AUXILIARY_OF):
+    is_participle = verb in VERBS["ongoing"] or (verb.endswith("ed") and verb not in VERBS["not_past"])
+    is_only_verb = is_participle and not _FINITE.search(sentence)  # Unlike "Failed builds are rerun".
+    if not (is_only_verb or verb in VERBS["subjectless"] | VERBS["states"]):
         return sentence
-    before, after = sentence[: opening.start("verb")].lower(), sentence[opening.end("verb") :]
+    before, after = (
+        sentence[: opening.start("verb")].lower().replace(":", ","),
+        sentence[opening.end("verb") :],
+    )
     subject = _AUXILIARY_OF.get(verb, "I")
     return f"{before}{subject} {verb}{after}"

@@ -1,16 +1,17 @@
 """The way in: turns with their context, to assertions."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 
 import regex
 
 from kgstore.language.extraction.assertions import assertions
 from kgstore.language.extraction.chat import edited, without_vocative
-from kgstore.language.extraction.lexicon import THIRD_PERSON
+from kgstore.language.extraction.lexicon import THIRD_PERSON, one_of
 from kgstore.language.extraction.parser import Parser
 from kgstore.language.extraction.pipeline import MODEL
-from kgstore.language.extraction.prose import is_statement, one_of, sentences
+from kgstore.language.extraction.prose import is_statement, sentences
 from kgstore.language.extraction.referents import Candidate, Referents, candidates
 from kgstore.language.extraction.repairs import repair
 from kgstore.language.extraction.syntax import Sentence
@@ -21,6 +22,9 @@ CONTEXT = 4
 """How many earlier turns a turn's assertions may depend on."""
 VERSION = f"1+{MODEL}"
 """Changes when the rules or the model do."""
+
+MAX_ASSERTIONS = 200
+"""For one turn."""
 
 _ANTECEDENT_TURNS = 2
 _THIRD_PERSON = regex.compile(one_of(THIRD_PERSON))
@@ -35,7 +39,10 @@ class Extractor:
 
     def extract(self, turns: Sequence[tuple[Turn, Sequence[Turn]]]) -> list[list[Assertion]]:
         """The assertions of each turn, given with the turns before it, oldest first."""
-        return [list(dict.fromkeys(self._assertions(turn, context[-CONTEXT:]))) for turn, context in turns]
+        return [
+            list(dict.fromkeys(islice(self._assertions(turn, context[-CONTEXT:]), MAX_ASSERTIONS)))
+            for turn, context in turns
+        ]
 
     def _assertions(self, turn: Turn, context: Sequence[Turn]) -> Iterator[Assertion]:
         if turn.role == "assistant":

@@ -1,5 +1,9 @@
 """The classes of words that the rules refer to. The lists in `data/` explain each one."""
 
+from collections.abc import Iterable
+
+import regex
+
 from kgstore.language.wordlists import lines, word_set
 
 
@@ -21,10 +25,15 @@ FOREIGN = word_set("foreign_words")
 
 ROLES = WORDS["female_roles"] | WORDS["male_roles"] | WORDS["other_roles"] | WORDS["pets"]
 OPINIONS = WORDS["praise"] | WORDS["opinions"]
-FIRST_PERSON = frozenset({"i", "me", "my", "we", "us", "our"})
+
 SECOND_PERSON = frozenset({"you", "your"})
 THIRD_PERSON = {
     **dict.fromkeys(("he", "him", "his"), "he"),
     **dict.fromkeys(("she", "her"), "she"),
     **dict.fromkeys(("they", "them", "their"), "they"),
 }
+
+
+def one_of(words: Iterable[str]) -> str:
+    """A pattern for any of `words`, whole and in any case."""
+    return rf"(?i:\b(?:{'|'.join(map(regex.escape, sorted(words, reverse=True)))})(?![\w-]))"

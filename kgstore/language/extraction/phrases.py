@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 
 import regex
 
-from kgstore.language.extraction.lexicon import FIRST_PERSON, ROLES, WORDS
+from kgstore.language.extraction.lexicon import ROLES, WORDS
 from kgstore.language.extraction.referents import Referents, full_name, name_of
 from kgstore.language.extraction.syntax import Word
 from kgstore.language.terms import STOP_WORDS
@@ -17,6 +17,8 @@ _MODIFIERS = ("det", "predet", "poss", "case", "compound", "amod", "nmod", "numm
 _ARGUMENTS = ("nsubj", "nsubjpass", "aux", "auxpass", "neg", "prt", "dobj", "dative", "attr", "acomp", "oprd")
 _COMPLEMENTS = ("pobj", "pcomp", "xcomp", "ccomp")
 _EXTRAS = ("prep", "agent", "acl", "relcl")
+_EMPTY = STOP_WORDS | WORDS["praise"] | WORDS["pointers"] | WORDS["quantities"] | WORDS["intensifiers"]
+_VAGUE = WORDS["vague"] | WORDS["light_verbs"]
 _CLEAN = regex.compile(r"[\w$€£#.].*(?<=[\w+#%])|\w")
 
 
@@ -49,23 +51,20 @@ def phrase(head: Word, referents: Referents, without: Collection[Word] = ()) -> 
         return referents.of(head) if head.tag == "PRP" else None
     if head.lemma in ROLES and not head.has("a", "an") and (name := name_of(head)):
         return full_name(name)
-    if head.is_name and any(part.lemma in ROLES for part in head.all("compound")) and head.first("poss"):
+    if head.is_name and any(
+        part.lemma in ROLES and (part.first("poss") or head.first("poss")) for part in head.all("compound")
+    ):
         return full_name(head)
     for depth in (3, 2, 1, 0):
         try:
-            words = _trimmed(
-                sorted(_gather(head, referents, depth, [*without, *head.all("conj")]), key=_start), head
-            )
+            gathered = _gather(head, referents, depth, [*without, *head.all("conj")])
         except _UnsayableError:
             return None
+        words = _trimmed(sorted(set(gathered), key=lambda word: word.start), head)
         if len(words) <= MAX_WORDS and sum(len(word.text) + 1 for word in words) <= MAX_LENGTH:
             text = _spelled(words, referents)
             return text if _is_specific(words, head) and _CLEAN.fullmatch(text) else None
     return None
-
-
-def _start(word: Word) -> int:
-    return word.start
 
 
 def _gather(word: Word, referents: Referents, depth: int, without: Collection[Word]) -> list[Word]:
@@ -94,7 +93,7 @@ def _is_subjects_own(word: Word, referents: Referents) -> bool:
     if word.lower not in ("its", "their") or referents.of(word):
         return False
     subject = next((one for above in word.ancestors() if (one := above.first("nsubj"))), None)
-    return subject is not None and subject.is_name and subject.start < word.start
+    return subject is not None and subject.pos != "PRON" and subject.start < word.start
 
 
 def _coordinated(conjunct: Word, referents: Referents) -> list[Word]:
@@ -128,8 +127,8 @@ def _is_required(child: Word, head: Word) -> bool:
         return child.dep == "case" or (child.dep == "nummod" and child.start == head.end + 1)
     if child.dep in (*_MODIFIERS, *_ARGUMENTS, *_COMPLEMENTS):
         return True
-    if child.lower == "of" and any(word.pos == "PRON" for word in child.all("pobj")):
-        return True  # "A fan of them" is not just "a fan".
+    if child.lower in ("of", "like") and any(word.pos == "PRON" for word in child.all("pobj")):
+        return True  # "A fan of them" is not just "a fan", nor "days like these" any days.
     if head.dep in _MODIFIERS:  # All of "black and white" in "black and white photos".
         return child.dep != "punct" and child.lower not in WORDS["intensifiers"]
     return child.dep == "advmod" and (child.tag == "WRB" or (head.is_verb and _is_manner(child, head)))
@@ -142,9 +141,12 @@ def _is_manner(adverb: Word, verb: Word) -> bool:
 def _is_optional(child: Word, head: Word) -> bool:
     if child.dep not in _EXTRAS or child.start < head.start or _after_pause(child):
         return False
+    if any(other.start < child.start for other in head.all("conj")):  # It may be the other's alone.
+        return child.lower == "of" and child.first("pobj") is not None
     if child.dep in ("acl", "relcl"):
         subject = child.first("nsubj", "nsubjpass")
-        return not head.is_name and (subject is None or subject.lower in ("that", "who"))
+        is_personal = any(word.is_speaker and word.dep != "poss" for word in child.all("dobj", "dative"))
+        return not head.is_name and not is_personal and (subject is None or subject.lower in ("that", "who"))
     return child.lower not in WORDS["idle_prepositions"]
 
 
@@ -155,10 +157,10 @@ def _after_pause(word: Word) -> bool:
 
 def _trimmed(words: list[Word], head: Word) -> list[Word]:
     """`words` without the articles and the praise before the head."""
-    idle = set()
+    idle: set[Word] = set()
     for word in head.children:
         is_praise = word.dep == "amod" and word.text in WORDS["praise"] | WORDS["pointers"]
-        if word.dep in ("det", "predet") or word.tag == "TO" or (is_praise and not head.is_name):
+        if word.dep in ("det", "predet") or word.tag == "TO" or is_praise:
             idle.update(word.subtree())
     kept = [word for word in words if word not in idle]
     while kept[0] is not head and kept[0].pos in ("DET", "PUNCT", "CCONJ"):
@@ -169,16 +171,26 @@ def _trimmed(words: list[Word], head: Word) -> list[Word]:
 
 
 def _is_specific(words: list[Word], head: Word) -> bool:
-    """Whether some word names a thing, or two vague ones do together: "road to recovery"."""
+    """Whether some word names a thing. An adjective does not save a vague noun: "big step"."""
     if head.dep == "pobj" and head.tag == "CD" and len(words) == 1 and head.text.isalpha():
         return False
     if head.lemma in ("one", "ones", "other") and not any(word.lower == "of" for word in words):
         return False
-    empty = STOP_WORDS | WORDS["praise"] | WORDS["pointers"] | WORDS["quantities"] | WORDS["intensifiers"]
-    telling = [word for word in words if word.lower not in empty and word.pos not in ("PUNCT", "PART", "AUX")]
+    telling = [
+        word
+        for word in words
+        if word.pos not in ("PUNCT", "PART", "AUX") and (word.lower not in _EMPTY or _is_title(word))
+    ]
     if head.lemma in WORDS["vague"] and not head.is_name and not head.first("poss"):
         telling = [word for word in telling if word.pos not in ("ADJ", "NUM", "ADV")]
-    return any(word.is_name or word.lemma not in WORDS["vague"] | WORDS["light_verbs"] for word in telling)
+    if len(telling) == 1 and telling[0] is head and head.lemma in WORDS["abstractions"]:
+        is_counted = head.head is not None and head.head.lower == "of"
+        return head.is_name or (head.dep in ("nsubj", "pobj") and not is_counted)
+    return any(word.is_name or _VAGUE.isdisjoint({word.lemma, word.lower}) for word in telling)
+
+
+def _is_title(word: Word) -> bool:
+    return word.is_name and word.text.istitle() and word.lower not in STOP_WORDS
 
 
 def _spelled(words: list[Word], referents: Referents) -> str:
@@ -191,7 +203,3 @@ def _spelled(words: list[Word], referents: Referents) -> str:
         text += (gap if gap in ("", ", ", "/") else " ") + spelling
         end = word.end
     return text
-
-
-def is_speaker(word: Word) -> bool:
-    return word.lower in FIRST_PERSON and word.pos == "PRON"

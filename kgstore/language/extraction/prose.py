@@ -1,117 +1,54 @@
-"""Finds the English sentences in a message, among its code, logs, links and markup."""
+"""Splits a message into English sentences, and tells statements from questions and conditions."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from itertools import islice
 
 import regex
 
-from kgstore.language.extraction.lexicon import CHAT, FOREIGN, VERBS
+from kgstore.language.extraction.lexicon import CHAT, FOREIGN, VERBS, one_of
+from kgstore.language.extraction.markup import plain_lines
 from kgstore.language.terms import STOP_WORDS
 
-MAX_CHARACTERS = 20_000
-"""How much of a turn is read, not counting its fenced code."""
 MAX_SENTENCES = 60
-MAX_SENTENCE = 500
+MAX_SENTENCE = 400
 """Characters. A longer run with no full stop is data, or beyond the parser."""
 
-
-def one_of(words: Iterable[str]) -> str:
-    """A pattern for any of `words`, whole and in any case."""
-    return rf"(?i:\b(?:{'|'.join(map(regex.escape, sorted(words, reverse=True)))})(?![\w-]))"
-
-
-_FENCE = regex.compile(r"```|~~~")
-_NOT_PROSE = regex.compile(
-    r"""
-      (?:\ {4}|\t)(?!\s*+[-*•]\ )                       # indented code
-    | \s*+(?: [>|$] | \#++\  | //                       # quotations, tables, shells, headings, comments
-            | \[?[0-9]{4}[-/][0-9]{2}[-/][0-9]{2}[T\ ][0-9] | \[?[0-9]{2}:[0-9]{2}:[0-9]{2}
-            | \[?(?:TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL)\b
-            | Traceback\ | File\ " | [\w.]*+(?<=Error|Exception): | (?i:error|warning|fatal): )
-    """,
-    regex.VERBOSE,
-)
-_URL = r"<?\b(?:https?://|www\.)\S+(?<![.,!?)])"
-_CLEANING = [
-    (regex.compile(pattern), replacement)
-    for pattern, replacement in [
-        (r"[’‘]", "'"),
-        (r"[“”]", '"'),
-        (r"^\s*+(?:[-*•+]|[0-9]{1,2}[.)])\s++(?:\[[ xX]\] )?", ""),  # bullets
-        (r"\[([^\[\]]{1,200})\]\([^()\s]{1,2000}\)", r"\1"),  # links keep their words
-        # One word of code is a name. For more, a pronoun keeps the grammar whole, and is never a value.
-        (
-            r"`(?:([\w.+#/-]{1,40})(?:\(\))?|[^`]{1,2000})`",
-            lambda code: f"`{code[1]}`" if code[1] else "this",
-        ),
-        (rf"(?<=\b(?:at|to|on|in|from|is|of|see|use|read) ){_URL}", "this"),
-        (_URL, "\n"),
-        (r"\[[^\[\]]{0,2000}\]|(?<!\w)\([^()]{0,300}\)|~~[^~]{1,300}~~", " "),  # asides
-        (r"(?<!\w)(\*{1,3}|_{1,2})(?=\w)([^*_]{1,300})\1(?!\w)", r"\2"),  # emphasis
-        (r"(?![©®™])[\p{Extended_Pictographic}\p{Emoji_Modifier}\p{Regional_Indicator}]", "\n"),
-        (r"(?<!\S)(?::[a-z_+-][a-z0-9_+-]{0,40}:|[:;]-?[()DPp]|<3)(?!\w)", "\n"),  # typed emoji
-        (r"[\ufe0f\p{Cf}]", ""),
-        (r"[^\S\n]+", " "),
-        (r" (?=[,.!?](?!\w))", ""),
-    ]
-]
 _SUBJECT = one_of(CHAT["subjects"] | {"my", "our"})
-_ASKING = rf"{one_of(CHAT['auxiliaries'])} (?:{_SUBJECT}|(?i:u|your|any\w*)\b)"
+_AUXILIARY = one_of(CHAT["auxiliaries"])
 _QUESTION_WORD = one_of(CHAT["question_words"])
-_CLAUSE_OPENER = (
-    rf"(?:\w+(?:ed|'s|'t)\b|{one_of(VERBS['subjectless'] | {'so', 'just', 'and', 'but', 'super'})})"
+_ASKING = rf"{_AUXILIARY}\ (?:{_SUBJECT}|(?i:u|your|any\w*)\b)"
+_CLAUSE = rf"(?:{_SUBJECT}|\w+(?:ed|'s|'t)\b|{one_of(VERBS['subjectless'] | CHAT['openers'] | {'just'})})"
+_CONDITION = regex.compile(one_of(CHAT["conditions"]))
+
+_FULL_STOP = regex.compile(
+    r"""(?<=[.!?…]"?)(?<!\b(?:Mr|Mrs|Ms|Dr|Prof|St|Mt|vs|e\.g|i\.e|[A-Z])\.) (?!(?<=" )[a-z])|\.{3}"""
 )
-_BREAK = regex.compile(
+# The parser does best with one main clause at a time, and a statement often runs into a question.
+_PAUSE = regex.compile(
     rf"""
-      \n
-    | (?<=[.!?…]"?)(?<!\b(?:Mr|Mrs|Ms|Dr|Prof|St|Mt|vs|e\.g|i\.e|[A-Z])\.)(?<![!?]")\ (?!(?<=[.]"\ )[a-z])
-    | ;\  | \.{{3}}
-    | (?:\ ?[–—]\ ?|\ --?\ |-\ |:\ )(?<!^\w+ing\ .{{1,200}}(?=that|you))
-      (?={_SUBJECT}|{_QUESTION_WORD}|{_ASKING}|{_CLAUSE_OPENER})
-    | (?<=^(?:{_CLAUSE_OPENER}|(?:\w+,\ )?{_SUBJECT}).{{10,300}})(?<!(?:said|says|think|guess|mean|know|thought))
-      (?:,\ (?:and\ |but\ )?|\ but\ )(?=(?:I|it|we|they|he|she|that's|you)\b)
+      ;\x20
+    | (?:\ ?[–—]\ ?|\ --?\ |-\ |:\ )(?={_CLAUSE}|{_QUESTION_WORD}|{_ASKING})
+      (?<!^\w+ing\ .*(?=that|you))                       # "Running a marathon - that's great"
+      (?<!(?i:said|says|wrote|writes|yesterday|today):\ )
+    | (?:,\ (?:and\ |but\ )?|\ but\ )(?=(?:I|it|we|they|he|she|that's|you)\b)
+      (?<=^(?:\w+,\ )?{_CLAUSE}.{{12,}})
+      (?<!\b(?:said|says|think|guess|mean|know|thought),\ |(?i:\b(?:when|once)\b).*)
     | ,\ (?:(?:and|but|so)\ )?(?=(?:how|what)\ about|{_QUESTION_WORD}\ {_ASKING}|{_ASKING}\ \w)
     """,
     regex.VERBOSE,
 )
 _QUESTION = regex.compile(
-    rf"""\?[!?.]*+$|^{_ASKING}|^{_QUESTION_WORD}(?:'s|\ {one_of(CHAT["auxiliaries"])})|^(?i:what\ an?|how)\b""",
-    regex.VERBOSE,
+    rf"\?[!.\"]*+$|^{_ASKING}|^{_QUESTION_WORD}(?:'s| {_AUXILIARY})|^(?i:what an?|how)\b"
 )
-_CONDITION = regex.compile(rf"{one_of(CHAT['conditions'])}|(?i:\b(?:as long as|in case|just kidding)\b)")
 _CODE = regex.compile(r"[{}=<>|\\]|::|\w\(")
 _WORD = regex.compile(r"\p{L}+(?:'\p{L}+)?")
 _LATIN = regex.compile(r"\p{Latin}")
-# These are also common words of Dutch, German or the Romance languages.
-_ENGLISH = STOP_WORDS - {
-    "a",
-    "in",
-    "an",
-    "am",
-    "was",
-    "me",
-    "no",
-    "do",
-    "as",
-    "so",
-    "on",
-    "is",
-    "will",
-    "also",
-}
+_ENGLISH = STOP_WORDS - CHAT["international"]
 
 
 def sentences(text: str) -> list[str]:
     """The first sentences of the English prose in `text`, without markup."""
-    unfenced = "\n".join(_FENCE.split(text, maxsplit=2 * MAX_SENTENCES)[::2])
-    if len(unfenced) > MAX_CHARACTERS:  # The sentence that the cut falls in may have lost its "not" or "?".
-        unfenced = unfenced[: max(unfenced.rfind(mark, 0, MAX_CHARACTERS) for mark in ("\n", ". ")) + 1]
-    found = [
-        sentence
-        for line in unfenced.splitlines()
-        if not _NOT_PROSE.match(line)
-        for sentence in _split(line)
-        if len(sentence) <= MAX_SENTENCE and not _CODE.search(sentence)
-    ][:MAX_SENTENCES]
+    found = list(islice(_sentences(text), MAX_SENTENCES))
     leanings = [_englishness(sentence) for sentence in found]
     # A sentence with no telling word is in the language of those around it.
     return [sentence for sentence, own in zip(found, leanings, strict=True) if (own or sum(leanings)) >= 0]
@@ -122,10 +59,18 @@ def is_statement(sentence: str) -> bool:
     return " " in sentence and not _QUESTION.search(sentence) and not _CONDITION.search(sentence)
 
 
-def _split(line: str) -> Iterator[str]:
-    for pattern, replacement in _CLEANING:
-        line = pattern.sub(replacement, line)
-    return (sentence for part in _BREAK.split(line) if _WORD.search(sentence := part.strip()))
+def _sentences(text: str) -> Iterator[str]:
+    for line in plain_lines(text):
+        for sentence in map(str.strip, _FULL_STOP.split(line)):
+            if len(sentence) <= MAX_SENTENCE and not _CODE.search(sentence):
+                yield from filter(_WORD.search, _main_clauses(sentence))
+
+
+def _main_clauses(sentence: str) -> list[str]:
+    """A condition stays with all that follows it."""
+    parts = [part.strip() for part in _PAUSE.split(sentence)]
+    first = next((index for index, part in enumerate(parts) if _CONDITION.search(part)), len(parts))
+    return [*parts[:first], ", ".join(parts[first:])]
 
 
 def _englishness(sentence: str) -> int:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from kgstore.language.extraction.lexicon import FIRST_PERSON, ROLES, SECOND_PERSON, THIRD_PERSON, VERBS, WORDS
+from kgstore.language.extraction.lexicon import ROLES, SECOND_PERSON, THIRD_PERSON, VERBS, WORDS
 from kgstore.language.extraction.syntax import Sentence, Word
 
 _SINGULAR = frozenset({"he", "she"})
@@ -31,7 +31,7 @@ class Referents:
 
     def of(self, pronoun: Word) -> str | None:
         """The name that `pronoun` stands for, when there is no doubt."""
-        if pronoun.lower in FIRST_PERSON:
+        if pronoun.is_speaker:
             return self.speaker
         if pronoun.lower in SECOND_PERSON:
             return self.addressee
@@ -41,7 +41,7 @@ class Referents:
         before = [word for word in self.sentence.words if word.start < pronoun.start]
         # In "Lena called her", "her" is anyone but Lena.
         is_object = pronoun.dep in ("dobj", "dative", "pobj")
-        verb = next((above for above in pronoun.ancestors() if above.is_verb), None)
+        verb = pronoun.verb_above
         own = list(
             candidates(
                 [w for w in before if not (is_object and w.head is verb)], self.speaker, self.addressee

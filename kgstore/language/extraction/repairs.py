@@ -1,111 +1,173 @@
 """Puts right the mistakes that the parser makes most often in conversation."""
 
 from kgstore.language.extraction.lexicon import VERBS, WORDS
-from kgstore.language.extraction.syntax import Sentence, Word
+from kgstore.language.extraction.syntax import SUBJECTS, Sentence, Word
+
+_CLITICS = {
+    "'ve": "have",
+    "'ll": "will",
+    "'d": "would",
+    "'s": "be",
+    "'m": "be",
+    "'re": "be",
+    "wo": "will",
+    "ca": "can",
+}
 
 
 def repair(sentence: Sentence) -> Sentence:
     """`sentence`, with its tree changed in place."""
-    for word in sentence.words:
-        _lemmatize_clitic(word)
-        _find_verb(word)
-        _find_subject(word)
-        _free_noun_from_date(word)
-        _join_version(word)
-    for word in sentence.words:
-        _lift_preposition(word)
-        _lift_activity(word)
-        _join_complex_preposition(word)
+    for step in (
+        _retag,
+        _find_verb,
+        _find_subject,
+        _find_destination,
+        _free_noun_from_date,
+        _join_neighbours,
+        _join_name,
+        _drop_gapped,
+        _lift_preposition,
+        _lift_activity,
+        _find_particle,
+    ):
+        for word in sentence.words:
+            step(word)
     return sentence
 
 
-def _lemmatize_clitic(word: Word) -> None:
-    if word.is_verb:
-        word.lemma = {"'ve": "have", "'ll": "will", "'d": "would", "ca": "can", "wo": "will"}.get(
-            word.lower, "be" if word.lower in ("'s", "'m", "'re") else word.lemma
-        )
+def _retag(word: Word) -> None:
+    if word.is_verb and word.lower in _CLITICS:
+        is_perfect = word.lower == "'s" and word.dep == "aux" and word.head and word.head.tag == "VBN"
+        word.lemma = "have" if is_perfect else _CLITICS[word.lower]
+    elif word.tag == "VBG" and word.first("det"):  # "A poetry reading."
+        word.pos, word.tag, word.lemma = "NOUN", "NN", word.lower
 
 
 def _find_verb(root: Word) -> None:
-    """ "Our cluster runs on Linux" is a sentence, and no phrase about runs."""
-    if (
-        root.head is None
-        and root.tag == "NNS"
-        and root.lemma in VERBS["stative"]
-        and root.first("prep", "appos")
-    ):
-        before = [child for child in root.children if child.start < root.start]
-        if before and before[-1].dep == "compound":
-            root.pos, root.tag, before[-1].dep = "VERB", "VBZ", "nsubj"
-            for modifier in before[:-1]:
-                modifier.attach(before[-1], modifier.dep)
-            for thing in root.all("appos"):
-                thing.dep = "dobj"
+    """In "our cluster runs on Linux", "runs" is no plural."""
+    if root.head or root.tag != "NNS" or root.lemma not in VERBS["stative"]:
+        return
+    before = [child for child in root.children if child.start < root.start]
+    if before and before[-1].dep == "compound" and root.first("prep", "appos"):
+        root.pos, root.tag, before[-1].dep = "VERB", "VBZ", "nsubj"
+        for modifier in before[:-1]:
+            modifier.attach(before[-1], modifier.dep)
+        for thing in root.all("appos"):
+            thing.dep = "dobj"
 
 
 def _find_subject(verb: Word) -> None:
-    """A name just before a finite verb that lacks a subject is its subject."""
-    if verb.tag in ("VBD", "VBZ") and not verb.first("nsubj", "nsubjpass", "csubj", "expl"):
+    """A verb has one subject: the nearest, or else a name just before it."""
+    for stray in verb.all("nsubj")[:-1]:
+        stray.dep = "dep"
+    if verb.tag in ("VBD", "VBZ") and not verb.first(*SUBJECTS):
         for word in verb.all("advmod", "npadvmod", "intj"):
             if word.is_name and not word.is_date and word.end + 1 == verb.start:
                 word.dep = "nsubj"
+
+
+def _find_destination(name: Word) -> None:
+    """In "I'm off to Ireland", "to" marks no infinitive."""
+    if name.is_name and name.head and (to := name.first("aux")) and to.lower == "to":
+        to.pos, to.tag = "ADP", "IN"
+        to.attach(name.head, "prep")
+        name.attach(to, "pobj")
 
 
 def _free_noun_from_date(word: Word) -> None:
     """In "I joined Acme last week", Acme is the object, and no modifier of "week"."""
     if not word.is_date or word.head is None:
         return
-    nouns = [child for child in word.all("compound", "nmod", "nsubj") if not child.is_date]
-    if nouns and nouns[-1].pos in ("NOUN", "PROPN"):
-        noun = nouns[-1]
-        for child in [child for child in word.children if child.start < noun.start]:
-            child.attach(noun, child.dep)
-        noun.attach(word.head, "pobj" if word.dep == "pobj" else "dobj")
+    strays = [child for child in word.children if child.start < word.start and not child.is_date]
+    if not strays:
+        return
+    *modifiers, noun = strays
+    if noun.pos in ("NOUN", "PROPN") or (noun.dep == "advmod" and any(one.tag == "DT" for one in modifiers)):
+        verb = next((above for above in word.ancestors() if not above.is_date), None)
+        if verb and verb.start < noun.start:
+            noun.pos = "PROPN" if noun.is_name else "NOUN"
+            noun.attach(verb, "pobj" if verb.pos == "ADP" else "dobj")
+            for modifier in modifiers:
+                modifier.attach(noun, modifier.dep)
 
 
-def _join_version(word: Word) -> None:
-    """The 15 of "Postgres 15" is part of the name."""
-    if word.tag == "CD" and word.head and not word.is_date and not word.children:
-        name = next((one for one in word.head.children if one.is_name and one.end + 1 == word.start), None)
-        if name:
-            word.attach(name, "nummod")
+def _join_neighbours(word: Word) -> None:
+    """Sisters with nothing between them are one phrase: "Postgres 15", "sci-fi films"."""
+    if word.head is None or word.is_date:
+        return
+    before = next((one for one in word.head.children if one.end + 1 == word.start), None)
+    if before and before.is_name and word.tag == "CD" and not word.children:
+        word.attach(before, "nummod")
+    elif before and before.dep == word.dep == "conj" and word.pos == "NOUN" and not before.is_verb:
+        before.attach(word, "compound")
+
+
+def _join_name(word: Word) -> None:
+    """A preposition with a capital in mid-sentence begins a name: "I watched Into the Wild"."""
+    name, verb = word.first("pobj"), word.head
+    if word.text.istitle() and name and name.is_name and verb and verb.is_verb and verb.end + 1 == word.start:
+        name.attach(verb, "dobj")
+        for part in (word, *name.all("det")):
+            part.pos, part.tag = "PROPN", "NNP"
+            part.attach(name, "compound")
+
+
+def _drop_gapped(word: Word) -> None:
+    """In "we use Go for the API and Rust for the agent", Go is not used for Rust."""
+    preposition = word.head.head if word.dep == "conj" and word.head and word.head.dep == "pobj" else None
+    if (
+        preposition
+        and word.has(preposition.lower)
+        and (verb := word.verb_above)
+        and (thing := verb.first("dobj"))
+    ):
+        for own in word.all("prep"):
+            own.dep = "dep"
+        word.attach(thing, "conj")
 
 
 def _lift_preposition(word: Word) -> None:
     """In "I moved from Berlin to Lisbon", "to Lisbon" tells of the move and not of Berlin.
 
-    Names, pronouns and dates take no phrase but one with "of", so theirs go to the verb. So does a
-    named place after an object, which then gets a node of its own.
+    Names, pronouns and dates take few phrases, so theirs go to the verb. So does a named place
+    after an object, which then gets a node of its own.
     """
     noun = word.head
-    if word.dep != "prep" or word.lower == "of" or noun is None or noun.is_verb:
+    if word.dep != "prep" or word.lower in ("of", "by") or noun is None or noun.head is None or noun.is_verb:
         return
-    is_path = noun.lower == "from" or (
-        word.lower == "to" and noun.head is not None and noun.head.lower == "from"
-    )
+    is_path = noun.lower == "from" or (word.lower == "to" and noun.head.lower == "from")
     is_closed = noun.is_name or noun.is_date or noun.tag == "PRP" or noun.lemma in ("lot", "bit")
-    names_place = word.lower in ("at", "in", "to", "from") and any(one.is_name for one in word.all("pobj"))
-    is_lifted = is_path or (is_closed and noun.dep in ("dobj", "pobj", "npadvmod"))
-    if is_lifted or (names_place and (noun.dep == "dobj" or (noun.head and noun.head.lower == "as"))):
-        verb = next((above for above in noun.ancestors() if above.is_verb), None)
-        if verb:
-            word.attach(verb, "prep")
+    is_place = word.lower in ("at", "in", "to", "from") and any(one.is_name for one in word.all("pobj"))
+    is_verbs = (
+        is_path
+        or (is_closed and noun.dep in ("dobj", "pobj", "npadvmod"))
+        or (is_place and (noun.dep == "dobj" or noun.head.lower == "as"))
+    )
+    if is_verbs and (verb := noun.verb_above):
+        word.attach(verb, "prep")
 
 
 def _lift_activity(word: Word) -> None:
-    """In "we had a great time hiking", it was we who hiked."""
-    noun = word.head
-    if word.tag == "VBG" and word.dep == "acl" and noun and noun.head and noun.dep in ("dobj", "npadvmod"):
-        if noun.lemma in WORDS["times"] | {"blast", "fun", "experience"} and not word.first("nsubj"):
-            word.attach(noun.head, "advcl")
+    """The subject is who acts in "we had fun hiking" and "I'm at the shelter sorting clothes"."""
+    head, verb, place = word.head, word.verb_above, word.first("nsubj")
+    if word.tag != "VBG" or head is None or verb is None:
+        return
+    if place and word.dep == "pcomp" and head.lower in ("at", "in"):
+        place.attach(head, "pobj")
+        word.attach(verb, "advcl")
+    elif not place and word.dep == "acl" and head.lemma in WORDS["times"] | {"blast", "fun", "experience"}:
+        word.attach(verb, "advcl")
 
 
-def _join_complex_preposition(word: Word) -> None:
+def _find_particle(word: Word) -> None:
     """In "I got back from Rome", "back" is a particle and "from Rome" is the verb's."""
     verb = word.head
-    if word.dep == "advmod" and word.lower in WORDS["directions"] and verb and verb.is_verb:
-        for preposition in word.all("prep"):
-            preposition.attach(verb, "prep")
-        # "I moved back to Oslo" is a move like any other.
-        if verb.lemma not in ("move", "go", "relocate") or word.lower not in ("back", "over", "home"):
-            word.dep = "prt"
+    if word.dep != "advmod" or word.lower not in WORDS["directions"] or verb is None or not verb.is_verb:
+        return
+    for preposition in word.all("prep"):
+        preposition.attach(verb, "prep")
+    # "I moved back to Oslo" is a move like any other.
+    is_move = verb.lemma in ("move", "go", "relocate") and word.lower in ("back", "over", "home")
+    is_close = word.start - 1 in (verb.end, *(thing.end for thing in verb.all("dobj")))
+    if (is_close or verb.lemma == "be") and not is_move:
+        word.dep = "prt"

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from kgstore.language.extraction.clauses import Clause
+from kgstore.language.extraction.frames import Clause
 from kgstore.language.extraction.lexicon import ROLES, VERBS, WORDS
 from kgstore.language.extraction.phrases import phrase
 from kgstore.language.extraction.referents import Referents, full_name, name_of
@@ -11,7 +11,7 @@ from kgstore.model import Assertion, Tense
 
 
 def apposed_roles(referents: Referents) -> Iterator[Assertion]:
-    """ "My sister Lena" and "Lena, my sister", wherever they stand in the sentence."""
+    """The roles in "my sister Lena" and "Lena, my sister", wherever they stand in the sentence."""
     for word in referents.sentence.words:
         if word.lemma in ROLES and (name := name_of(word)):
             yield from _roles(word.first("poss"), word, name, referents)
@@ -21,7 +21,7 @@ def apposed_roles(referents: Referents) -> Iterator[Assertion]:
 
 
 def stated_roles(clause: Clause, referents: Referents) -> Iterator[Assertion]:
-    """ "Lena is my sister", "my dog's name is Rex" and "I have a dog named Rex"."""
+    """The roles in "Lena is my sister", "my dog's name is Rex" and "I have a dog named Rex"."""
     verb, subject = clause.verb, clause.subject
     if clause.mood or subject is None:
         return
@@ -29,9 +29,8 @@ def stated_roles(clause: Clause, referents: Referents) -> Iterator[Assertion]:
     if other is None:
         return
     if verb.lemma == "be" or (verb.lemma in VERBS["naming"] and verb.first("auxpass")):
-        if subject.lemma == "name" and (bearer := subject.first("poss")):
-            subject = bearer
-        for role, name in ((subject, other), (other, subject)):
+        bearer = (subject.first("poss") if subject.lemma == "name" else None) or subject
+        for role, name in ((bearer, other), (other, bearer)):
             if (
                 role.lemma in ROLES
                 and name.text[0].isupper()
@@ -59,7 +58,7 @@ def _roles(owner: Word | None, role: Word, names: Word, referents: Referents) ->
     relation = " ".join([*kinds, role.lemma])
     # In "my sister Lena and Tom", Tom is no sister.
     for name in names.conjuncts() if role.tag == "NNS" else [names]:
-        if subject and name.text[0].isupper():
+        if subject and (name.is_name or name.text[0].isupper()):
             yield Assertion(
                 subject=subject, relation=relation, value=full_name(name), tense=tense, ended=ended
             )

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
-from kgstore.language.extraction.clauses import Clause
-from kgstore.language.extraction.lexicon import OPINIONS, SECOND_PERSON, VERBS, WORDS
-from kgstore.language.extraction.phrases import is_speaker, listed, phrase
-from kgstore.language.extraction.predicates import Edge, prepositional, values
+from kgstore.language.extraction.edges import Edge, nominal, prepositional
+from kgstore.language.extraction.frames import Clause
+from kgstore.language.extraction.lexicon import OPINIONS, ROLES, VERBS, WORDS
+from kgstore.language.extraction.phrases import phrase
 from kgstore.language.extraction.referents import Referents
+from kgstore.language.extraction.small_talk import mentions_listener
 from kgstore.language.extraction.syntax import Word
-from kgstore.language.terms import terms
+from kgstore.language.terms import STOP_WORDS, words
 
 _POINTERS = frozenset({"it", "this", "that", "these", "they", "there"})
 _PARTICIPLES = dict(entry.split("=") for entry in VERBS["moving"])
@@ -24,8 +25,8 @@ def speakers_edges(clause: Clause, referents: Referents) -> Iterator[Edge]:
     if verb.lemma != "be":
         yield from _effects(verb, subject, referents)
     elif verb.has("here"):
-        yield from values("share", verb.first("attr") or subject, referents)
-    elif opinion := _opinion(verb):
+        yield from nominal("share", verb.first("attr") or subject, referents)
+    elif opinion := _opinion(verb, subject):
         yield from _opinions(verb, subject, opinion, referents)
     elif subject.lower in _POINTERS and not referents.of(subject) and (shown := verb.first("attr")):
         yield from _descriptions(shown, referents)
@@ -34,9 +35,16 @@ def speakers_edges(clause: Clause, referents: Referents) -> Iterator[Edge]:
 def possessions(referents: Referents) -> Iterator[Edge]:
     """Whatever else "my pottery class" is part of, it says that the speaker has one."""
     for noun in referents.sentence.words:
-        owners = [word for word in noun.all("poss") if is_speaker(word)]
-        is_thing = noun.pos == "NOUN" and noun.lemma not in WORDS["vague"] | WORDS["inalienable"]
-        if owners and is_thing and not _may_not_exist(noun):
+        owners = [word for word in noun.all("poss") if word.is_speaker]
+        is_thing = (
+            noun.pos == "NOUN"
+            and noun.lemma not in WORDS["vague"] | WORDS["inalienable"] | WORDS["abstractions"]
+        )
+        is_plain_plural = noun.tag == "NNS" and noun.lemma not in ROLES and not noun.first("compound")
+        is_ranked = noun.dep == "attr" or noun.has(
+            "favorite", "favourite", "fave", "fav"
+        )  # "You're my rock."
+        if owners and is_thing and not (is_plain_plural or is_ranked or _may_not_exist(noun)):
             extras = noun.all("relcl", "acl", "case")
             if value := phrase(noun, referents, without=[*owners, *extras]):
                 yield Edge("have", value)
@@ -48,68 +56,76 @@ def _may_not_exist(noun: Word) -> bool:
     )
 
 
-def _opinion(verb: Word) -> Word | None:
+def _opinion(verb: Word, subject: Word) -> Word | None:
     """The adjective of "is relaxing", or of "was an amazing experience"."""
     complement = verb.first("acomp", "attr")
-    if (
-        complement
-        and complement.lemma in WORDS["vague"] - OPINIONS
-        and not complement.first("prep", "relcl", "acl")
-    ):
+    if complement is None or (subject.is_verb and complement.pos == "ADJ"):
+        return complement
+    if complement.lemma in WORDS["vague"] - OPINIONS and not complement.first("prep", "relcl", "acl"):
         complement = complement.first("amod")
     return complement if complement and complement.lower in OPINIONS else None
 
 
 def _opinions(verb: Word, subject: Word, opinion: Word, referents: Referents) -> Iterator[Edge]:
-    """ "Pottery is relaxing" and "it was great to see Rome" hold for the speaker, and for no one else."""
+    """An opinion is the speaker's: "pottery is relaxing", "it was great to see Rome"."""
     thing = (verb.first("xcomp", "advcl") or opinion.first("xcomp")) if subject.lower == "it" else subject
     if thing is None or thing.pos == "PRON" or thing.first("nsubj") or _is_compliment(thing):
         return
     for adjective in opinion.conjuncts():
-        if adjective.lower in OPINIONS:
-            for edge in values(f"find {adjective.lower}", thing, referents):
-                if " " in edge.value or thing.is_name or not thing.first("det"):
+        if adjective.lower in OPINIONS or (
+            adjective is opinion and adjective.lower not in WORDS["courtesies"]
+        ):
+            for edge in nominal(f"find {adjective.lower}", thing, referents):
+                is_whole = not thing.first("det") and not (thing.is_verb and thing.first("conj"))
+                if " " in edge.value or thing.is_name or is_whole:
                     yield edge
 
 
 def _is_compliment(thing: Word) -> bool:
-    is_yours = thing.has("that", "those") or any(word.lower in SECOND_PERSON for word in thing.subtree())
+    is_yours = thing.has("that", "those") or mentions_listener(thing)
     return is_yours or thing.lemma in ("hear", "talk", "chat", "catch", "know")
 
 
 def _descriptions(shown: Word, referents: Referents) -> Iterator[Edge]:
-    """ "It's a map of Lisbon" tells what the speaker is talking of, if not what "it" is."""
+    """What the speaker is talking of, though "it" has no name: "it's a map of Lisbon"."""
     if (
         shown.pos in ("NOUN", "PROPN")
-        and shown.lemma not in WORDS["vague"]
+        and shown.lemma not in WORDS["vague"] | WORDS["abstractions"]
         and not shown.has("no")
         and not _is_compliment(shown)
     ):
-        for edge in values("describe", shown, referents):
-            if shown.is_name or len(terms(edge.value)) > 1:
+        for edge in nominal("describe", shown, referents):
+            # A shorter one is most often a figure of speech: "it was a roller coaster".
+            is_detailed = len(set(words(edge.value)) - OPINIONS - STOP_WORDS) > 2
+            if is_detailed or any(word.is_name for word in shown.subtree()):
                 yield edge
 
 
 def _effects(verb: Word, cause: Word, referents: Referents) -> Iterator[Edge]:
-    """ "It reminds me of home", "it made me realize that…" and "yoga helps me relax"."""
+    """What something does to the speaker: "it reminds me of home", "yoga helps me relax"."""
     effect = verb.first("ccomp", "xcomp", "oprd")
     who = (effect.first("nsubj") if effect else None) or verb.first("dobj", "dative")
     if who is None or who.lower not in ("me", "us"):
         return
     if cause.pos == "PRON" and not referents.of(cause):
-        if participle := _PARTICIPLES.get(verb.lemma):
-            yield from prepositional(verb, f"be {participle}", referents)
-            for thing in verb.all("dobj"):
-                if thing is not who:
-                    yield from values(f"be {participle}", thing, referents)
-        elif effect and effect.tag == "VB" and verb.lemma in ("make", "help"):
-            for thing in effect.all("dobj", "ccomp"):
-                yield from values(effect.phrasal, thing, referents)
-            if not effect.first("dobj"):
-                yield from prepositional(effect, effect.phrasal, referents)
+        yield from _uncaused(verb, effect, referents)
     elif effect and verb.lemma in VERBS["causing"]:
         owners = [word for word in effect.subtree() if word.lower in ("my", "our")]
         text = phrase(effect, referents, without=[who, *owners])
         if text and len(text.split()) <= _MAX_EFFECT and referents.speaker not in text:
             result = text.lower() if effect.tag == "VB" else f"be {text.lower()}"
-            yield from values(f"{result} because of", cause, referents)
+            yield from nominal(f"{result} because of", cause, referents)
+
+
+def _uncaused(verb: Word, effect: Word | None, referents: Referents) -> Iterator[Edge]:
+    """The effect alone, when its cause is an "it" or a "they" that has no name."""
+    if participle := _PARTICIPLES.get(verb.lemma):
+        relation, things = f"be {participle}", [word for word in verb.all("dobj") if not word.is_speaker]
+    elif effect and effect.tag == "VB" and verb.lemma in ("make", "help"):
+        verb, relation, things = effect, effect.phrasal, effect.all("dobj", "ccomp")
+    else:
+        return
+    for thing in things:
+        yield from nominal(relation, thing, referents)
+    if not things:
+        yield from prepositional(relation, verb, referents)

@@ -5,6 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+SUBJECTS = ("nsubj", "nsubjpass", "csubj", "expl")
+_FIRST_PERSON = frozenset({"i", "me", "my", "we", "us", "our"})
+
 
 @dataclass(eq=False, slots=True)
 class Word:
@@ -38,6 +41,14 @@ class Word:
     @property
     def is_name(self) -> bool:
         return self.pos == "PROPN"
+
+    @property
+    def is_speaker(self) -> bool:
+        return self.pos == "PRON" and self.lower in _FIRST_PERSON
+
+    @property
+    def verb_above(self) -> Word | None:
+        return next((above for above in self.ancestors() if above.is_verb), None)
 
     @property
     def is_infinitive(self) -> bool:
@@ -87,7 +98,3 @@ class Word:
 class Sentence:
     text: str
     words: list[Word]
-
-    @property
-    def roots(self) -> list[Word]:
-        return [word for word in self.words if word.head is None]

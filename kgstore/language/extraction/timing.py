@@ -3,7 +3,7 @@
 from datetime import date
 
 from kgstore.language.dates import find_periods
-from kgstore.language.extraction.clauses import Clause
+from kgstore.language.extraction.frames import Clause
 from kgstore.language.extraction.syntax import Sentence, Word
 from kgstore.model import Period, Tense
 

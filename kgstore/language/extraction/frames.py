@@ -1,0 +1,106 @@
+"""The mood and tense that auxiliaries, adverbs and verbs such as "want to" put around a verb."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from kgstore.language.extraction.lexicon import VERBS, WORDS
+from kgstore.language.extraction.syntax import SUBJECTS, Word
+from kgstore.model import Tense
+
+Mood = tuple[str, ...]
+"""What stands before the verb in its relation: "not", "might", "want to"."""
+
+
+@dataclass(frozen=True)
+class Clause:
+    """A verb and its frame."""
+
+    verb: Word
+    subject: Word | None
+    """None for the speaker, where chat style has dropped the "I"."""
+    mood: Mood = ()
+    tense: Tense = "present"
+    ended: bool = False
+    outer: Clause | None = None
+    """The clause whose time it shares."""
+
+    @property
+    def is_about_speaker(self) -> bool:
+        return self.subject is None or self.subject.is_speaker
+
+    @property
+    def predicate(self) -> str:
+        """The verb as a relation has it: "give up", "be born", or the "working" of "start working"."""
+        verb, passive = self.verb, self.verb.all("auxpass")
+        as_written = " ".join(word.lower for word in (verb, *verb.all("prt")))
+        if verb.lower == "got" and self.tense == "present":
+            return "have"
+        if passive and verb.tag in ("VBN", "VBD") and not (passive[-1].lower == "'s" and verb.first("dobj")):
+            return f"{passive[-1].lemma} {as_written}"
+        is_gerund = verb.tag == "VBG" and bool(self.mood) and self.mood[-1] in VERBS["aspectual"]
+        return as_written if is_gerund else verb.phrasal
+
+
+def framed(verb: Word, subject: Word | None, stance: Mood) -> Clause:
+    """The clause of a finite verb. `stance` is the mood of the report or belief that it is part of."""
+    modals = [word.lemma for word in verb.all("aux", "auxpass") if word.lemma in VERBS["modals"]]
+    if verb.has("'d") and verb.tag == "VBN" and not verb.has("have"):
+        modals = []  # "I'd moved" is "I had moved".
+    adverbs = {word.lower for one in verb.all("advmod", "neg", "intj", "npadvmod") for word in one.subtree()}
+    no_longer = {"no", "longer"} <= adverbs
+    negation = ["not"] if no_longer or is_negated(verb) else []
+    mood = (*stance, *sorted(adverbs & WORDS["hedges"])[:1], *modals, *negation)
+    ended = no_longer or (bool(negation) and any(map(_is_any_more, verb.subtree())))
+    return Clause(verb, subject, mood, "future" if {"will", "shall"} & set(modals) else _tense(verb), ended)
+
+
+def chained(clause: Clause) -> Clause | None:
+    """The clause that a verb such as "want to" or "start" leads into, if it is one."""
+    verb = clause.verb
+    adjective = verb.first("acomp") if verb.lemma in ("be", "feel") else None
+    inner = _complement(verb, adjective)
+    if inner is None:
+        return None
+    negation = ("not",) if is_negated(inner) else ()
+    following = replace(clause, verb=inner, outer=clause)
+    if verb.lower == "used" and not verb.first("auxpass"):
+        return replace(following, mood=(*clause.mood, *negation), tense="past", ended=True)
+    if verb.lower == "going" and clause.tense != "past":
+        return replace(following, mood=("will", *clause.mood, *negation), tense="future")
+    link = f"{verb.lemma} {adjective.lower}" if adjective else clause.predicate
+    link = "plan" if verb.lower == "going" else link
+    return replace(following, mood=(*clause.mood, f"{link} to" if inner.is_infinitive else link, *negation))
+
+
+def is_negated(verb: Word) -> bool:
+    words = [child for one in (verb, *verb.all("acomp", "attr")) for child in one.all("neg", "advmod")]
+    is_additive = verb.has("only") or any(word.has("only") for word in verb.all("preconj"))
+    return not is_additive and any(word.lower in WORDS["negations"] for word in words)
+
+
+def _complement(verb: Word, adjective: Word | None) -> Word | None:
+    inner = verb.first("xcomp") or (adjective.first("xcomp") if adjective else None)
+    if verb.lemma == "help":
+        inner = inner or verb.first("ccomp")
+    if inner is None or not inner.is_verb or verb.first("dobj", "attr") or inner.first(*SUBJECTS):
+        return None
+    leads_on = (
+        verb.lemma not in VERBS["purposive"] if inner.is_infinitive else verb.phrasal in VERBS["aspectual"]
+    )
+    return inner if leads_on else None
+
+
+def _is_any_more(word: Word) -> bool:
+    return word.lower == "anymore" or (word.lower in ("more", "longer") and word.has("any"))
+
+
+def _tense(verb: Word) -> Tense:
+    auxiliaries = verb.all("aux", "auxpass")
+    if (auxiliaries or [verb])[0].tag == "VBD" or (verb.tag == "VBN" and not auxiliaries):
+        return "past"
+    if verb.tag == "VBN" and any(word.lemma == "have" or word.lower == "'d" for word in auxiliaries):
+        # "I've lived here since 2019" still holds, and "I've got a dog" is no event.
+        still_holds = verb.has("since", "for", "always") and verb.lemma in VERBS["lasting"]
+        return "present" if still_holds or verb.lower == "got" else "past"
+    return "present"

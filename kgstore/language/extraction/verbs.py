@@ -1,0 +1,110 @@
+"""The edges of a clause whose verb is not "be"."""
+
+from collections.abc import Iterator
+
+from kgstore.language.extraction.edges import Edge, adjectival, nominal, objects_of, prepositional
+from kgstore.language.extraction.frames import Clause
+from kgstore.language.extraction.lexicon import VERBS, WORDS
+from kgstore.language.extraction.phrases import is_time, listed
+from kgstore.language.extraction.referents import Referents
+from kgstore.language.extraction.syntax import Word
+
+_TAKING_CLAUSES = VERBS["causing"] | VERBS["factive"] | VERBS["believing"] | VERBS["reporting"]
+_MAX_LABEL = 40
+"""Characters of an object inside a relation."""
+
+
+def verbal_edges(clause: Clause, referents: Referents) -> Iterator[Edge]:
+    """What the subject does, to what, where, with whom and why."""
+    verb = clause.verb
+    if _is_hollow(verb):
+        return
+    thing = verb.first("dobj") or _gap(verb)
+    if thing is None or (is_time(thing) and verb.lemma not in ("have", "spend", "take")):
+        yield from _intransitive(clause.predicate, verb, referents)
+    else:
+        yield from _transitive(clause.predicate, verb, thing, referents)
+    if verb.lemma in VERBS["concluding"] and clause.is_about_speaker:
+        yield from _conclusions(verb, referents)
+
+
+def _is_hollow(verb: Word) -> bool:
+    forms = {verb.phrasal, *(f"{verb.lemma} {word.lower}" for word in verb.all("prep"))}
+    is_impression = verb.lemma == "look" and verb.first("acomp") is not None
+    lacks_object = (
+        verb.dep == "relcl" and verb.head and verb.head.lemma in WORDS["vague"] and not verb.first("dobj")
+    )
+    return is_impression or bool(lacks_object) or not forms.isdisjoint(VERBS["hollow"])
+
+
+def _intransitive(relation: str, verb: Word, referents: Referents) -> Iterator[Edge]:
+    activities = [word for word in verb.all("xcomp") if word.tag == "VBG"]
+    if activities and verb.lemma == "go":
+        yield from (Edge(relation, activity.text) for activity in activities[0].conjuncts())
+        for head in (verb, activities[0]):
+            yield from prepositional(f"{relation} {activities[0].lower}", head, referents)
+        return
+    for word in (*verb.all("acomp", "oprd", "attr"), *activities):
+        yield from (adjectival if word.pos == "ADJ" else nominal)(relation, word, referents)
+    if relation not in VERBS["incomplete"]:
+        yield from prepositional(relation, verb, referents)
+    elif verb.dep != "relcl":
+        after = (word for word in verb.children if word.start > verb.start and word.pos != "ADV")
+        if (preposition := next(after, None)) and preposition.dep == "prep":
+            yield from objects_of(relation, preposition, referents)
+
+
+def _transitive(relation: str, verb: Word, thing: Word, referents: Referents) -> Iterator[Edge]:
+    if _is_whole(verb, thing):
+        yield from nominal(relation, thing, referents)
+    if label := _label(verb, thing):
+        # With its object in the relation, "I moved my desk to the window" is no move.
+        relation = f"{relation} {label}"
+        yield from prepositional(relation, verb, referents)
+        for word in verb.all("dative", "oprd"):
+            if word.pos != "ADP":
+                yield from nominal(f"{relation} to" if word.dep == "dative" else relation, word, referents)
+
+
+def _is_whole(verb: Word, thing: Word) -> bool:
+    """Whether verb and object make a fact by themselves. "I took the kids" and "I asked Ben" do not."""
+    has_destination = any(word.lower in ("to", "into") for word in verb.all("prep"))
+    is_placed = verb.phrasal == "put" or (verb.lemma in VERBS["placing"] and has_destination)
+    is_asked = verb.lemma in VERBS["asking"] and any(word.is_infinitive for word in verb.all("xcomp"))
+    is_caused = verb.first("oprd") or (verb.lemma in _TAKING_CLAUSES and verb.first("ccomp"))
+    is_figure = f"{verb.lemma} {thing.lemma}" in VERBS["figures"] or (
+        thing.tag == "PRP" and verb.lemma in WORDS["light_verbs"] - {"see", "know"}
+    )
+    return not (is_placed or is_asked or is_caused or is_figure)
+
+
+def _gap(verb: Word) -> Word | None:
+    """The object that a relative clause leaves out: the book of "the book I read"."""
+    if verb.dep != "relcl" or verb.head is None or is_time(verb.head):
+        return None
+    subject = verb.first("nsubj")
+    is_complete = verb.first("xcomp", "ccomp", "acomp", "neg") or verb.has("where", "when", "why")
+    is_stranded = any(not word.children for word in verb.all("prep"))
+    return verb.head if subject and subject.is_speaker and not is_complete and not is_stranded else None
+
+
+def _label(verb: Word, thing: Word) -> str | None:
+    """An object as it goes into a relation: the "road trip" of "take road trip to"."""
+    thing = next(listed(thing))
+    if thing.lower in ("it", "this", "that", "these", "something", "one"):
+        return "something" if verb.phrasal in VERBS["making"] else None
+    if thing.pos not in ("NOUN", "PROPN") or thing.has("no") or thing.lemma in ("one", "lot", "thing"):
+        return None
+    is_vague = is_time(thing) or thing.lemma in WORDS["vague"]
+    parts = thing.all("amod", "compound") if is_vague else thing.all("compound")
+    words = sorted((word for part in parts for word in part.subtree()), key=lambda word: word.start)
+    label = " ".join(word.lower for word in (*words, thing) if word.lower not in WORDS["intensifiers"])
+    return label if len(label) <= _MAX_LABEL else None
+
+
+def _conclusions(verb: Word, referents: Referents) -> Iterator[Edge]:
+    """The whole clause is the value in "I realized that sleep matters"."""
+    for thought in verb.all("ccomp"):
+        subject = thought.first("nsubj", "nsubjpass", "csubj")
+        if subject and subject.pos != "PRON" and not subject.text.istitle() and thought.start > verb.start:
+            yield from nominal(verb.phrasal, thought, referents)
