@@ -16,7 +16,7 @@ _OFFSET = r"((?:\d{1,4}:)?\d\d?:\d\d?(?:[.,]\d{1,7})?)"
 TIMING = re.compile(rf"{_OFFSET}\s*-{{1,2}}>\s*{_OFFSET}(?!\S)")
 
 _BROKEN_TIMING = re.compile(r"\d[\d:.,]*:[^\s]*\s*-->")
-_NOT_A_CUE = re.compile(r"(WEBVTT|NOTE|STYLE|REGION)(\s|$)")
+_NOT_A_CUE = re.compile(r"(WEBVTT|NOTE|STYLE|REGION)(\s|$)|[\d\s:.,>-]*+$")
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*+)?\s([^<>]*+)>")
 _TAG = re.compile(
     r"</?(?:[cibuv]|font|ruby|rt|lang|span)(?:[.\s][^<>]*+)?>|<\d[\d:.]*+>|\{\\[^{}]*+\}", re.IGNORECASE
@@ -49,7 +49,7 @@ def read(file: File) -> Iterator[Conversation]:
 
 def spoken(file: File) -> list[Cue]:
     """The speech of each cue, and of each voice where a cue has several."""
-    cues = list(_cues(file))
+    cues = _with_own_line_voices(list(_cues(file)))
     names = _names(cues)
     found: list[Cue] = []
     previous = None
@@ -76,12 +76,21 @@ def _cues(file: File) -> Iterator[Cue]:
         if following in timings and len(body) > 1 and (not body[-2] or body[-1].isdigit()):
             body.pop()
         start, end = map(_seconds, timings[index].groups())
-        blocks = "\n".join(body).split("\n\n")
-        kept = [
-            block for place, block in enumerate(blocks) if not (place and _NOT_A_CUE.match(block.lstrip()))
-        ]
+        first, *more = "\n".join(["", *body]).split("\n\n")
+        kept = [first, *(block for block in more if not _NOT_A_CUE.match(block.lstrip()))]
         text = _TAG.sub(lambda tag: tag[0] if _VOICE.match(tag[0]) else "", "\n".join(kept))
         yield Cue(lines[index][0], start, end, "\n".join(filter(None, map(str.strip, text.split("\n")))))
+
+
+def _with_own_line_voices(cues: list[Cue]) -> list[Cue]:
+    """The text of a Teams transcript has the speaker on the first line of every cue."""
+    parts = [cue.text.partition("\n") for cue in cues]
+    names = {name for name, _, _ in parts}
+    if len(names) == len(cues) or not all(
+        text and ":" not in name and looks_like_a_name(name) for name, _, text in parts
+    ):
+        return cues
+    return [replace(cue, text=f"<v {name}>{text}") for cue, (name, _, text) in zip(cues, parts, strict=True)]
 
 
 def _seconds(offset: str) -> float:

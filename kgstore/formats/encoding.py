@@ -30,4 +30,5 @@ def is_binary(text: str) -> bool:
 def _rank(match: CharsetMatch) -> tuple[bool, bool, float]:
     """Valid UTF-8 is never chance, and a few accents look alike in every code page."""
     names = match.could_be_from_charset
-    return is_binary(str(match)), "utf_8" not in names, match.chaos - _WESTERN_LEAD * ("cp1252" in names)
+    start = bytes(match.raw[:4096]).decode(match.encoding, "ignore")
+    return is_binary(start), "utf_8" not in names, match.chaos - _WESTERN_LEAD * ("cp1252" in names)

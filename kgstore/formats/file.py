@@ -95,10 +95,8 @@ class File:
     @cached_property
     def json_head(self) -> str:
         """The head, from where JSON would start."""
-        lines = self.head.split("\n", 20)
-        return "\n".join(
-            dropwhile(lambda line: line.startswith(AROUND_JSON) or not line.strip(), lines)
-        ).lstrip()
+        *top, rest = self.head.split("\n", 5)
+        return "\n".join([*dropwhile(is_above_json, top), rest]).lstrip()
 
     @cached_property
     def keys(self) -> frozenset[str]:
@@ -128,6 +126,11 @@ class File:
             return "utf-8"
         with self.tree.open(self.path) as stream:
             return encoding_of(stream.read(MAX_DETECTED))
+
+
+def is_above_json(line: str) -> bool:
+    """Whether a line at the top of a file is a comment, a title or blank."""
+    return line.startswith(AROUND_JSON) or not re.search(r'[{\[:,;\t"]', line)
 
 
 def as_title(text: str | None) -> str | None:

@@ -6,7 +6,8 @@ from collections.abc import Callable
 
 _CODE = re.compile(r"(```(?s:.*?)(?:```|\Z)|`[^`\n]*+`)")
 _EMPHASIS = re.compile(
-    r"(?<![\w*~|/\\])(\*{1,3}|~~?|\|\||_)(?=[^\s*~|])((?:(?!\1).){1,500}+)(?<=[^\s_])\1(?![\w/])"
+    r"(?=[*~|_])(?<![\w*~|/\\])(\*{1,3}|~~?|\|\||_)(?=[^\s*~|])((?:(?!\1).){1,500}+)"
+    r"(?<=[^\s_])\1(?![\w/])"
 )
 _LINK = re.compile(r"!?\[([^\[\]\n]{1,500})\]\(((?:https?|sandbox|mailto):[^\s()]{1,2000})\)")
 _HEADING = re.compile(r"^#{1,6} ", re.MULTILINE)

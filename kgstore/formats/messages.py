@@ -37,7 +37,7 @@ class _Chat(Shape):
 
 def recognises(file: File) -> bool:
     keys = file.keys
-    listed = {"messages.role", "input.role"} | {
+    listed = {"messages.role", "input.role", "conversations.messages.role"} | {
         f"{place}.{name}.role" for place in ("request", "body", "params") for name in ("messages", "input")
     }
     bare = "role" in keys and bool(keys & {"content", "parts"}) and "speaker" not in keys
@@ -45,7 +45,7 @@ def recognises(file: File) -> bool:
 
 
 def read(file: File) -> Iterator[Conversation | BadInputError]:
-    found = records(file)
+    found = records(file, under=["conversations"])
     opening = list(islice(found, 2))
     found = chain(opening, found)
     if any(isinstance(record, dict) and "role" in record for _, record in opening):

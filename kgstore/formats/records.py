@@ -5,12 +5,13 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import dropwhile
 from typing import IO, Any
 
 import ijson
 from pydantic import BaseModel, ConfigDict, model_validator
 
-from kgstore.formats.file import AROUND_JSON, MAX_LINE, File
+from kgstore.formats.file import AROUND_JSON, MAX_LINE, File, is_above_json
 from kgstore.formats.problems import MEND, BadInputError, located
 from kgstore.model import Conversation
 
@@ -47,7 +48,7 @@ def records(file: File, under: Collection[str] = ()) -> Iterator[Record]:
     With `under`, dotted paths such as `chats.list`, an object that has such arrays stands for their items.
     """
     if _is_json_lines(file):
-        for number, line in file.lines():
+        for number, line in dropwhile(lambda numbered: is_above_json(numbered[1]), file.lines()):
             if line.strip() and not line.startswith(AROUND_JSON):
                 yield number, _parsed(line, number)
     else:
@@ -84,10 +85,12 @@ def each(
 
 
 def _is_json_lines(file: File) -> bool:
-    first, _, rest = file.json_head.partition("\n")
-    first, second = first.rstrip(), rest.lstrip()[:1]
-    objects = first.startswith("{") and not first.endswith("[") and second == "{"
-    return objects or (first.startswith("[") and first.endswith("]") and second == "[")
+    """Whether the first line and a later one start alike, as in no single value. Either may be broken."""
+    first, *rest = map(str.strip, file.json_head.split("\n", 20))
+    later = [line for line in rest if line]
+    if first[:1] + first[-1:] in ("{}", "[]"):
+        return any(line[0] == first[0] for line in later)
+    return first.startswith("{") and not first.endswith("[") and bool(later) and later[0].startswith("{")
 
 
 def _label(value: object) -> str | None:
@@ -141,11 +144,12 @@ def _without_huge_numbers(text: str) -> str:
 
 def _chunks(stream: IO[str]) -> Iterator[str]:
     """Lines, with long ones in pieces that do not end inside an escape."""
-    pieces = ["\n"]
+    pieces, above = ["\n"], True
     while chunk := stream.readline(_CHUNK):
         if pieces[-1].endswith("\n"):
             chunk = chunk.lstrip("\ufeff")
-            chunk = "\n" if chunk.startswith(AROUND_JSON) or not chunk else chunk
+            above = above and is_above_json(chunk)
+            chunk = "\n" if above or chunk.startswith(AROUND_JSON) else chunk or " "
         pieces = [chunk]
         while not pieces[-1].endswith("\n") and "\\" in pieces[-1][-6:] and len(pieces) < _CHUNK:
             pieces.append(stream.readline(6))

@@ -21,7 +21,8 @@ _BOLD = r"(?:\*\*|__)?"
 _NAME = r"(?P<name>[^:：\s][^:：]{0,59}?)"
 _LABEL = re.compile(
     rf"{_BOLD}(?:{_TIME}{_BOLD}\s{{1,9}}(?:[-–] )?(?:From {{1,2}}(?=.{{1,60}}:))?{_BOLD})?{_NAME}"
-    rf"(?: {{1,2}}to {{1,2}}Everyone)?{_BOLD}(?:\s{{1,9}}{_TIME})?{_BOLD}\s{{0,9}}(?:：|(?<!\d):(?=\d)|:(?!\d|//)){_BOLD}"
+    rf"(?: {{1,2}}to {{1,2}}Everyone)?{_BOLD}(?:\s{{1,9}}{_TIME})?{_BOLD}\s{{0,9}}"
+    rf"(?:：|(?<!\d):(?=\d)|:(?!\d|//)){_BOLD}"
 )
 _OWN_LINE = re.compile(
     rf"{_BOLD}{_NAME}{_BOLD}(?:\s{{2,9}}|\t|\s(?=[\[(])|(?<=\])\s|\s[-–|]\s){_TIME}{_BOLD}"
@@ -90,14 +91,16 @@ def _labels(lines: Iterable[tuple[int, str]]) -> dict[int, _Label]:
     """The labels that open turns, by line. Whether one does depends on the others in the file."""
     candidates: dict[int, _Label] = {}
     fenced: dict[int, _Label] | None = None
+    written = 0
     for number, line in lines:
+        written += bool(line.strip())
         if label := _candidate(line.strip()):
             (candidates if fenced is None else fenced)[number] = label
         if line.count("```") % 2:
             fenced = {} if fenced is None else None
     # A fence that is never closed must not swallow the rest of the conversation.
     candidates |= fenced or {}
-    speakers = _speakers(list(candidates.values()))
+    speakers = _speakers(list(candidates.values()), every_line=len(candidates) == written)
     return {number: label for number, label in candidates.items() if label.key in speakers}
 
 
@@ -115,7 +118,7 @@ def _candidate(line: str) -> _Label | None:
     return _Label(name, time, text.strip(), tight=match[0].endswith(":") and bool(text[:1].strip()))
 
 
-def _speakers(labels: Sequence[_Label]) -> set[str]:
+def _speakers(labels: Sequence[_Label], *, every_line: bool) -> set[str]:
     """The names that are written the way this file writes its speakers."""
     timed = [label for label in labels if label.time]
     # Times that start and stop between turns with none are those of a pasted log.
@@ -134,7 +137,8 @@ def _speakers(labels: Sequence[_Label]) -> set[str]:
         for label in labels
         if counts[label.key] > 1 or ((label.text or not inline) and not (label.tight and spaced))
     ]
-    handles = not named or not looks_like_a_name(labels[0].name)
+    # A lone `bob:` is a word of the turn before, unless this file is in the habit of such labels.
+    handles = every_line or not named or not looks_like_a_name(labels[0].name)
     return {
         label.key
         for label in usual

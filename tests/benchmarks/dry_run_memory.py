@@ -22,7 +22,8 @@ import sys
 from collections import Counter
 from pathlib import Path
 from kgstore.formats import ReadOptions, read
-print(sum(len(found.conversation.turns) for found in read(Path(sys.argv[1]), ReadOptions(), Counter())), "turns")
+results = read(Path(sys.argv[1]), ReadOptions(), Counter())
+print(sum(len(found.conversation.turns) for found in results), "turns")
 """
 DRY_RUN = "import sys; from kgstore.cli import main; sys.argv[1:1] = ['ingest', '--dry-run']; main()"
 

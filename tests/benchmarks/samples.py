@@ -42,7 +42,7 @@ EXPECTED = {
     "srt/turnchunk_speakers.srt": ({"Alice": 1, "Bob": 1}, None),
     "srt/webvttpy_sample.srt": ({"": 5}, None),
     "telegram/chatpack_export.json": ({"Alice": 4, "Bob": 3}, "2024-01-15 10:30:00"),
-    "telegram/langchain_old_style.json": ({"Henry": 2, "Grace ðŸ§¤ ðŸ’": 1}, "2020-01-01 00:00:02"),
+    "telegram/langchain_old_style.json": ({"Henry": 2, "Grace ðŸ§¤ ðŸ\x8d’": 1}, "2020-01-01 00:00:02"),
     "telegram/langchain_result.json": ({"Jimmeny Marvelton": 3, "Batman & Robin": 1}, "2023-08-23 20:11:23"),
     "vtt/turnchunk_teams.vtt": ({"Alice Chen": 2, "Bob Ferreira": 2}, None),
     "vtt/turnchunk_zoom.vtt": ({"Priya Raman": 2, "Tom Ableton": 1}, None),

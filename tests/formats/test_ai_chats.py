@@ -92,6 +92,7 @@ def test_messages_skip_tools_and_instructions():
         exchange("Hi", "Hello"),
         json_lines(*exchange("Hi", "Hello")),
         [exchange("Hi", "Hello")],
+        {"conversations": [{"messages": exchange("Hi", "Hello")}]},
         {
             "request": {"messages": exchange("Hi")},
             "response": {"content": [{"type": "text", "text": "Hello"}]},
@@ -121,8 +122,9 @@ def test_each_conversation_of_a_data_set_has_its_own_user_who_stays_as_it_grows(
     assert users(exchange("Hi", "Hello", "Bye"), exchange("Hi", "Hello", "I keep bees.", "Nice")) == before
 
 
-def test_sharegpt_with_a_broken_line():
-    outcome = Outcome(fixture("sharegpt.jsonl").replace("\n\n", '\n{"conversations": [\n'))
+@pytest.mark.parametrize("line", ['{"conversations": [', "oops"])
+def test_sharegpt_with_a_broken_line(line):
+    outcome = Outcome(fixture("sharegpt.jsonl").replace("\n\n", f"\n{line}\n"))
     assert [turn.text for turn in outcome.turns] == ["Hi", "Hello & welcome.", "I keep bees."]
     assert [chat.id for chat in outcome.conversations] == [None, None]
     assert outcome.skipped == {"hidden context": 1, "tool call": 1, "empty": 1}

@@ -33,6 +33,14 @@ def test_a_cue_may_hold_two_voices_that_are_never_closed():
     ]
 
 
+def test_a_speaker_may_have_the_first_line_of_every_cue():
+    assert captions("Ana Ruiz\nHi.", "Ben\nHello.", "Ana Ruiz\nBye.").said[1] == ("Ben", "Hello.")
+
+
+def test_the_stump_of_a_cut_cue_is_not_speech():
+    assert captions("Ana: Hi.", "Ben: Hello.\n\n3\n00:0").said[1] == ("Ben", "Hello.")
+
+
 def test_rolling_captions_say_each_word_once():
     outcome = captions("we<00:00:00.500><c> moved</c>", "we moved\nto the coast", "to the coast\nlast May")
     assert outcome.said == [("Unknown speaker", "we moved to the coast last May")]

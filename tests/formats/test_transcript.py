@@ -56,7 +56,7 @@ def test_label_styles_give_the_same_turns_with_no_dates(style):
     ],
 )
 def test_what_only_resembles_a_label_continues_the_turn(line):
-    assert Outcome(f"Ana: Look.\n{line}\nBen: Yes.\nAna: Good.").said[0] == ("Ana", f"Look.\n{line}")
+    assert Outcome(f"Ana: Look.\n{line}\nBen: Yes.\nIt is.\nAna: Good.").said[0] == ("Ana", f"Look.\n{line}")
 
 
 def test_handles_other_scripts_and_other_cases_are_speakers():
@@ -66,6 +66,10 @@ def test_handles_other_scripts_and_other_cases_are_speakers():
         ("ana", "ok"),
         ("田中", "はい"),
     ]
+
+
+def test_a_lone_handle_is_a_speaker_where_every_line_has_one():
+    assert Outcome("Ana: Hi\nbob: hello").said == [("Ana", "Hi"), ("bob", "hello")]
 
 
 def test_a_text_may_start_with_a_digit_after_a_known_speaker():

@@ -31,10 +31,10 @@ def test_the_name_of_a_file_is_a_title_and_never_an_id(tmp_path):
     "text",
     [
         '{"Speaker": "Ana", "TEXT": "Hello", "ID": 7.0, "mood": {"mapping": 1}, "thread": null}',
-        '[{"speaker": "Ana", "text": "Hello", "id": 7}]',
+        'Our chat\n\n[{"speaker": "Ana", "text": "Hello", "id": 7}]',
         '# Monday\n```json\n{"speaker": "Ana", "text": "Hello", "id": "7", "at": ""}\n```\n',
         '{"kgstore": 1}\n\n{"speaker": "Ana", "text": "Hello", "id": 7, "thread": NaN}',
-        '{"speaker": "Ana", "text": "Hello", "id": 7}\n{"speaker": "Ben", "text": " "}',
+        'Our chat\n{"speaker": "Ana", "text": "Hello", "id": 7}\n{"speaker": "Ben", "text": " "}',
     ],
 )
 def test_other_spellings_give_the_same_turn(text):
