@@ -8,6 +8,6 @@ MATCH ()-[assertion:ASSERTS {kg_id: key}]->()
 WHERE assertion.conversation IN $conversations
 RETURN assertion {
   key: assertion.kg_id, .conversation, .relation,
-  .docs, .subjects, .values, .speakers, .said_at, .tenses, .periods, .ended
+  .docs, .subjects, .values, .speakers, .speaker_ids, .said_at, .tenses, .periods, .ended
 } AS assertion
 ORDER BY key

@@ -12,5 +12,5 @@ ORDER BY size(assertion.docs) DESC, assertion.said_at[-1] DESC, assertion.kg_id
 LIMIT $limit
 RETURN assertion {
   key: assertion.kg_id, .conversation, .relation,
-  .docs, .subjects, .values, .speakers, .said_at, .tenses, .periods, .ended
+  .docs, .subjects, .values, .speakers, .speaker_ids, .said_at, .tenses, .periods, .ended
 } AS assertion

@@ -1,9 +1,11 @@
 // What ranking needs of some turns, and of the two either side of each of the first few.
+// For each assertion of a turn: whether it is about one of the speakers, and whether it is in the past.
 // $conversations: the keys of the view's conversations
 // $until: the last day that counts, as YYYY-MM-DD, or null
 // $keys: the turns' keys
 // $around: the keys of those whose neighbours are wanted
 // $terms: the question's terms
+// $speakers: the handles of the speakers that it names
 // $embedder: the hash of the model whose vectors may be compared
 // $characters: how much of a turn's text to return
 CALL () {
@@ -22,9 +24,18 @@ CALL () {
 }
 WITH turn
 WHERE turn.conversation IN $conversations AND ($until IS NULL OR date(turn.at) <= date($until))
-RETURN turn.kg_id AS key, turn.conversation AS conversation, turn.speaker AS speaker,
-       turn.speaker_id AS speaker_id, toString(turn.at) AS at, left(turn.text, $characters) AS text,
-       turn.follows AS follows, turn.sitting AS sitting, turn.length AS length,
-       [term IN split(turn.terms, ' ') WHERE term IN $terms] AS matched,
-       CASE WHEN turn.embedder = $embedder THEN turn.vectors END AS vectors
-ORDER BY key
+WITH turn, COLLECT {
+  UNWIND turn.asserts AS key
+  MATCH ()-[assertion:ASSERTS {kg_id: key}]->()
+  RETURN [
+    any(handle IN $speakers WHERE handle IN assertion.subject_handles OR handle IN assertion.value_handles),
+    assertion.tenses[0] = 'past'
+  ]
+} AS assertions
+ORDER BY turn.kg_id
+RETURN collect([
+  turn.kg_id, turn.conversation, turn.speaker, turn.speaker_id, turn.role, toString(turn.at),
+  left(turn.text, $characters), turn.follows, turn.sitting, turn.depth, turn.length,
+  [term IN split(turn.terms, ' ') WHERE term IN $terms], assertions,
+  CASE WHEN turn.embedder = $embedder THEN turn.vector END
+]) AS turns

@@ -26,7 +26,7 @@ WITH [
      ] AS relation,
      collect(best {.*, assertion: assertion {
          key: assertion.kg_id, .conversation, .relation,
-         .docs, .subjects, .values, .speakers, .said_at, .tenses, .periods, .ended
+         .docs, .subjects, .values, .speakers, .speaker_ids, .said_at, .tenses, .periods, .ended
        }}) AS steps
 RETURN steps
 ORDER BY steps[0].fit DESC, steps[0].assertion.key

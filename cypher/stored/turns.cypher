@@ -9,5 +9,5 @@ LIMIT $limit
 RETURN turn {
   key: turn.kg_id, .id, .speaker, .speaker_id, .role, .text, .thread, .assertions,
   at: toString(turn.at), edited_at: toString(turn.edited_at),
-  .place, .follows, .sitting, .derivation, .length, .asserts
+  .place, .follows, .sitting, .depth, .derivation, .length, .asserts
 } AS turn

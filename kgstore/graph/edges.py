@@ -12,7 +12,7 @@ from kgstore.graph.records import StoredTurn, moment_from
 from kgstore.language.terms import fold, terms
 from kgstore.model import Assertion, Period, Tense
 
-PER_TURN = ("docs", "subjects", "values", "speakers", "said_at", "tenses", "periods", "ended")
+PER_TURN = ("docs", "subjects", "values", "speakers", "speaker_ids", "said_at", "tenses", "periods", "ended")
 """The lists that run parallel to `docs`. Neo4j's lists hold no null, so "" stands for none."""
 
 
@@ -34,6 +34,7 @@ class Saying(NamedTuple):
     subject: str
     value: str
     speaker: str
+    speaker_id: str
     at: datetime | None
     tense: Tense
     when: Period | None
@@ -52,8 +53,10 @@ class Edge:
     @classmethod
     def from_row(cls, row: Row, until: str | None) -> Self:
         sayings = (
-            Saying(turn, subject, value, speaker, moment_from(at), tense, period_from(when), ended)
-            for turn, subject, value, speaker, at, tense, when, ended in zip(
+            Saying(
+                turn, subject, value, speaker, speaker_id, moment_from(at), tense, period_from(when), ended
+            )
+            for turn, subject, value, speaker, speaker_id, at, tense, when, ended in zip(
                 *(row[name] for name in PER_TURN), strict=True
             )
             if until is None or "" < at[:10] <= until
@@ -115,6 +118,7 @@ class EdgeChanges:
                 "subjects": assertion.subject,
                 "values": assertion.value,
                 "speakers": stored.turn.speaker,
+                "speaker_ids": stored.turn.speaker_id or "",
                 "said_at": stored.turn.at.isoformat() if stored.turn.at else "",
                 "tenses": assertion.tense,
                 "periods": period_text(assertion.when),

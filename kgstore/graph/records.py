@@ -23,6 +23,8 @@ class Placement(NamedTuple):
     """The key of the turn before it in its thread."""
     sitting: str
     """The key of the turn that began its stretch of talk with no long pause."""
+    depth: int
+    """How many turns of that stretch come before it, counted no further than a few."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +40,7 @@ class StoredTurn:
 
     @classmethod
     def from_row(cls, row: Row) -> Self:
-        placement = Placement(row["place"], row["follows"], row["sitting"])
+        placement = Placement(*(row[name] for name in Placement._fields))
         return cls(
             row["key"], turn_from(row), placement, row["derivation"], row["length"], tuple(row["asserts"])
         )
@@ -68,7 +70,7 @@ class Derived:
 
     assertions: list[Assertion]
     terms: list[str]
-    vectors: bytes
+    vector: bytes
     signs: bytes
 
 

@@ -116,7 +116,7 @@ class _Batch:
             "length": stored.length,
             "asserts": self._edges.add(conversation.id, stored, derived.assertions),
             "embedder": self._model and self._model.digest,
-            "vectors": derived.vectors,
+            "vector": derived.vector,
             "sketch": sketch_of(stored.key, turn, derived.signs),
         }
         return {

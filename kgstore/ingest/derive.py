@@ -1,4 +1,4 @@
-"""All that is computed from a turn: its assertions, its terms and its vectors."""
+"""All that is computed from a turn: its assertions, its terms and its vector."""
 
 from collections.abc import Sequence
 
@@ -10,7 +10,7 @@ from kgstore.language.sentences import is_question, sentences
 from kgstore.language.terms import terms
 from kgstore.model import Assertion, Turn
 
-VERSION = "1"
+VERSION = "1.0"
 """Goes up when this module or `terms` would give a stored turn something else."""
 
 Job = Sequence[tuple[Turn, Sequence[Turn]]]

@@ -14,6 +14,7 @@ PAUSE = timedelta(minutes=30)
 """A silence that ends a sitting."""
 
 _BEGINNING = datetime.min.replace(tzinfo=UTC)
+_DEEP = 12
 _TIME_DIGITS = 18
 NO_TIME = "0" * _TIME_DIGITS
 
@@ -108,13 +109,10 @@ class Planner:
         for turn, place in _placed(turns, tail[-1].placement.place if tail else None):
             thread, key = _thread(turn), self._keys.turn(self._conversation_id, turn.id or "")
             chain = threads.get(thread) or ending_at.get(thread, ())
-            previous = chain[-1][0] if chain else None
-            continues = previous is not None and (thread is not None or not _paused(previous.turn, turn))
-            sitting = previous.placement.sitting if previous and continues else key
             content = _content(turn)
             derivation = digest(self._version, content, *(earlier for _, earlier in chain))
             new = StoredTurn(
-                key, turn, Placement(place, previous.key if previous else None, sitting), derivation
+                key, turn, _placement(key, turn, place, chain[-1][0] if chain else None), derivation
             )
             yield new, tuple(earlier.turn for earlier, _ in chain)
             threads[thread] = ending_at[turn.id] = (*chain, (new, content))[-CONTEXT:]
@@ -135,8 +133,15 @@ def _thread(turn: Turn) -> str | None:
     return None if turn.thread == turn.id else turn.thread
 
 
-def _paused(earlier: Turn, later: Turn) -> bool:
-    return bool(earlier.at and later.at and later.at - earlier.at > PAUSE)
+def _placement(key: str, turn: Turn, place: str, previous: StoredTurn | None) -> Placement:
+    if previous is None:
+        return Placement(place, None, key, 0)
+    # A thread is one sitting, however slowly it goes.
+    if not _thread(turn) and turn.at and previous.turn.at and turn.at - previous.turn.at > PAUSE:
+        return Placement(place, previous.key, key, 0)
+    return Placement(
+        place, previous.key, previous.placement.sitting, min(previous.placement.depth + 1, _DEEP)
+    )
 
 
 def _content(turn: Turn) -> str:

@@ -3,7 +3,6 @@
 import hashlib
 import os
 import re
-from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -97,11 +96,11 @@ def pack(vector: Vector) -> bytes:
     return scaled.astype(np.int8).tobytes()
 
 
-def unpack(packed: Sequence[bytes]) -> Vector:
-    """The unit vectors that `pack` was given, a row each."""
-    rows = np.frombuffer(b"".join(packed), dtype=np.int8).reshape(len(packed), -1).astype(np.float32)
-    units: Vector = rows / np.linalg.norm(rows, axis=1, keepdims=True)
-    return units
+def cosine(packed: bytes, unit: Vector) -> float:
+    """Between a packed vector and a unit one."""
+    vector = np.frombuffer(packed, dtype=np.int8).astype(np.float64)
+    # Rounded, because the last bits of a sum depend on how its memory happens to be aligned.
+    return round(float(vector @ unit / np.sqrt(vector @ vector)), 9)
 
 
 def signs(vector: Vector) -> bytes:

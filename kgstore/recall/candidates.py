@@ -5,11 +5,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
-from kgstore.graph.connection import Row
+from kgstore.graph.keys import handle
 from kgstore.graph.postings import any_of
 from kgstore.graph.records import moment_from
 from kgstore.graph.view import ViewReads
-from kgstore.language.embedding import Embedder, Vector, signs, unpack
+from kgstore.language.embedding import Embedder, cosine, signs
+from kgstore.model import Role
 from kgstore.recall.question import Question
 
 BY_TERMS = 40
@@ -24,21 +25,25 @@ _TERMS_BOOST, _SIGNS_BONUS = 1.5, 0.04
 _CHARACTERS = 2_000
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
 class Candidate:
     key: str
+    conversation: str
     speaker: str
     speaker_id: str | None
+    role: Role
     at: datetime | None
     text: str
     """Its beginning, if it is very long."""
     follows: str | None
     sitting: str
+    depth: int
     length: int
-    matched: frozenset[str]
-    """The terms of the question's focus that it has."""
+    matched: list[str]
+    """The terms of the question's focus that it has, with repeats."""
+    assertions: list[tuple[bool, bool]]
+    """For each: whether it is about somebody that the question names, and whether it is in the past."""
     bm25: float
-    vectors: Vector | None
     cosine: float
 
 
@@ -72,12 +77,23 @@ def gather(
         keys=sorted({*by_terms, *by_meaning, *extra}),
         around=sorted({*by_terms[:WITH_NEIGHBOURS], *by_meaning[:WITH_NEIGHBOURS]}),
         terms=list(weights),
+        speakers=sorted(map(handle, question.speakers)),
         embedder=embedder.digest,
         characters=_CHARACTERS,
-    )
+    )[0]["turns"]
     return [
-        _candidate(row, bm25(row["matched"], row["length"] / mean_length, weights), vector) for row in rows
-    ]
+        Candidate(
+            *(key, conversation, speaker, speaker_id, role, moment_from(at), text, follows, sitting, depth, length),
+            matched=matched,
+            assertions=assertions,
+            bm25=bm25(matched, length / mean_length, weights),
+            cosine=cosine(packed, vector) if packed else 0.0,
+        )
+        for (
+            key, conversation, speaker, speaker_id, role, at, text, follows, sitting, depth, length,
+            matched, assertions, packed,
+        ) in rows
+    ]  # fmt: skip
 
 
 def told_between(question: Question) -> tuple[date, date] | None:
@@ -106,22 +122,4 @@ def bm25(matched: Sequence[str], relative_length: float, weights: Mapping[str, f
         weight * count * (_K1 + 1) / (count + saturation)
         for term, weight in weights.items()
         if (count := matched.count(term))
-    )
-
-
-def _candidate(row: Row, score: float, question: Vector) -> Candidate:
-    packed, size = row["vectors"], len(question)
-    vectors = (
-        unpack([packed[start : start + size] for start in range(0, len(packed), size)]) if packed else None
-    )
-    return Candidate(
-        **{
-            name: row[name]
-            for name in ("key", "speaker", "speaker_id", "text", "follows", "sitting", "length")
-        },
-        at=moment_from(row["at"]),
-        matched=frozenset(row["matched"]),
-        bm25=score,
-        vectors=vectors,
-        cosine=0.0 if vectors is None else float(vectors[0] @ question),
     )

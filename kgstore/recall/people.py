@@ -15,6 +15,9 @@ class Person:
     names: frozenset[str]
     """Every name that they go by in the view, as its turns spell it."""
 
+    def spoke(self, speaker: str, speaker_id: str | None) -> bool:
+        return speaker in self.names
+
 
 class People:
     def __init__(self, speakers: Iterable[str]) -> None:

@@ -23,6 +23,12 @@ Kind = Literal["when", "how long", "how many", "where", "who", "why", "how", "wh
 _FRAMING = word_set("question_words")
 _ASKER = frozenset({"i", "my", "mine", "myself"})
 _NEGATION = regex.compile(r"\b(?:not|never|cannot)\b|n't\b")
+_ADVICE = regex.compile(r"\b(?:how (?:do|can|would|should)|can|could|should) i\b")
+"""The "I" of "How do I …" is anybody."""
+_SET = regex.compile(
+    r"\b(?:has|have) (?:\S+ ){1,4}\w+|\b(?:what|which) (?:\w+ ){0,3}\w+[^\Ws]s (?:do|does|did|is|are|has|have)\b"
+    r"|\b(?:what|who) are\b|\bhow many\b|\bboth\b"
+)
 _KINDS: tuple[tuple[Kind, regex.Pattern[str]], ...] = (
     ("when", regex.compile(r"^(?:\w+ )?when\b|\b(?:what|which) (?:date|day|week|month|year)\b|\bwhen\W*$")),
     ("how long", regex.compile(r"\bhow (?:long|old)\b")),
@@ -54,6 +60,8 @@ class Question:
     period: Period | None
     kind: Kind
     negated: bool
+    wants_set: bool
+    """It asks for all of something ("Which cities has …"), not for one fact."""
     spoken: str
     """As its subject would have put it, with "I" for their name. That is how their turns are worded."""
     asker_unknown: bool
@@ -96,12 +104,14 @@ def parse_question(text: str, people: People, me: str | None, today: date | None
     capitalised = {
         word for match in regex.findall(r"(?<=[\p{L},] [\"“]?)\p{Lu}\S*", undated) for word in words(match)
     }
-    asker = people.called(words(me)) if me else None
+    folded = fold(text)
+    about_asker = not _ASKER.isdisjoint(tokens) and not _ADVICE.search(folded)
+    asker = people.called(words(me)) if me and about_asker else None
     named = list(_named(tokens, capitalised, people, asker))
     taken = {index for span, _ in named for index in span}
     kept = [word for index, word in enumerate(tokens) if index not in taken and word not in STOP_WORDS]
     focus = [word for word in kept if word not in _FRAMING] or ([] if named else kept)
-    folded = fold(text)
+    kind = next((kind for kind, pattern in _KINDS if pattern.search(folded)), "what")
     return Question(
         text=text,
         words=tuple(tokens),
@@ -109,10 +119,11 @@ def parse_question(text: str, people: People, me: str | None, today: date | None
         focus=tuple(dict.fromkeys(map(stem, focus))),
         proper=frozenset(stem(word) for word in focus if word in capitalised),
         period=mentions[-1].period if mentions else None,
-        kind=next((kind for kind, pattern in _KINDS if pattern.search(folded)), "what"),
+        kind=kind,
+        wants_set=not mentions and kind != "when" and bool(_SET.search(folded)),
         negated=bool(_NEGATION.search(folded)),
         spoken=_spoken(fold(undated), [tokens[span.start : span.stop] for span, _ in named]),
-        asker_unknown=asker is None and not _ASKER.isdisjoint(tokens),
+        asker_unknown=about_asker and asker is None,
     )
 
 
