@@ -133,6 +133,12 @@ def _calendar_day(said: _Expression) -> Period:
     return said.yearly(lambda year: _days(date(year, month, int(said["day"]))))
 
 
+def _day_of_month(said: _Expression) -> Period:
+    day = int(said["day"])
+    months = (_shifted(said.today, "month", step) for step in range(-2, 3))
+    return said.choose(_days(month.start.replace(day=day)) for month in months if day <= month.end.day)
+
+
 def _part_of_month(said: _Expression) -> Period:
     def in_year(year: int) -> Period:
         month, index = _months(year, _MONTHS[said["month"]]), _ORDINALS[said["ordinal"]]
@@ -219,6 +225,7 @@ _UNIT = r"(?P<unit>day|weekend|week|month|year)"
 _DAYTIME = r"(?:morning|afternoon|evening|night)"
 _AFTER_PREPOSITION = r"(?<=\b(?:in|since|during|until|till|early|late|mid|(?:end|start|beginning) of)(?: |-))"
 _NOT_A_COUNT = r"(?![.,][0-9]|%| (?!was\b|has\b|this\b)[a-z]{2,}s\b)"
+_NO_NOUN = r"(?=$|[.,!?]| (?:and|at|after|to|for|with)\b)"
 _NOT_THE_VERB = r"(?<!(?-i:[0-9] may))"
 
 _RULES: list[tuple[str, Callable[[_Expression], Period]]] = [
@@ -229,6 +236,7 @@ _RULES: list[tuple[str, Callable[[_Expression], Period]]] = [
         rf"(?:the )?{_one_of('ordinal', _ORDINALS)} (?P<unit>weekend|week) (?:of|in) {_MONTH}{_OF_YEAR}?",
         _part_of_month,
     ),
+    (rf"(?<=\bon )the {_DAY}(?<![0-9]){_NO_NOUN}", _day_of_month),
     (rf"{_MONTH}{_OF_YEAR}|{_AFTER_PREPOSITION}{_MONTH}(?!['’]s)", _month),
     (rf"{_WHICH} {_MONTH}(?<!(?-i:this ma(?:y|rch)))", _month),
     (rf"(?:the )?{_SEASON}{_OF_YEAR}|{_WHICH} {_SEASON}|(?<=\b(?:over|during) )the {_SEASON}", _season),

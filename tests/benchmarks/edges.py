@@ -1,39 +1,20 @@
 """Measures the edges extracted from LoCoMo, and prints a sample to read beside their turns.
 
-python tests/benchmarks/edges.py DATA_FOLDER --seed 1
+python -m tests.benchmarks.edges DATA_FOLDER --seed 1
 """
 
 import argparse
-import json
 import random
 import time
-from collections.abc import Iterator
-from datetime import UTC, datetime
 from pathlib import Path
 
 from kgstore.language.extraction import CONTEXT, Extractor
 from kgstore.language.terms import terms
-from kgstore.model import Turn
 from kgstore.settings import Settings
+from tests.benchmarks import locomo_data
 
 SAMPLE = 100
 STRAY_PUNCTUATION = tuple(",.;:!?-–—'\"([/&")
-
-
-def conversations(folder: Path) -> Iterator[list[Turn]]:
-    for sample in json.loads((folder / "locomo" / "dev.json").read_text(encoding="utf-8")):
-        sittings, turns = sample["conversation"], []
-        for name, said in sittings.items():
-            if isinstance(said, list):
-                at = datetime.strptime(sittings[f"{name}_date_time"], "%I:%M %p on %d %B, %Y").replace(
-                    tzinfo=UTC
-                )
-                for turn in said:
-                    photo = f" [photo: {turn['blip_caption']}]" if turn.get("blip_caption") else ""
-                    turns.append(
-                        Turn(id=turn["dia_id"], speaker=turn["speaker"], at=at, text=turn["text"] + photo)
-                    )
-        yield turns
 
 
 def is_junk(value: str) -> bool:
@@ -48,9 +29,9 @@ def main() -> None:
     arguments = parser.parse_args()
 
     turns = [
-        (turn, conversation[max(index - CONTEXT, 0) : index])
-        for conversation in conversations(arguments.data)
-        for index, turn in enumerate(conversation)
+        (turn, sample.conversation.turns[max(index - CONTEXT, 0) : index])
+        for sample in locomo_data.load(arguments.data)
+        for index, turn in enumerate(sample.conversation.turns)
     ]
     extractor = Extractor(Settings().cache)
     started = time.process_time()

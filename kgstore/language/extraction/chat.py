@@ -13,7 +13,7 @@ _VOCATIVE = regex.compile(
     rf"|^(?=@){_NAME}(?:[,:] | (?={one_of(CHAT['subjects'] | {'my', 'your', 'the', 'can', 'please'})}))"
     rf"|^{_NAME}[,:] (?={_YOU})"
 )
-_SET_OFF = regex.compile(rf"^{_NAME}(?:, |[!.]*$)|, {_NAME}(?=[,!.?]|$)")
+_SET_OFF = regex.compile(rf"^{_NAME}(?:, |[!.]*$)|, {_NAME}(?=[!.?]|$|, (?!and |or |\p{{Lu}}\p{{Ll}}))")
 _OPENERS = regex.compile(
     rf"^(?:{one_of(CHAT['openers'])}(?:[,!:]| -)? |(?i:well|no|sure|man|thanks|by the way), )+"
 )
@@ -25,7 +25,7 @@ _FIRST_VERB = regex.compile(
     r"(?P<verb>[A-Za-z][a-z']+) (?!(?i:by|is|and|I|you|u|we|he|she|they|there)\b)"
 )
 _FINITE = regex.compile(
-    r"\b(?:(?:it|that)'s|is|are|was|were|has|can|will|makes|helps|gives|brings|feels|sounds)\b"
+    rf"(?:(?!,| (?:and|but|so|because|that|which|who) ).)*?{one_of(CHAT['finite_verbs'])}"
 )
 # "Was it far" asks, "Love the hat" flatters, and "Been a long week" has lost an "it".
 _NOT_ABOUT_SPEAKER = regex.compile(
@@ -71,12 +71,8 @@ def _with_subject(sentence: str) -> str:
         return sentence
     verb = opening["verb"].lower()
     is_participle = verb in VERBS["ongoing"] or (verb.endswith("ed") and verb not in VERBS["not_past"])
-    is_only_verb = is_participle and not _FINITE.search(sentence)  # Unlike "Failed builds are rerun".
+    is_only_verb = is_participle and not _FINITE.match(sentence)  # Unlike "Failed builds are rerun".
     if not (is_only_verb or verb in VERBS["subjectless"] | VERBS["states"]):
         return sentence
-    before, after = (
-        sentence[: opening.start("verb")].lower().replace(":", ","),
-        sentence[opening.end("verb") :],
-    )
-    subject = _AUXILIARY_OF.get(verb, "I")
-    return f"{before}{subject} {verb}{after}"
+    adverbs = sentence[: opening.start("verb")].lower().replace(":", ",")
+    return f"{adverbs}{_AUXILIARY_OF.get(verb, 'I')} {verb}{sentence[opening.end('verb') :]}"

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 import regex
 
@@ -16,6 +16,7 @@ from kgstore.language.terms import STOP_WORDS
 from kgstore.progress import Progress
 
 if TYPE_CHECKING:
+    from spacy.pipeline import Lemmatizer
     from spacy.tokens import Doc
 
 _NAME = regex.compile(
@@ -47,10 +48,12 @@ class _Token(NamedTuple):
 
 
 class Parser:
+    """The pinned model. It keeps nothing of what it has read."""
+
     def __init__(self, cache: Path, progress: Progress) -> None:
         self._pipeline = load_pipeline(cache, progress)
-        lookups = self._pipeline.get_pipe("lemmatizer").lookups  # type: ignore[attr-defined]
-        dictionary = lookups.get_table("lemma_index")
+        self._lemmatizer = cast("Lemmatizer", self._pipeline.get_pipe("lemmatizer"))
+        dictionary = self._lemmatizer.lookups.get_table("lemma_index")
         self._verbs = frozenset(dictionary["verb"])
         self._adverbs = STOP_WORDS.union(dictionary["adv"])
 
@@ -59,6 +62,7 @@ class Parser:
 
         Turns are never parsed together: the rounding of a matrix product can depend on its size.
         """
+        self._lemmatizer.cache.clear()  # The memory zone does not reach it.
         with self._pipeline.memory_zone():
             tokenized = [self._tokens(sentence) for sentence in sentences]
             docs = self._pipeline.pipe(self._readable(tokens) for tokens in tokenized)

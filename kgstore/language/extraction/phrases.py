@@ -19,6 +19,7 @@ _COMPLEMENTS = ("pobj", "pcomp", "xcomp", "ccomp")
 _EXTRAS = ("prep", "agent", "acl", "relcl")
 _EMPTY = STOP_WORDS | WORDS["praise"] | WORDS["pointers"] | WORDS["quantities"] | WORDS["intensifiers"]
 _VAGUE = WORDS["vague"] | WORDS["light_verbs"]
+_DASH = regex.compile(r"[–—]|[-:] ")
 _CLEAN = regex.compile(r"[\w$€£#.].*(?<=[\w+#%])|\w")
 
 
@@ -55,12 +56,16 @@ def phrase(head: Word, referents: Referents, without: Collection[Word] = ()) -> 
         part.lemma in ROLES and (part.first("poss") or head.first("poss")) for part in head.all("compound")
     ):
         return full_name(head)
+    dash = _DASH.search(referents.sentence.text, head.end)
+    end = dash.start() if dash else len(referents.sentence.text)
     for depth in (3, 2, 1, 0):
         try:
             gathered = _gather(head, referents, depth, [*without, *head.all("conj")])
         except _UnsayableError:
             return None
-        words = _trimmed(sorted(set(gathered), key=lambda word: word.start), head)
+        words = _trimmed(
+            sorted({word for word in gathered if word.start < end}, key=lambda word: word.start), head
+        )
         if len(words) <= MAX_WORDS and sum(len(word.text) + 1 for word in words) <= MAX_LENGTH:
             text = _spelled(words, referents)
             return text if _is_specific(words, head) and _CLEAN.fullmatch(text) else None
@@ -124,7 +129,7 @@ def _is_required(child: Word, head: Word) -> bool:
     if child.is_date and child.dep != "pobj":
         return False
     if child.dep in _MODIFIERS and child.start > head.start:
-        return child.dep == "case" or (child.dep == "nummod" and child.start == head.end + 1)
+        return child.dep == "case" or (child.start == head.end + 1 and not child.children)
     if child.dep in (*_MODIFIERS, *_ARGUMENTS, *_COMPLEMENTS):
         return True
     if child.lower in ("of", "like") and any(word.pos == "PRON" for word in child.all("pobj")):
@@ -172,7 +177,7 @@ def _trimmed(words: list[Word], head: Word) -> list[Word]:
 
 def _is_specific(words: list[Word], head: Word) -> bool:
     """Whether some word names a thing. An adjective does not save a vague noun: "big step"."""
-    if head.dep == "pobj" and head.tag == "CD" and len(words) == 1 and head.text.isalpha():
+    if head.dep == "pobj" and len(words) == 1 and _is_count(head):
         return False
     if head.lemma in ("one", "ones", "other") and not any(word.lower == "of" for word in words):
         return False
@@ -187,6 +192,13 @@ def _is_specific(words: list[Word], head: Word) -> bool:
         is_counted = head.head is not None and head.head.lower == "of"
         return head.is_name or (head.dep in ("nsubj", "pobj") and not is_counted)
     return any(word.is_name or _VAGUE.isdisjoint({word.lemma, word.lower}) for word in telling)
+
+
+def _is_count(word: Word) -> bool:
+    """Whether it is a number that needs a noun: "two", "4th"."""
+    return (word.tag == "CD" and word.text.isalpha()) or bool(
+        regex.fullmatch(r"[0-9]+(?:st|nd|rd|th)", word.lower)
+    )
 
 
 def _is_title(word: Word) -> bool:

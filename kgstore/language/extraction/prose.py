@@ -41,6 +41,7 @@ _QUESTION = regex.compile(
     rf"\?[!.\"]*+$|^{_ASKING}|^{_QUESTION_WORD}(?:'s| {_AUXILIARY})|^(?i:what an?|how)\b"
 )
 _CODE = regex.compile(r"[{}=<>|\\]|::|\w\(")
+_MARK = regex.compile(r"[^\w ]|_")
 _WORD = regex.compile(r"\p{L}+(?:'\p{L}+)?")
 _LATIN = regex.compile(r"\p{Latin}")
 _ENGLISH = STOP_WORDS - CHAT["international"]
@@ -62,8 +63,12 @@ def is_statement(sentence: str) -> bool:
 def _sentences(text: str) -> Iterator[str]:
     for line in plain_lines(text):
         for sentence in map(str.strip, _FULL_STOP.split(line)):
-            if len(sentence) <= MAX_SENTENCE and not _CODE.search(sentence):
+            if len(sentence) <= MAX_SENTENCE and not _is_code(sentence):
                 yield from filter(_WORD.search, _main_clauses(sentence))
+
+
+def _is_code(sentence: str) -> bool:
+    return _CODE.search(sentence) is not None or len(_MARK.findall(sentence)) > 8 + len(sentence) // 8
 
 
 def _main_clauses(sentence: str) -> list[str]:

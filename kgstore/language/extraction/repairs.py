@@ -114,16 +114,13 @@ def _join_name(word: Word) -> None:
 
 def _drop_gapped(word: Word) -> None:
     """In "we use Go for the API and Rust for the agent", Go is not used for Rust."""
-    preposition = word.head.head if word.dep == "conj" and word.head and word.head.dep == "pobj" else None
-    if (
-        preposition
-        and word.has(preposition.lower)
-        and (verb := word.verb_above)
-        and (thing := verb.first("dobj"))
-    ):
-        for own in word.all("prep"):
+    first, verb = word.head, word.verb_above
+    if word.dep != "conj" or first is None or first.dep != "pobj" or first.head is None or verb is None:
+        return
+    for own in (*word.all("prep"), *verb.all("prep")):
+        if own.lower == first.head.lower and own.start == word.end + 1 and (thing := verb.first("dobj")):
             own.dep = "dep"
-        word.attach(thing, "conj")
+            word.attach(thing, "conj")
 
 
 def _lift_preposition(word: Word) -> None:

@@ -22,29 +22,24 @@ def apposed_roles(referents: Referents) -> Iterator[Assertion]:
 
 def stated_roles(clause: Clause, referents: Referents) -> Iterator[Assertion]:
     """The roles in "Lena is my sister", "my dog's name is Rex" and "I have a dog named Rex"."""
-    verb, subject = clause.verb, clause.subject
-    if clause.mood or subject is None:
-        return
-    other = verb.first("attr", "oprd", "dobj", "acomp")
-    if other is None:
+    verb, subject, other = clause.verb, clause.subject, clause.verb.first("attr", "oprd", "dobj", "acomp")
+    if clause.mood or subject is None or other is None:
         return
     if verb.lemma == "be" or (verb.lemma in VERBS["naming"] and verb.first("auxpass")):
-        bearer = (subject.first("poss") if subject.lemma == "name" else None) or subject
-        for role, name in ((bearer, other), (other, bearer)):
-            if (
-                role.lemma in ROLES
-                and name.text[0].isupper()
-                and name.pos != "PRON"
-                and not name.first("det", "poss")
-            ):
-                for found in _roles(role.first("poss"), role, name, referents):
-                    yield found.model_copy(
-                        update={"tense": clause.tense, "ended": clause.ended or found.ended}
-                    )
+        frame = {"tense": clause.tense, "ended": clause.ended}
+        for one in _equated(subject, other, referents):
+            yield one if one.ended else one.model_copy(update=frame)
     elif verb.lemma in VERBS["acquiring"]:
         for role in other.conjuncts():
             if role.lemma in ROLES and not role.first("poss") and (name := name_of(role)):
                 yield from _roles(subject, role, name, referents)
+
+
+def _equated(subject: Word, other: Word, referents: Referents) -> Iterator[Assertion]:
+    bearer = (subject.first("poss") if subject.lemma == "name" else None) or subject
+    for role, name in ((bearer, other), (other, bearer)):
+        if role.lemma in ROLES and name.pos != "PRON" and not name.first("det", "poss"):
+            yield from _roles(role.first("poss"), role, name, referents)
 
 
 def _roles(owner: Word | None, role: Word, names: Word, referents: Referents) -> Iterator[Assertion]:

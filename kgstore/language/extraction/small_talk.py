@@ -29,6 +29,8 @@ def is_encouragement(clause: Clause) -> bool:
 def is_platitude(clause: Clause) -> bool:
     """Whether it has a subject in form only: "that plate is a gem", "passion drives us"."""
     verb, subject = clause.verb, clause.subject
+    if "would" in clause.mood and verb.lemma == "be":  # "That would be great."
+        return True
     if subject is None or subject.pos == "PRON" or subject.is_name:
         return False
     if subject.is_verb:  # "Running is my therapy" is worth keeping.
@@ -38,7 +40,8 @@ def is_platitude(clause: Clause) -> bool:
     if subject.first("poss"):
         return subject.lemma in WORDS["abstractions"] and verb.lemma != "be"
     is_praised = any(word.lower in OPINIONS for word in verb.all("acomp"))
-    is_maxim = not subject.has("the") and clause.tense == "present" and verb.lemma in VERBS["sententious"]
+    is_general = clause.tense == "present" and (not subject.has("the") or verb.has("it"))
+    is_maxim = is_general and (verb.lemma in VERBS["sententious"] or subject.has("most", "some"))
     return subject.lemma in WORDS["abstractions"] or subject.has("that", "those") or is_praised or is_maxim
 
 
@@ -58,7 +61,10 @@ def is_courtesy(edge: Edge, clause: Clause, referents: Referents) -> bool:
         clause.tense != "present"
         and clause.verb.lemma not in VERBS["encouraging"] | VERBS["liking"] | VERBS["reporting"]
     )
-    return mentions_listener(clause.verb) and not (is_deed and set(clause.mood) <= {"will"})
+    is_farewell = clause.tense == "future" and edge.value == referents.addressee  # "I'll see you."
+    return mentions_listener(clause.verb) and (
+        is_farewell or not is_deed or bool(set(clause.mood) - {"will"})
+    )
 
 
 def is_figure_of_speech(edge: Edge, clause: Clause, referents: Referents) -> bool:

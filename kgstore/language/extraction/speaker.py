@@ -9,10 +9,12 @@ from kgstore.language.extraction.phrases import phrase
 from kgstore.language.extraction.referents import Referents
 from kgstore.language.extraction.small_talk import mentions_listener
 from kgstore.language.extraction.syntax import Word
+from kgstore.language.extraction.verbs import verbal_edges
 from kgstore.language.terms import STOP_WORDS, words
 
 _POINTERS = frozenset({"it", "this", "that", "these", "they", "there"})
 _PARTICIPLES = dict(entry.split("=") for entry in VERBS["moving"])
+_NOT_POSSESSIONS = WORDS["vague"] | WORDS["inalienable"] | WORDS["abstractions"]
 _MAX_EFFECT = 5
 """Words in the relation of "Yoga helps me relax"."""
 
@@ -22,7 +24,9 @@ def speakers_edges(clause: Clause, referents: Referents) -> Iterator[Edge]:
     verb, subject = clause.verb, clause.subject
     if subject is None or clause.is_about_speaker or set(clause.mood) - {"can", "probably"}:
         return
-    if verb.lemma != "be":
+    if _is_adjective(verb, subject):
+        yield from _opinions(verb, subject, verb, referents)
+    elif verb.lemma != "be":
         yield from _effects(verb, subject, referents)
     elif verb.has("here"):
         yield from nominal("share", verb.first("attr") or subject, referents)
@@ -33,27 +37,34 @@ def speakers_edges(clause: Clause, referents: Referents) -> Iterator[Edge]:
 
 
 def possessions(referents: Referents) -> Iterator[Edge]:
-    """Whatever else "my pottery class" is part of, it says that the speaker has one."""
+    """Whatever else "my pottery class" is part of, it says that the speaker has one.
+
+    A noun on its own is too often a figure of speech ("my rock"), unless it is a person or a pet.
+    """
     for noun in referents.sentence.words:
         owners = [word for word in noun.all("poss") if word.is_speaker]
-        is_thing = (
-            noun.pos == "NOUN"
-            and noun.lemma not in WORDS["vague"] | WORDS["inalienable"] | WORDS["abstractions"]
-        )
-        is_plain_plural = noun.tag == "NNS" and noun.lemma not in ROLES and not noun.first("compound")
-        is_ranked = noun.dep == "attr" or noun.has(
-            "favorite", "favourite", "fave", "fav"
-        )  # "You're my rock."
-        if owners and is_thing and not (is_plain_plural or is_ranked or _may_not_exist(noun)):
-            extras = noun.all("relcl", "acl", "case")
-            if value := phrase(noun, referents, without=[*owners, *extras]):
+        if owners and noun.pos == "NOUN" and _can_be_had(noun):
+            value = phrase(noun, referents, without=[*owners, *noun.all("relcl", "acl", "case")])
+            if value and (" " in value or (noun.lemma in ROLES and noun.has("my"))):
                 yield Edge("have", value)
 
 
-def _may_not_exist(noun: Word) -> bool:
-    return any(
-        above.lemma in VERBS["unreal"] | VERBS["losing"] or above.is_infinitive for above in noun.ancestors()
-    )
+def _can_be_had(noun: Word) -> bool:
+    if noun.lemma in _NOT_POSSESSIONS and not noun.first("compound"):
+        return False
+    if noun.dep == "attr" or noun.has("favorite", "favourite", "fave", "fav"):
+        return False
+    verb = noun.verb_above
+    if verb is None or (verb.lemma == "look" and verb.has("at")):
+        return True
+    is_wanted = verb.lemma in VERBS["unreal"] or (verb.is_infinitive and noun.dep == "dobj")
+    return not is_wanted and verb.lemma not in VERBS["losing"]
+
+
+def _is_adjective(verb: Word, subject: Word) -> bool:
+    """Whether it is the "relaxing" of "gardening is relaxing", and not of "Tom is relaxing"."""
+    is_thing = subject.pos in ("NOUN", "VERB") and subject.lemma not in ROLES
+    return is_thing and verb.tag == "VBG" and verb.lower in OPINIONS and not verb.first("dobj")
 
 
 def _opinion(verb: Word, subject: Word) -> Word | None:
@@ -120,12 +131,10 @@ def _effects(verb: Word, cause: Word, referents: Referents) -> Iterator[Edge]:
 def _uncaused(verb: Word, effect: Word | None, referents: Referents) -> Iterator[Edge]:
     """The effect alone, when its cause is an "it" or a "they" that has no name."""
     if participle := _PARTICIPLES.get(verb.lemma):
-        relation, things = f"be {participle}", [word for word in verb.all("dobj") if not word.is_speaker]
-    elif effect and effect.tag == "VB" and verb.lemma in ("make", "help"):
-        verb, relation, things = effect, effect.phrasal, effect.all("dobj", "ccomp")
-    else:
-        return
-    for thing in things:
-        yield from nominal(relation, thing, referents)
-    if not things:
-        yield from prepositional(relation, verb, referents)
+        things = [word for word in verb.all("dobj") if not word.is_speaker]
+        for thing in things:
+            yield from nominal(f"be {participle}", thing, referents)
+        if not things:
+            yield from prepositional(f"be {participle}", verb, referents)
+    elif effect and effect.tag == "VB" and effect.lemma != "be" and verb.lemma in ("make", "help"):
+        yield from verbal_edges(Clause(effect, None), referents)

@@ -19,7 +19,9 @@ def verbal_edges(clause: Clause, referents: Referents) -> Iterator[Edge]:
     verb = clause.verb
     if _is_hollow(verb):
         return
-    thing = verb.first("dobj") or _gap(verb)
+    thing = verb.first("dobj")
+    if thing is None or (verb.dep == "relcl" and thing.lower in ("that", "which")):
+        thing = _gap(verb) or thing
     if thing is None or (is_time(thing) and verb.lemma not in ("have", "spend", "take")):
         yield from _intransitive(clause.predicate, verb, referents)
     else:
@@ -30,7 +32,7 @@ def verbal_edges(clause: Clause, referents: Referents) -> Iterator[Edge]:
 
 def _is_hollow(verb: Word) -> bool:
     forms = {verb.phrasal, *(f"{verb.lemma} {word.lower}" for word in verb.all("prep"))}
-    is_impression = verb.lemma == "look" and verb.first("acomp") is not None
+    is_impression = verb.lemma == "look" and verb.first("acomp", "xcomp", "oprd") is not None
     lacks_object = (
         verb.dep == "relcl" and verb.head and verb.head.lemma in WORDS["vague"] and not verb.first("dobj")
     )
@@ -85,6 +87,8 @@ def _gap(verb: Word) -> Word | None:
     subject = verb.first("nsubj")
     is_complete = verb.first("xcomp", "ccomp", "acomp", "neg") or verb.has("where", "when", "why")
     is_stranded = any(not word.children for word in verb.all("prep"))
+    if verb.lemma in VERBS["liking"] and not verb.head.first("compound", "amod") and not verb.head.is_name:
+        return None  # "A film I enjoy" does not say which.
     return verb.head if subject and subject.is_speaker and not is_complete and not is_stranded else None
 
 

@@ -1,0 +1,286 @@
+import asyncio
+import subprocess
+import sys
+import time
+from datetime import UTC, datetime, timedelta, timezone
+
+import pytest
+
+from kgstore.errors import SetupError
+from kgstore.language.extraction import Extractor, pipeline
+from kgstore.model import Turn
+from kgstore.settings import Settings
+
+SATURDAY = datetime(2023, 7, 15, 12, tzinfo=UTC)
+
+
+@pytest.fixture(scope="module")
+def extractor():
+    return Extractor(Settings().cache)
+
+
+@pytest.fixture
+def said(extractor):
+    """The assertions of Ana's turn, after turns given as `Name: text`."""
+
+    def extract(text, *before, at=SATURDAY):
+        context = [Turn(speaker=name, text=words) for name, words in (line.split(": ", 1) for line in before)]
+        return extractor.extract([(Turn(speaker="Ana", text=text, at=at), context)])[0]
+
+    return extract
+
+
+def edges(assertions):
+    return "; ".join(f"{one.subject} -{one.relation}-> {one.value}" for one in assertions)
+
+
+def table(text):
+    """Rows of `sentence => edges`."""
+    return [tuple(map(str.strip, row.split("=>"))) for row in text.strip().splitlines()]
+
+
+FACTS = table("""
+    We camped at the beach and in the mountains. => Ana -camp at-> beach; Ana -camp in-> mountains
+    I don't like cilantro. => Ana -not like-> cilantro
+    Priya owns the billing service. => Priya -own-> billing service
+    Thanks, Ben! I gave up coffee. => Ana -give up-> coffee
+    My kids love dinosaurs. => Ana's kids -love-> dinosaurs
+    I moved from Berlin to Lisbon. => Ana -move from-> Berlin; Ana -move to-> Lisbon
+    We moved back to Oslo. => Ana -move to-> Oslo
+    I live in Lisbon with my wife. => Ana -live in-> Lisbon; Ana -live with-> Ana's wife
+    I was born in Porto and grew up in Lyon. => Ana -be born in-> Porto; Ana -grow up in-> Lyon
+    I'm a nurse at Mercy. => Ana -be-> nurse; Ana -work at-> Mercy
+    I work as a designer at Figma. => Ana -work as-> designer; Ana -work at-> Figma
+    I started working at Stripe. => Ana -start working at-> Stripe
+    I'm allergic to peanuts. => Ana -be allergic to-> peanuts
+    I'm 34 years old and vegetarian. => Ana -be-> 34 years old; Ana -be-> vegetarian
+    I have no car. => Ana -not have-> car
+    I don't drink or smoke. => Ana -do not-> drink; Ana -do not-> smoke
+    I read a book about sleep. => Ana -read-> book about sleep
+    I bought a lot of old maps. => Ana -buy-> old maps
+    I love hiking in the Alps. => Ana -love-> hiking in the Alps
+    I've been to Japan twice. => Ana -go to-> Japan
+    The lamp that I bought is from Ghent. => lamp -be from-> Ghent; Ana -buy-> lamp
+    Tom, who lives in Graz, plays the cello. => Tom -play-> cello; Tom -live in-> Graz
+    I forgot that Tom lives in Graz. => Tom -live in-> Graz
+    My favorite book is "The Name of the Rose". => Ana's favorite book -be-> The Name of the Rose
+    Gardening is relaxing. => Ana -find relaxing-> Gardening
+    Yoga helps me relax. => Ana -relax because of-> Yoga
+    It reminds me of Venice. => Ana -be reminded of-> Venice
+    Here's my new bike. => Ana -share-> Ana's new bike
+    Look at my vegetable garden! => Ana -have-> vegetable garden
+""")
+ROLES = table("""
+    My sister Lena lives in Oslo. => Ana -sister-> Lena; Lena -live in-> Oslo
+    My sister is Lena. => Ana -sister-> Lena
+    Lena is my sister. => Ana -sister-> Lena
+    I have a dog named Rex. => Ana -dog-> Rex
+    My dog's name is Rex. => Ana -dog-> Rex
+    I have two cats, Luna and Milo. => Ana -cat-> Luna; Ana -cat-> Milo
+    My manager, Priya, approved the budget. => Ana -manager-> Priya; Priya -approve-> budget
+    Lena's husband Tom is a pilot. => Lena -husband-> Tom; Tom -be-> pilot
+    Tom is my business partner. => Ana -business partner-> Tom
+""")
+NEVER_THE_BARE_FACT = table("""
+    I might move to Rome. => Ana -might move to-> Rome
+    I want to visit Japan. => Ana -want to visit-> Japan
+    I plan to move to Porto. => Ana -plan to move to-> Porto
+    I will move to Madrid. => Ana -will move to-> Madrid
+    I'm gonna move to Madrid. => Ana -will move to-> Madrid
+    I was going to move to Rome. => Ana -plan to move to-> Rome
+    I think I'll move to Rome. => Ana -probably will move to-> Rome
+    I'm thinking of moving to Berlin. => Ana -think of-> moving to Berlin
+    I wish I lived in Rome. => Ana -wish to live in-> Rome
+    I almost quit Acme. => Ana -almost quit-> Acme
+    Tom said Priya moved to Oslo. => Priya -reportedly move to-> Oslo
+    When I move to Rome I will buy a Vespa. => Ana -will buy-> Vespa
+    I moved my desk to the window. => Ana -move desk to-> window
+    I moved to be closer to my family. => Ana -move in order to-> be closer to Ana's family
+    I'm a student at Yale. => Ana -be-> student at Yale
+""")
+CHAT = table("""
+    Went to the gym => Ana -go to-> gym
+    Just got back from Rome => Ana -get back from-> Rome
+    Been reading Dune => Ana -read-> Dune
+    i quit acme and joined globex => Ana -quit-> acme; Ana -join-> globex
+    im working from home today lol => Ana -work from-> home
+    moved to Oslo 🎉 how about you? => Ana -move to-> Oslo
+    I play chess, do you play anything? => Ana -play-> chess
+    I **really** love [Rust](https://example.com/rust) => Ana -love-> Rust
+    I baked bread [photo: a man owns a dog] => Ana -bake-> bread
+    Still debugging the memory leak => Ana -debug-> memory leak
+    Raj merged the retry logic. => Raj -merge-> retry logic
+    @priya is leading the redesign. => priya -lead-> redesign
+    I know C++ and C#. => Ana -know-> C++; Ana -know-> C#
+    We use Node.js. => Ana -use-> Node.js
+    Fixed PAY-123 => Ana -fix-> PAY-123
+    I restarted `payments-api`, see https://example.com/a?b=1 => Ana -restart-> payments-api
+    The billing service uses Postgres 15. => billing service -use-> Postgres 15
+    Our staging cluster runs on GKE. => Ana's staging cluster -run on-> GKE
+    The checkout page is down again. => checkout page -be-> down
+""")
+
+
+@pytest.mark.parametrize(("text", "expected"), FACTS + ROLES + NEVER_THE_BARE_FACT + CHAT)
+def test_a_statement_gives_its_edges(said, text, expected):
+    assert edges(said(text)) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Did you sell the car?",
+        "did you sell the car",
+        "Tom lives in Rome 🤔?",
+        "Wow, that's great!",
+        "If I were rich I'd buy a yacht.",
+        "So if the offer comes through, I'm moving to Rome.",
+        "Please restart the server. Let's use Redis.",
+        "Thanks for the quick fix, really appreciate it.",
+        "I'm so proud of you!",
+        "You can use Redis for that.",
+        "Your garden is amazing.",
+        "I love that colour.",
+        "Been a long week.",
+        "Nature brings peace.",
+        "I'll take a look.",
+        "I bought it.",
+        "Neither Tom nor Raj likes Jira.",
+        "It's not true that I live in Rome.",
+        "I dreamt that I moved to Rome.",
+        "I doubt that Tom lives in Rome.",
+        'He said "I quit. I live in Rome."',
+        "> I live in Paris",
+        "```\nThe server owns the lock\n```",
+        "2024-01-01 10:00:00 worker opened the socket",
+        "Vivo en Madrid con mi hermana.",
+        "Ich wohne in Berlin und arbeite bei Siemens.",
+        "J'habite à Paris avec ma sœur.",
+        "Eu moro em Lisboa.",
+        "Ik woon in Amsterdam.",
+        "我住在北京。",
+        "Я живу в Москве.",
+        "?!",
+    ],
+)
+def test_what_states_no_fact_gives_nothing(said, text):
+    assert said(text, "Ben: Hello") == []
+
+
+@pytest.mark.parametrize(
+    ("text", "expected", "tense", "start", "ended"),
+    [
+        ("I live in Oslo.", "Ana -live in-> Oslo", "present", None, False),
+        ("I've lived in Oslo since 2019.", "Ana -live in-> Oslo", "present", "2019-01-01", False),
+        ("I joined Acme last Friday.", "Ana -join-> Acme", "past", "2023-07-14", False),
+        ("I went camping yesterday.", "Ana -go-> camping", "past", "2023-07-14", False),
+        ("We got married in 2019.", "Ana -get-> married", "past", "2019-01-01", False),
+        ("I graduated last year.", "Ana -did-> graduate", "past", "2022-01-01", False),
+        ("I'm moving to Rome next month", "Ana -move to-> Rome", "future", "2023-08-01", False),
+        ("I'll call Tom on Monday.", "Ana -will call-> Tom", "future", "2023-07-17", False),
+        ("I called Tom on Monday at 10am.", "Ana -call-> Tom", "past", "2023-07-10", False),
+        ("I used to live in Paris.", "Ana -live in-> Paris", "past", None, True),
+        ("I don't like jazz any more.", "Ana -not like-> jazz", "present", None, True),
+        ("I no longer work at Acme.", "Ana -not work at-> Acme", "present", None, True),
+        ("Maria is my ex-wife.", "Ana -wife-> Maria", "past", None, True),
+    ],
+)
+def test_an_assertion_has_its_tense_and_time(said, text, expected, tense, start, ended):
+    [one] = said(text)
+    assert (edges([one]), one.tense, one.when and str(one.when.start), one.ended) == (
+        expected,
+        tense,
+        start,
+        ended,
+    )
+
+
+def test_a_time_belongs_to_its_own_clause(said):
+    first, second = said("I sold the car yesterday because I live in Oslo.")
+    assert (str(first.when.start), second.when) == ("2023-07-14", None)
+
+
+def test_a_turn_with_no_time_invents_none(said):
+    [one] = said("I joined Acme last week.", at=None)
+    assert (one.value, one.when) == ("Acme", None)
+
+
+def test_yesterday_is_counted_in_the_turns_own_offset(said):
+    [one] = said(
+        "I joined Acme yesterday.", at=datetime(2023, 7, 15, 1, tzinfo=timezone(timedelta(hours=12)))
+    )
+    assert str(one.when.start) == "2023-07-14"
+
+
+@pytest.mark.parametrize(
+    ("before", "text", "expected"),
+    [
+        (["Ben: Hello"], "You own the search service.", "Ben -own-> search service"),
+        ([], "You own the search service.", ""),
+        (["Ben: Hello", "Cy: Hi"], "You own the search service.", ""),
+        (["Ben: Hello", "Cy: Hi"], "Ben, you own the search service.", "Ben -own-> search service"),
+        (["Ben: Hello", "Cy: Hi"], "@ben you broke the build", "Ben -break-> build"),
+        ([], "Lena called. She lives in Oslo.", "Lena -live in-> Oslo"),
+        (["Ben: How is Lena doing?"], "She moved to Oslo.", "Lena -move to-> Oslo"),
+        (["Ben: How are your kids?"], "They love dinosaurs.", "Ana's kids -love-> dinosaurs"),
+        ([], "My mom is a doctor. She lives in Porto.", "Ana's mom -be-> doctor; Ana's mom -live in-> Porto"),
+        ([], "She lives in Oslo.", ""),
+        (["Ben: I met Tom and Raj."], "He likes chess.", ""),
+        (["Ben: I met my sister Lena."], "He likes chess.", ""),
+        (["Ben: I was in Paris."], "She likes chess.", ""),
+    ],
+)
+def test_a_pronoun_is_resolved_only_where_one_person_fits(said, before, text, expected):
+    assert edges(said(text, *before)) == expected
+
+
+def test_an_assistant_asserts_nothing_and_is_not_asserted_of(extractor):
+    reply = Turn(speaker="Claude", role="assistant", text="You live in Oslo. I like jazz.")
+    thanks = Turn(speaker="Ana", text="You fixed the build.")
+    assert extractor.extract([(reply, []), (thanks, [reply])]) == [[], []]
+
+
+def test_prose_around_code_and_in_lists_is_read(said):
+    text = (
+        "- Reviewed the parser\n```\n"
+        + "The server owns the lock\n" * 50_000
+        + "```\n- I restarted the worker"
+    )
+    assert edges(said(text)) == "Ana -review-> parser; Ana -restart-> worker"
+
+
+def test_a_turn_says_a_thing_once(said):
+    assert edges(said("I like tea. I like tea.")) == "Ana -like-> tea"
+
+
+def test_batch_mates_change_nothing(extractor):
+    turns = [(Turn(speaker="Ana", text=text), []) for text, _ in FACTS]
+    assert extractor.extract(turns) == [extractor.extract([turn])[0] for turn in turns]
+
+
+@pytest.mark.parametrize(
+    "filler", ["a", " ", "[", '"', "`", "www.", "- ", "🎉", "I like tea and ", "ERROR x\n"]
+)
+def test_the_work_on_a_huge_turn_is_bounded(said, filler):
+    started = time.process_time()
+    for length in (19_000, 2_000_000):
+        assert edges(said("I live in Oslo.\n" + filler * (length // len(filler)))) == "Ana -live in-> Oslo"
+    assert time.process_time() - started < 5
+
+
+def test_the_import_does_not_load_spacy():
+    code = "import sys, kgstore.language.extraction; print('spacy' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
+
+
+def test_a_download_with_another_checksum_is_refused_even_inside_an_event_loop(tmp_path, monkeypatch):
+    async def download(client, url, folder, checksum):
+        return b"another", b""
+
+    async def start():
+        Extractor(tmp_path)
+
+    monkeypatch.setattr("rattler.package_streaming.download_and_extract", download)
+    with pytest.raises(SetupError, match="does not match its checksum"):
+        asyncio.run(start())
+    assert not (tmp_path / pipeline.MODEL).exists()
