@@ -75,7 +75,7 @@ def _subjects(clause: Clause, referents: Referents) -> Iterator[str]:
         clause.subject.lemma in ("none", "neither") or clause.subject.has("no", "neither", "or", "nor")
     ):
         for word in listed(clause.subject):
-            if word.pos not in ("ADJ", "NUM", "DET") and (subject := phrase(word, referents)):
+            if word.pos not in ("ADJ", "NUM", "DET") and (subject := phrase(word, referents, [clause.verb])):
                 yield subject
 
 
@@ -88,7 +88,9 @@ def _bare_event(clause: Clause, referents: Referents) -> Iterator[Edge]:
     verb = clause.verb
     if verb.first("dobj", "ccomp", "xcomp", "acomp", "attr", "oprd"):
         return
-    is_dated = bool(dates_of(clause, referents.sentence))
+    strays = [word for word in verb.all("advmod", "npadvmod", "dep") if word.children and not word.is_date]
+    is_main = verb.dep in ("ROOT", "conj", "xcomp", "ccomp") and not verb.has("when") and not strays
+    is_dated = is_main and bool(dates_of(clause, referents.sentence))
     auxiliary, _, participle = clause.predicate.partition(" ")
     if auxiliary in ("be", "get") and participle.startswith(verb.lower):
         is_whole = is_dated or not verb.first("prep", "agent")

@@ -33,7 +33,9 @@ def _circumstances(clause: Clause, referents: Referents) -> Iterator[Edge]:
         yield Edge("be", "down")
         return
     is_visit = verb.lower == "been" and verb.has("to")
-    yield from prepositional("go" if is_visit else verb.phrasal, verb, referents)
+    following = [word for word in verb.all("prep") if word.start > verb.start]
+    for preposition in following[:1]:  # Any other belongs to the first: "on the hunt for a flat".
+        yield from objects_of("go" if is_visit else verb.phrasal, preposition, referents)
     for word in verb.all("xcomp"):
         if not clause.is_about_speaker:
             yield from nominal("be to" if word.is_infinitive else "be", word, referents)
@@ -41,6 +43,12 @@ def _circumstances(clause: Clause, referents: Referents) -> Iterator[Edge]:
 
 def _identity(noun: Word, verb: Word, referents: Referents) -> Iterator[Edge]:
     """A job and its employer are two facts: "a nurse at Mercy"."""
+    if (
+        noun.tag == "NN"
+        and not noun.first("det", "poss")
+        and any(one.tag == "VBG" for one in noun.all("acl"))
+    ):
+        return  # A verb in two words, misread: "we were people watching".
     employers = _employers(noun, verb) if _is_occupation(noun) else []
     if value := phrase(next(listed(noun)), referents, without=employers):
         yield Edge("not be" if noun.has("no") else "be", value)

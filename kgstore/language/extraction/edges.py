@@ -46,7 +46,8 @@ def _examples(noun: Word) -> Iterator[Word]:
 def adjectival(relation: str, adjective: Word, referents: Referents) -> Iterator[Edge]:
     """The nuts of "allergic to nuts". An adjective with no complement is itself the value."""
     if adjective.first("prep", "agent"):
-        if adjective.lower not in ("glad", "sure", "sorry"):
+        is_praise = any(word.has("you") for word in adjective.all("prep"))  # "Proud of you for trying."
+        if not is_praise and adjective.lower not in ("glad", "sure", "sorry"):
             yield from prepositional(f"{relation} {adjective.lower}", adjective, referents)
     elif adjective.lower == "old" and (unit := adjective.first("npadvmod")):
         yield Edge(relation, " ".join(word.text for word in (*unit.all("nummod"), unit, adjective)))
@@ -78,5 +79,5 @@ def objects_of(relation: str, first: Word, referents: Referents) -> Iterator[Edg
         for inner in preposition.all("prep"):
             yield from objects_of(longer, inner, referents)
         for word in preposition.all("pobj", "pcomp"):
-            if word.pos != "ADP" and not word.first("nsubj"):
+            if word.pos not in ("ADP", "ADV") and not word.first("nsubj"):
                 yield from nominal(longer, word, referents)

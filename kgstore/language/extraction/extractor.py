@@ -1,6 +1,7 @@
 """The way in: turns with their context, to assertions."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache, partial
 from itertools import islice
 from pathlib import Path
 
@@ -8,7 +9,7 @@ import regex
 
 from kgstore.language.extraction.assertions import assertions
 from kgstore.language.extraction.chat import edited, without_vocative
-from kgstore.language.extraction.lexicon import THIRD_PERSON, one_of
+from kgstore.language.extraction.lexicon import one_of
 from kgstore.language.extraction.parser import Parser
 from kgstore.language.extraction.pipeline import MODEL
 from kgstore.language.extraction.prose import is_statement, sentences
@@ -20,15 +21,14 @@ from kgstore.progress import Progress, silent
 
 CONTEXT = 4
 """How many earlier turns a turn's assertions may depend on."""
-VERSION = f"2+{MODEL}"
+VERSION = f"3+{MODEL}"
 """Changes when the rules or the model do."""
 
 MAX_ASSERTIONS = 200
 """For one turn."""
 
 _ANTECEDENT_TURNS = 2
-_THIRD_PERSON = regex.compile(one_of(THIRD_PERSON))
-_LOOKS_BACK = regex.compile(one_of({"he", "him", "his", "she", "her", "they"}))
+_HE_OR_SHE = regex.compile(one_of({"he", "him", "his", "she", "her"}))
 
 
 class Extractor:
@@ -49,16 +49,16 @@ class Extractor:
             return
         speakers = {earlier.speaker for earlier in context} | {turn.speaker}
         texts, vocatives = _prose(turn, speakers)
-        prose = " ".join(texts)
-        if not _THIRD_PERSON.search(prose):  # Else a question may name the person meant.
-            texts = list(filter(is_statement, texts))
-        recent = reversed(context[-_ANTECEDENT_TURNS:]) if _LOOKS_BACK.search(prose) else ()
+        # A question or a courtesy is worth parsing only if it may name the "she" that follows it.
+        last = max((index for index, text in enumerate(texts) if _HE_OR_SHE.search(text)), default=0)
+        texts = texts[:last] + list(filter(is_statement, texts[last:]))
         addressee = _addressee(turn, context, vocatives)
-        before = [self._candidates(earlier, speakers) for earlier in recent]
+        recent = reversed(context[-_ANTECEDENT_TURNS:])
+        before = [lru_cache(partial(self._candidates, earlier, speakers)) for earlier in recent]
         mentioned: list[Candidate] = []
         for sentence in self._parse(texts):
             if is_statement(sentence.text):
-                referents = Referents(turn.speaker, addressee, sentence, [mentioned, *before])
+                referents = Referents(turn.speaker, addressee, sentence, mentioned, before)
                 yield from assertions(referents, turn.at.date() if turn.at else None)
             mentioned = [*mentioned, *candidates(sentence.words, turn.speaker, addressee)]
 

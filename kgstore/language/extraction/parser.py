@@ -36,6 +36,7 @@ _NAME = regex.compile(
     )""",
     regex.VERBOSE,
 )
+_MAX_LEMMAS = 20_000
 _STAND_IN = "Acme"
 """The model was trained on news, and trips over names like "C++". It reads this in their place."""
 
@@ -48,7 +49,7 @@ class _Token(NamedTuple):
 
 
 class Parser:
-    """The pinned model. It keeps nothing of what it has read."""
+    """The pinned model. Its memory does not grow with what it reads."""
 
     def __init__(self, cache: Path, progress: Progress) -> None:
         self._pipeline = load_pipeline(cache, progress)
@@ -62,7 +63,8 @@ class Parser:
 
         Turns are never parsed together: the rounding of a matrix product can depend on its size.
         """
-        self._lemmatizer.cache.clear()  # The memory zone does not reach it.
+        if len(self._lemmatizer.cache) > _MAX_LEMMAS:  # The memory zone does not reach it.
+            self._lemmatizer.cache.clear()
         with self._pipeline.memory_zone():
             tokenized = [self._tokens(sentence) for sentence in sentences]
             docs = self._pipeline.pipe(self._readable(tokens) for tokens in tokenized)

@@ -106,6 +106,8 @@ def _coordinated(conjunct: Word, referents: Referents) -> list[Word]:
     assert conjunct.head
     if conjunct.pos == "PRON" or conjunct.is_verb != conjunct.head.is_verb or conjunct.first("nsubj"):
         return []
+    if conjunct.is_verb and conjunct.first("prep") and not conjunct.first("dobj"):
+        return []  # The "fighting" of "fighting for fair pay" says something else.
     try:
         return [*conjunct.head.all("cc")[:1], *_gather(conjunct, referents, 0, ())]
     except _UnsayableError:
@@ -132,7 +134,8 @@ def _is_required(child: Word, head: Word) -> bool:
         return child.dep == "case" or (child.start == head.end + 1 and not child.children)
     if child.dep in (*_MODIFIERS, *_ARGUMENTS, *_COMPLEMENTS):
         return True
-    if child.lower in ("of", "like") and any(word.pos == "PRON" for word in child.all("pobj")):
+    pronouns = [word for word in child.all("pobj") if word.pos == "PRON"]
+    if any(child.lower in ("of", "like") or word.lower.endswith("self") for word in pronouns):
         return True  # "A fan of them" is not just "a fan", nor "days like these" any days.
     if head.dep in _MODIFIERS:  # All of "black and white" in "black and white photos".
         return child.dep != "punct" and child.lower not in WORDS["intensifiers"]
@@ -179,6 +182,8 @@ def _is_specific(words: list[Word], head: Word) -> bool:
     """Whether some word names a thing. An adjective does not save a vague noun: "big step"."""
     if head.dep == "pobj" and len(words) == 1 and _is_count(head):
         return False
+    if len(words) == 1 and head.has("that", "those") and head.dep == "pobj" and not head.is_name:
+        return False  # "That series" is one that somebody else has named.
     if head.lemma in ("one", "ones", "other") and not any(word.lower == "of" for word in words):
         return False
     telling = [

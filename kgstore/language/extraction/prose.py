@@ -5,9 +5,9 @@ from itertools import islice
 
 import regex
 
-from kgstore.language.extraction.lexicon import CHAT, FOREIGN, VERBS, one_of
+from kgstore.language.extraction.lexicon import CHAT, FOREIGN, OPINIONS, VERBS, WORDS, one_of
 from kgstore.language.extraction.markup import plain_lines
-from kgstore.language.terms import STOP_WORDS
+from kgstore.language.terms import STOP_WORDS, words
 
 MAX_SENTENCES = 60
 MAX_SENTENCE = 400
@@ -27,7 +27,7 @@ _FULL_STOP = regex.compile(
 _PAUSE = regex.compile(
     rf"""
       ;\x20
-    | (?:\ ?[–—]\ ?|\ --?\ |-\ |:\ )(?={_CLAUSE}|{_QUESTION_WORD}|{_ASKING})
+    | (?:\ ?[–—]\ ?|\ --?\ |:\ )(?={_CLAUSE}|{_QUESTION_WORD}|{_ASKING})
       (?<!^\w+ing\ .*(?=that|you))                       # "Running a marathon - that's great"
       (?<!(?i:said|says|wrote|writes|yesterday|today):\ )
     | (?:,\ (?:and\ |but\ )?|\ but\ )(?=(?:I|it|we|they|he|she|that's|you)\b)
@@ -40,6 +40,9 @@ _PAUSE = regex.compile(
 _QUESTION = regex.compile(
     rf"\?[!.\"]*+$|^{_ASKING}|^{_QUESTION_WORD}(?:'s| {_AUXILIARY})|^(?i:what an?|how)\b"
 )
+_COURTESY = regex.compile(one_of(CHAT["courtesies"]))
+_SPEAKER = regex.compile(one_of({"i", "me", "my", "we", "us", "our"}))
+_EMPTY = STOP_WORDS | OPINIONS | WORDS["intensifiers"]
 _CODE = regex.compile(r"[{}=<>|\\]|::|\w\(")
 _MARK = regex.compile(r"[^\w ]|_")
 _WORD = regex.compile(r"\p{L}+(?:'\p{L}+)?")
@@ -56,8 +59,12 @@ def sentences(text: str) -> list[str]:
 
 
 def is_statement(sentence: str) -> bool:
-    """Whether `sentence` could state a fact: it is no question, condition or lone word."""
-    return " " in sentence and not _QUESTION.search(sentence) and not _CONDITION.search(sentence)
+    """Whether `sentence` could state a fact: it is no question, condition, courtesy or lone word."""
+    if " " not in sentence or _QUESTION.search(sentence) or _CONDITION.search(sentence):
+        return False
+    if _COURTESY.match(sentence) and not _SPEAKER.search(sentence):
+        return False
+    return not _EMPTY.issuperset(words(sentence))
 
 
 def _sentences(text: str) -> Iterator[str]:
@@ -80,8 +87,10 @@ def _main_clauses(sentence: str) -> list[str]:
 
 def _englishness(sentence: str) -> int:
     """English function words, less the words of other languages. Names count for neither."""
-    words = _WORD.findall(sentence)
-    telling = [word.lower() for at, word in enumerate(words) if at == 0 or word == "I" or not word.istitle()]
+    spelled = _WORD.findall(sentence)
+    telling = [
+        word.lower() for at, word in enumerate(spelled) if at == 0 or word == "I" or not word.istitle()
+    ]
     english = sum(word in _ENGLISH or word.partition("'")[0] in ("i", "we", "it") for word in telling)
     foreign = sum(word in FOREIGN or not _LATIN.match(word) for word in telling)
     return english - foreign

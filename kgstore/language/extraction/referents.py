@@ -1,7 +1,8 @@
 """Whom a pronoun means."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from kgstore.language.extraction.lexicon import ROLES, SECOND_PERSON, THIRD_PERSON, VERBS, WORDS
 from kgstore.language.extraction.syntax import Sentence, Word
@@ -26,8 +27,10 @@ class Referents:
     speaker: str
     addressee: str | None
     sentence: Sentence
-    earlier: Sequence[Sequence[Candidate]] = ()
-    """The candidates of this turn's earlier sentences, then those of each turn before it."""
+    mentioned: Sequence[Candidate]
+    """The candidates of this turn's earlier sentences."""
+    earlier: Sequence[Callable[[], Sequence[Candidate]]]
+    """Those of each turn before it, latest first. They cost a parse, so they are found on demand."""
 
     def of(self, pronoun: Word) -> str | None:
         """The name that `pronoun` stands for, when there is no doubt."""
@@ -47,8 +50,8 @@ class Referents:
                 [w for w in before if not (is_object and w.head is verb)], self.speaker, self.addressee
             )
         )
-        this_turn, *other_turns = self.earlier or [()]
-        for group in ([*this_turn, *own], *other_turns):
+        earlier = () if pronoun.lower in ("them", "their") else self.earlier  # Too often things.
+        for group in chain([[*self.mentioned, *own]], (turn() for turn in earlier)):
             if fitting := [candidate for candidate in group if kind in candidate.pronouns]:
                 names = {candidate.name for candidate in fitting}
                 return names.pop() if len(names) == 1 and any(one.is_person for one in fitting) else None

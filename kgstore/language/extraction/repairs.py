@@ -27,6 +27,7 @@ def repair(sentence: Sentence) -> Sentence:
         _join_name,
         _drop_gapped,
         _lift_preposition,
+        _lower_preposition,
         _lift_activity,
         _find_particle,
     ):
@@ -142,6 +143,18 @@ def _lift_preposition(word: Word) -> None:
     )
     if is_verbs and (verb := noun.verb_above):
         word.attach(verb, "prep")
+
+
+def _lower_preposition(word: Word) -> None:
+    """In "I went to a castle during my trip", "go during" would mean nothing: it tells of the castle."""
+    verb = word.head
+    if word.dep != "prep" or verb is None or not verb.is_verb:
+        return
+    first = next((one for one in verb.all("prep") if verb.start < one.start < word.start), None)
+    place = first.first("pobj") if first else None
+    is_stray = verb.lemma == "be" or (verb.lemma == "go" and word.lower in ("during", "in", "at", "on"))
+    if is_stray and place and place.pos == "NOUN" and not place.is_date and not verb.first("acomp", "attr"):
+        word.attach(place, "prep")
 
 
 def _lift_activity(word: Word) -> None:

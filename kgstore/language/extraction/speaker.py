@@ -80,6 +80,8 @@ def _opinion(verb: Word, subject: Word) -> Word | None:
 def _opinions(verb: Word, subject: Word, opinion: Word, referents: Referents) -> Iterator[Edge]:
     """An opinion is the speaker's: "pottery is relaxing", "it was great to see Rome"."""
     thing = (verb.first("xcomp", "advcl") or opinion.first("xcomp")) if subject.lower == "it" else subject
+    if subject.lower == "it" and opinion.dep == "amod":
+        return  # "It's a magical world to escape to" is about the world.
     if thing is None or thing.pos == "PRON" or thing.first("nsubj") or _is_compliment(thing):
         return
     for adjective in opinion.conjuncts():
@@ -107,7 +109,7 @@ def _descriptions(shown: Word, referents: Referents) -> Iterator[Edge]:
     ):
         for edge in nominal("describe", shown, referents):
             # A shorter one is most often a figure of speech: "it was a roller coaster".
-            is_detailed = len(set(words(edge.value)) - OPINIONS - STOP_WORDS) > 2
+            is_detailed = len(set(words(edge.value)) - OPINIONS - STOP_WORDS - WORDS["abstractions"]) > 2
             if is_detailed or any(word.is_name for word in shown.subtree()):
                 yield edge
 

@@ -40,7 +40,7 @@ def _is_hollow(verb: Word) -> bool:
 
 
 def _intransitive(relation: str, verb: Word, referents: Referents) -> Iterator[Edge]:
-    activities = [word for word in verb.all("xcomp") if word.tag == "VBG"]
+    activities = [word for word in verb.all("xcomp") if word.tag == "VBG" and not verb.first("acomp")]
     if activities and verb.lemma == "go":
         yield from (Edge(relation, activity.text) for activity in activities[0].conjuncts())
         for head in (verb, activities[0]):
@@ -48,6 +48,8 @@ def _intransitive(relation: str, verb: Word, referents: Referents) -> Iterator[E
         return
     for word in (*verb.all("acomp", "oprd", "attr"), *activities):
         yield from (adjectival if word.pos == "ADJ" else nominal)(relation, word, referents)
+    if state := verb.first("acomp", "oprd"):  # "Stay calm at work" is no stay at work.
+        relation = f"{relation} {state.lower}"
     if relation not in VERBS["incomplete"]:
         yield from prepositional(relation, verb, referents)
     elif verb.dep != "relcl":
