@@ -22,6 +22,14 @@ class Settings(BaseSettings):
     embedding_model: str | None = None
     neo4j_version: str = "5.26.30"
 
+    llm_url: str | None = None
+    llm_model: str = "default"
+    llm_key: SecretStr | None = None
+    llm_input_tokens: int = Field(default=3_000, ge=1_000)
+    llm_output_tokens: int = Field(default=800, ge=1)
+    llm_timeout: float = Field(default=120, gt=0)
+    llm_concurrency: int = Field(default=4, ge=1)
+
     neo4j_uri: str | None = Field(default=None, validation_alias="neo4j_uri")
     neo4j_username: str = Field(default="neo4j", validation_alias="neo4j_username")
     neo4j_password: SecretStr | None = Field(default=None, validation_alias="neo4j_password")

@@ -1,18 +1,34 @@
 """`View`: everything that can be read, as some readers may read it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from datetime import date
-from typing import get_args
+from typing import TYPE_CHECKING, get_args
 
 from kgstore.errors import InputError
 from kgstore.graph.records import moment_from
 from kgstore.graph.view import ViewReads
 from kgstore.language.embedding import Embedder
 from kgstore.model import Answer, Listing, Method, Profile, Stats, well_formed
+from kgstore.progress import Progress, silent
 from kgstore.recall.ask import ask
 from kgstore.recall.profile import profile
 from kgstore.recall.question import understand
 from kgstore.settings import Settings
+
+if TYPE_CHECKING:
+    from kgstore.llm.writer import Writer
+    from kgstore.reports.model import (
+        Build,
+        Map,
+        Overview,
+        OverviewMethod,
+        PartitionMethod,
+        Reduce,
+        Report,
+        Summarizer,
+    )
+    from kgstore.reports.upkeep import Request
 
 MAX_K = 1_000
 
@@ -24,9 +40,13 @@ class View:
     """
 
     def __init__(
-        self, reads: Callable[[date | None], ViewReads], embedder: Callable[[], Embedder], settings: Settings
+        self,
+        reads: Callable[[date | None], ViewReads],
+        embedder: Callable[[], Embedder],
+        settings: Settings,
+        progress: Progress = silent,
     ) -> None:
-        self._reads, self._embedder, self._settings = reads, embedder, settings
+        self._reads, self._embedder, self._settings, self._progress = reads, embedder, settings, progress
 
     def ask(
         self,
@@ -50,7 +70,9 @@ class View:
         at = at and date(at.year, at.month, at.day)
         reads = self._reads(at)
         me = me or self._settings.me or ("me" if reads.readers is None else None)
-        return ask(reads, understand(reads, question, me), self._embedder, method, k, explain)
+        answer = ask(reads, understand(reads, question, me), self._embedder, method, k, explain)
+        with self._writer() as writer:
+            return writer.answer(question, answer) if writer else answer
 
     def show(self, name: str, *, limit: int = 100) -> Profile:
         """What is known of `name`, by relation: its `limit` best attested assertions."""
@@ -74,3 +96,87 @@ class View:
         return Stats(
             conversations=len(reads.conversations), turns=reads.totals.turns, assertions=row["assertions"]
         )
+
+    # Reports and the language model are imported on first use, so that `ask` does not pay for them.
+
+    def build_reports(
+        self,
+        *,
+        partition: "PartitionMethod | None" = None,
+        resolution: float | None = None,
+        fresh: bool = False,
+        dry_run: bool = False,
+        summarizer: "Summarizer | None" = None,
+    ) -> "Build":
+        """Finds the view's communities, and writes the reports that are out of date.
+
+        `partition` and `resolution` stay in force until changed, or until the view starts over: on
+        `fresh`, or when it loses a turn. If some reports fail, the rest are stored and `ReportError`
+        is raised.
+        """
+        from kgstore.reports.upkeep import Request
+
+        return self._current(Request(partition, resolution, fresh, dry_run), summarizer)[0]
+
+    def reports(self, *, summarizer: "Summarizer | None" = None) -> "list[Report]":
+        """Every report, largest first, after bringing them up to date."""
+        from kgstore.reports.upkeep import Request
+
+        return self._current(Request(), summarizer)[1]
+
+    def report(self, community: str, *, summarizer: "Summarizer | None" = None) -> "Report":
+        """The report of one community, after bringing it up to date."""
+        from kgstore.reports.upkeep import Request
+
+        return self._current(Request(only=well_formed(community)), summarizer)[1][0]
+
+    def overview(
+        self,
+        question: str,
+        *,
+        method: "OverviewMethod" = "map-reduce",
+        limit: int = 24,
+        summarizer: "Summarizer | None" = None,
+        map: "Map | None" = None,
+        reduce: "Reduce | None" = None,
+    ) -> "Overview":
+        """The answer to a question about the whole view, from at most `limit` up-to-date reports."""
+        from kgstore.reports.model import OverviewMethod
+        from kgstore.reports.overview import Steps, overview
+        from kgstore.reports.ranking import rank
+
+        if method not in (methods := get_args(OverviewMethod)):
+            raise InputError(f'There is no method "{method}". Choose one of {", ".join(methods)}.')
+        if limit < 1:
+            raise InputError(f"limit is {limit}. It must be at least 1.")
+        question = well_formed(question)
+        ranked = rank(question, self.reports(summarizer=summarizer), self._embedder)
+        with self._writer() as writer:
+            steps = Steps(map, reduce)
+            if writer:
+                threads = 1 if map else self._settings.llm_concurrency
+                steps = Steps(map or writer.map, reduce or writer.reduce, threads)
+            return overview(question, ranked, steps, limit, self._search if method == "drift" else None)
+
+    def _search(self, question: str) -> Answer:
+        reads = self._reads(None)
+        return ask(reads, understand(reads, question, None), self._embedder, "fused", 10, False)
+
+    def _current(self, request: "Request", summarizer: "Summarizer | None") -> "tuple[Build, list[Report]]":
+        from kgstore.reports.brief import BRIEF
+        from kgstore.reports.upkeep import current_reports
+
+        with self._writer() as writer:
+            summarizer = summarizer or (writer.summarizer if writer else BRIEF)
+            return current_reports(lambda: self._reads(None), summarizer, request, self._progress)
+
+    @contextmanager
+    def _writer(self) -> "Iterator[Writer | None]":
+        """The language model, if the settings name one."""
+        if not self._settings.llm_url:
+            yield None
+            return
+        from kgstore.llm.writer import Writer
+
+        with closing(Writer(self._settings)) as writer:
+            yield writer

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from kgstore.cli import access, db, demo, forget, ingest, read
+from kgstore.cli import access, db, demo, forget, ingest, read, reports
 from kgstore.cli.options import group
 from kgstore.cli.terminal import tell
 from kgstore.errors import KgstoreError
@@ -19,6 +19,7 @@ for command in (
     demo.demo,
     ingest.ingest,
     read.ask,
+    reports.overview,
     read.show,
     read.list_conversations,
     read.stats,
@@ -28,6 +29,7 @@ for command in (
     ingest.reindex,
 ):
     app.command("list" if command is read.list_conversations else None)(command)
+app.add_typer(reports.app, name="reports")
 app.add_typer(db.app, name="db")
 
 

@@ -68,6 +68,8 @@ class _Batch:
         self._written: list[Row] = []
         self._moved: list[Row] = []
         self._removed: list[str] = []
+        self._shrunk: set[str] = set()
+        """The conversations that have lost something that a report may repeat."""
 
     def take(self, change: Change, conversation: StoredConversation) -> None:
         if conversation.revision != change.revision:
@@ -89,11 +91,15 @@ class _Batch:
             self._edges.retract(old)
         if new and step.derives:
             new = replace(new, length=len(self._derived[new.key].terms))
-            self._written.append(self._turn_row(new, conversation))
+            self._written.append(row := self._turn_row(new, conversation))
+            # The same words now assert less: the rest may have come from a turn forgotten just before.
+            if old and not step.is_news and set(old.asserts) - set(row["properties"]["asserts"]):
+                self._shrunk.add(conversation.key)
         elif new:
             self._moved.append({"kg_id": new.key, **new.placement._asdict()})
         elif old:
             self._removed.append(old.key)
+            self._shrunk.add(conversation.key)
         if new:
             conversation.count(new, 1)
         self._receipt.turns += step.is_news
@@ -117,6 +123,7 @@ class _Batch:
             "asserts": self._edges.add(conversation.id, stored, derived.assertions),
             "embedder": self._model and self._model.digest,
             "vector": derived.vector,
+            "word_signs": derived.word_signs,
             "sketch": sketch_of(stored.key, turn, derived.signs),
         }
         return {
@@ -129,6 +136,8 @@ class _Batch:
         self._receipt.derived, self._receipt.removed = len(self._written), len(self._removed)
         forgetting = bool(self._removed) or any(change.markers for change in self._applied)
         live = [conversation for conversation in self._conversations.values() if +conversation.speakers]
+        if self._shrunk:
+            run("write/delete_partitions", conversations=sorted(self._shrunk), partitions=[])
         if markers := [marker for change in self._applied for marker in change.markers]:
             run("write/mark_forgotten", markers=markers)
         if live:

@@ -1,0 +1,7 @@
+// How many of some turns are still stored as they were read.
+// $keys: the turns' keys
+// $derivations: the hash that each had, of its content and its context
+UNWIND range(0, size($keys) - 1) AS position
+MATCH (turn:Turn {kg_id: $keys[position]})
+WHERE turn.derivation = $derivations[position]
+RETURN count(turn) AS turns

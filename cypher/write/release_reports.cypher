@@ -1,0 +1,10 @@
+// Lets go of the reports that a partition no longer wants, and removes those that no other uses.
+// $partition: the partition's key
+MATCH (partition:Partition {kg_id: $partition})
+WITH partition, partition.reports AS wanted
+MATCH (partition)-[use:USES]->(report:Report)
+WHERE report.kg_id IS NOT NULL AND NOT report.kg_id IN wanted
+DELETE use
+WITH report
+WHERE NOT EXISTS { (other:Partition)-[:USES]->(report) WHERE other.kg_id IS NOT NULL }
+DETACH DELETE report

@@ -1,0 +1,128 @@
+"""What reports are made from, and where a view keeps its partition and its reports.
+
+A report is always used by a partition that holds all its conversations. A partition is stored only
+if none of its turns has gone, and goes when one does. So no report outlives a turn that shaped it.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from kgstore.errors import DatabaseError
+from kgstore.graph.connection import Row, Run
+from kgstore.graph.view import ViewReads
+
+MAX_CHARACTERS = 2_000
+"""Reports read this much of a turn."""
+
+Triple = tuple[str, str, str]
+
+
+class OvertakenError(DatabaseError):
+    """Another writer changed what a build had read, so the build must begin again."""
+
+    def __init__(self) -> None:
+        super().__init__("The conversations kept changing while reports were built. Run the command again.")
+
+
+class ReadTurn(NamedTuple):
+    key: str
+    derivation: str
+    id: str
+    speaker: str
+    at: str | None
+    text: str
+    terms: str
+    follows: str | None
+    sitting: str
+    conversation: str
+    assertions: list[Triple]
+
+
+@dataclass(frozen=True)
+class StoredPartition:
+    """What a view remembers from one build to the next."""
+
+    revision: str
+    """A hash of all that `reports` were computed from. While it holds, no turn needs to be read."""
+    method: str
+    resolution: float
+    members: list[str]
+    signatures: list[float]
+    """A checksum of each member's edges."""
+    communities: list[str]
+    """The id of each member's community."""
+    reported: list[str]
+    """The ids of the communities that have a report, largest first."""
+    reports: list[str]
+    """The key of each one's report, built or not."""
+
+
+class Shelf:
+    """The partition and the reports of one view."""
+
+    def __init__(self, reads: ViewReads) -> None:
+        self._reads, self._database = reads, reads._views.database
+        self._key = reads.keys.key("partition", None if reads.readers is None else sorted(reads.readers))
+
+    def turns(self) -> list[ReadTurn]:
+        """Every turn of the view with its assertions, in order within each conversation."""
+        # Turns first: if an assertion then differs from what they had, `keep_partition` finds out.
+        rows = self._reads.read("report_turns", characters=MAX_CHARACTERS)
+        said: defaultdict[str, list[Triple]] = defaultdict(list)
+        for row in self._reads.read("report_assertions"):
+            for relation, docs, subjects, values in row["assertions"]:
+                for doc, subject, value in zip(docs, subjects, values, strict=True):
+                    said[doc].append((subject, relation, value))
+        return [
+            ReadTurn._make([*turn, row["conversation"], sorted(said.get(turn[0], ()))])
+            for row in sorted(rows, key=lambda row: row["conversation"])
+            for turn in row["turns"]
+        ]
+
+    def partition(self) -> StoredPartition | None:
+        """The last one, unless the view has lost a turn since."""
+        rows = self._reads.read("partition", key=self._key)
+        return StoredPartition(**rows[0]["partition"]) if rows else None
+
+    def reports(self, keys: Iterable[str]) -> dict[str, Row]:
+        """Those of the reports that are built, by key."""
+        return {row["report"]["key"]: row["report"] for row in self._reads.read("reports", keys=list(keys))}
+
+    def keep_partition(self, partition: StoredPartition, turns: Sequence[ReadTurn]) -> None:
+        """Stores a partition that was made from `turns`."""
+        properties = vars(partition) | self._identity(self._key, self._reads.conversations)
+        read = {"keys": [turn.key for turn in turns], "derivations": [turn.derivation for turn in turns]}
+
+        def write(run: Run) -> None:
+            if run("stored/unchanged_turns", **read)[0]["turns"] != len(turns):
+                raise OvertakenError
+            if not turns:
+                run("write/delete_partitions", conversations=[], partitions=[self._key])
+                return
+            shrank = not run("read/partition", key=self._key, conversations=self._reads.conversations)
+            run("write/partition", partition=properties)
+            if shrank:
+                run("write/release_reports", partition=self._key)
+
+        self._database.write(write)
+
+    def keep_report(
+        self, key: str, properties: Row, conversations: Sequence[str], names: Iterable[str]
+    ) -> None:
+        """Stores a report of the partition, linked to its `conversations` and its members' `names`."""
+        report = properties | self._identity(key, conversations)
+        about = sorted(set(map(self._reads.keys.name, names)))
+        if not self._database.write(
+            lambda run: run("write/report", partition=self._key, report=report, about=about)
+        ):
+            raise OvertakenError
+
+    def release(self) -> None:
+        """Removes the reports that the partition has no more use for, unless another view has."""
+        if self._reads.read("unwanted_reports", key=self._key):  # Most calls then need no lock.
+            self._database.write(lambda run: run("write/release_reports", partition=self._key))
+
+    def _identity(self, key: str, conversations: Sequence[str]) -> Row:
+        return {"kg_id": key, "space": self._reads.keys.space_name, "conversations": conversations}

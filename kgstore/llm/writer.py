@@ -1,0 +1,146 @@
+"""What the model writes: reports, the steps of an overview, and the wording of an answer."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from kgstore.graph.keys import digest
+from kgstore.llm.endpoint import Endpoint, ModelError
+from kgstore.llm.replies import Statement, Statements, Written, citing
+from kgstore.model import Answer, Source
+from kgstore.reports.brief import telling
+from kgstore.reports.model import Finding, Material, Part, Report, Summarizer, Summary, citation, cited
+from kgstore.settings import Settings
+
+_BYTES_A_TOKEN = 3
+"""Fewer than most tokenizers manage, for we do not have the model's own."""
+_LONGEST = 600
+"""Bytes of one turn, question or note, so that a long one leaves room for the rest."""
+_MEMBERS = 12
+
+
+class Writer:
+    def __init__(self, settings: Settings) -> None:
+        self._settings, self._endpoint = settings, Endpoint(settings)
+
+    def close(self) -> None:
+        self._endpoint.close()
+
+    @property
+    def summarizer(self) -> Summarizer:
+        settings = self._settings
+        configuration = {
+            "model": settings.llm_model,
+            "prompt": digest(_prompt("report")),
+            "input_tokens": settings.llm_input_tokens,
+            "output_tokens": settings.llm_output_tokens,
+        }
+        return Summarizer(self.summarize, "llm-1", json.dumps(configuration), settings.llm_concurrency)
+
+    def summarize(self, material: Material) -> Summary:
+        about = {"things": _cut(", ".join(material.members[:_MEMBERS]))}
+        reply, sent = self._from_turns("report", about, (each.source for each in telling(material)), Written)
+        return Summary(title=reply.title, lead=reply.lead, findings=_findings(reply.statements, sent))
+
+    def map(self, question: str, report: Report) -> Finding | None:
+        if not report.sources:
+            return None
+        about = {"question": _cut(question), "report": _cut(f"{report.title}. {report.lead}")}
+        reply, sent = self._from_turns("map", about, report.sources, Statements)
+        return _joined(_findings(reply.statements, sent))
+
+    def reduce(self, question: str, parts: Sequence[Part]) -> Finding:
+        about, parts = {"question": _cut(question)}, [part for part in parts if part.sources]
+        # Each part has an equal share of the budget, so that the last topics are not lost to the first.
+        share = max(self._room("reduce", about) // max(len(parts), 1) - 150, 150)
+        rows = [{"topic": _cut(part.title, 100), "text": _cut(part.text, share)} for part in parts]
+        sent = self._fitting("reduce", about, rows)
+        if not sent:
+            return Finding(text="")
+        reply = self._endpoint.complete(
+            _prompt("reduce"), about | {"notes": sent}, citing(Statements, len(sent))
+        )
+        lines, used = [], []
+        for statement in reply.statements:
+            behind = [parts[number - 1] for number in statement.cites]
+            reports = dict.fromkeys(f"[report {part.community}]" for part in behind)
+            used.append(finding := Finding(text=" ".join([statement.text, *reports]), sources=cited(behind)))
+            lines.append(f"- {finding}")
+        return Finding(text="\n".join(lines), sources=cited(used))
+
+    def answer(self, question: str, answer: Answer) -> Answer:
+        """`answer` in the model's words. Its evidence stands, and so does our wording if the model fails."""
+        behind = [source for each in answer.relations for value in each.values for source in value.sources]
+        sources = {citation(source): source for source in (*behind, *answer.evidence)}
+        if not (answer.answered and sources):
+            return answer
+        about = {"question": _cut(question), "draft": _cut(answer.answer or "")}
+        try:
+            reply, sent = self._from_turns("answer", about, sources.values(), Statements)
+        except ModelError as error:
+            text, note = answer.answer, f"{error} This answer was made without it."
+        else:
+            if not (findings := _findings(reply.statements, sent)):
+                return answer
+            text = " ".join(finding.text for finding in findings)
+            note = f"Worded by the language model from {' '.join(map(citation, cited(findings)))}."
+        return answer.model_copy(update={"answer": text, "note": " ".join(filter(None, [answer.note, note]))})
+
+    def _from_turns(
+        self, task: str, about: Mapping[str, str], sources: Iterable[Source], shape: Any
+    ) -> tuple[Any, list[Source]]:
+        """Sends as many of `sources` as fit. Returns the reply, and the turns that its numbers stand for."""
+        offered: list[Source] = []
+
+        def row(source: Source) -> dict[str, str]:
+            offered.append(source)
+            day = {"date": str(source.at.date())} if source.at else {}
+            return {"speaker": _cut(source.speaker, 100), **day, "text": _cut(source.text)}
+
+        sent = self._fitting(task, about, map(row, sources))
+        data = {**about, "turns": sent}
+        return self._endpoint.complete(_prompt(task), data, citing(shape, len(sent))), offered
+
+    def _fitting(
+        self, task: str, about: Mapping[str, str], rows: Iterable[Mapping[str, str]]
+    ) -> list[dict[str, object]]:
+        """The first `rows`, numbered, that the budget has room for. One is always sent."""
+        room = self._room(task, about)
+        sent: list[dict[str, object]] = []
+        for number, row in enumerate(rows, 1):
+            numbered = {"number": number, **row}
+            room -= _size(numbered) + len(", ")
+            if room < 0 and sent:
+                break
+            sent.append(numbered)
+        return sent
+
+    def _room(self, task: str, about: Mapping[str, str]) -> int:
+        return self._settings.llm_input_tokens * _BYTES_A_TOKEN - _size([_prompt(task), about, "turns"])
+
+
+@cache
+def _prompt(task: str) -> str:
+    folder = files("kgstore.llm") / "data"
+    return "\n".join((folder / f"{name}.txt").read_text(encoding="utf-8") for name in (task, "rules"))
+
+
+def _findings(statements: Iterable[Statement[int]], sent: Sequence[Source]) -> tuple[Finding, ...]:
+    return tuple(
+        Finding(text=each.text, sources=tuple(sent[number - 1] for number in dict.fromkeys(each.cites)))
+        for each in statements
+    )
+
+
+def _joined(findings: Sequence[Finding]) -> Finding:
+    return Finding(text="\n".join(f"- {finding}" for finding in findings), sources=cited(findings))
+
+
+def _cut(text: str, size: int = _LONGEST) -> str:
+    return text[:size].encode(errors="replace")[:size].decode(errors="ignore")
+
+
+def _size(data: object) -> int:
+    return len(json.dumps(data, ensure_ascii=False).encode())
