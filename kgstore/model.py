@@ -256,5 +256,6 @@ class Forgetting(Model):
     turns: int = 0
     touched: tuple[str, ...] = ()
     """The ids of those that lose some turns and stay."""
+    aliases: int = 0
     attached: dict[str, int] = {}
     """Edges that others attached to our nodes and that go with them, by type."""

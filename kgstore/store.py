@@ -13,6 +13,7 @@ from pydantic import ValidationError
 from kgstore.errors import IngestError, IngestInterrupt, InputError, NotFoundError
 from kgstore.graph import schema
 from kgstore.graph.access import AccessChange
+from kgstore.graph.aliases import alias_key, remove_aliases, set_alias
 from kgstore.graph.connection import Database
 from kgstore.graph.space import Space
 from kgstore.graph.view import Views
@@ -22,6 +23,7 @@ from kgstore.ingest.rewrite import Selection, preview, rewrite
 from kgstore.ingest.target import Target, embedder_of
 from kgstore.language.embedding import Embedder
 from kgstore.language.models import Models
+from kgstore.language.terms import fold
 from kgstore.local import LocalServer
 from kgstore.model import Conversation, Forgetting, IngestSummary, Role, Turn, checked_name, invalid
 from kgstore.progress import Progress, silent
@@ -181,6 +183,27 @@ class Store:
         """Takes the grant away, and keeps later ingests from making it again."""
         self._change_access(conversations, AccessChange(revoke=_readers(reader)))
 
+    def alias(
+        self,
+        name: str,
+        other: str,
+        *,
+        readers: str | Iterable[str] = (),
+        apart: bool = False,
+        remove: bool = False,
+    ) -> None:
+        """Says that two names are one person or, with `apart`, two. Only the owner and `readers` are told.
+
+        `remove` takes that back: from `readers` if there are any, else altogether.
+        """
+        name, other = checked_name(name, "name"), checked_name(other, "name")
+        if fold(name) == fold(other):
+            raise InputError(f'"{name}" and "{other}" are one name already. An alias takes two.')
+        if not remove:
+            set_alias(self._space, name, other, apart, _readers(readers))
+        elif not remove_aliases(self._space, [alias_key(self._space, name, other)], _readers(readers)):
+            raise NotFoundError(f'There is no alias of "{name}" and "{other}". Check the spelling of both.')
+
     def forget(
         self,
         *,
@@ -206,9 +229,10 @@ class Store:
             selection = Selection.speaker(self._space, checked_name(speaker, "speaker"))
         else:
             selection = Selection.everything(self._space)
-        going = preview(self._space, selection)
+        going, aliases = preview(self._space, selection)
         if not dry_run:
             target = self._target() if selection.picks else None
+            remove_aliases(self._space, aliases)  # First: once the turns have gone, nothing points to them.
             with (
                 self._progress("Forgetting turns", going.turns) as advance,
                 Pipeline(self._space, self._models, target.model if target else None, advance) as pipeline,

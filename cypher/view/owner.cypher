@@ -1,6 +1,10 @@
-// The owner's view: every conversation of a space.
+// The owner's view: every conversation and alias of a space.
 // $space: the space's key, with which all its keys begin
 MATCH (conversation:Conversation)
 WHERE conversation.kg_id STARTS WITH $space
 WITH conversation ORDER BY conversation.kg_id
-RETURN collect(conversation.kg_id) AS conversations, collect(conversation.revision) AS revisions
+RETURN collect(conversation.kg_id) AS conversations, collect(conversation.revision) AS revisions,
+       COLLECT {
+         MATCH (alias:Alias) WHERE alias.kg_id STARTS WITH $space
+         RETURN alias {.names, .apart} ORDER BY alias.kg_id
+       } AS aliases

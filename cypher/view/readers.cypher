@@ -1,6 +1,13 @@
-// A view: the conversations that some readers may read.
-// $readers: the keys of their names, `everyone` included
+// A view: the conversations that some readers may read, and the aliases granted to them.
+// $names: the readers' names, `everyone` included
+// $readers: the keys of those names
+// $space: the space's key, with which all its keys begin
 MATCH (reader:Reader)-[:MAY_READ]->(conversation:Conversation)
 WHERE reader.kg_id IN $readers AND conversation.space = reader.space
 WITH DISTINCT conversation ORDER BY conversation.kg_id
-RETURN collect(conversation.kg_id) AS conversations, collect(conversation.revision) AS revisions
+RETURN collect(conversation.kg_id) AS conversations, collect(conversation.revision) AS revisions,
+       COLLECT {
+         MATCH (alias:Alias)
+         WHERE alias.kg_id STARTS WITH $space AND any(reader IN alias.readers WHERE reader IN $names)
+         RETURN alias {.names, .apart} ORDER BY alias.kg_id
+       } AS aliases

@@ -60,5 +60,7 @@ def _described(verb: str, going: "Forgetting") -> Iterator[str]:
         yield f"  whole, with their grants: {shortened(', '.join(going.conversations), 500)}"
     if going.touched:
         yield f"  from: {shortened(', '.join(going.touched), 500)}"
+    if going.aliases:
+        yield f"  and the aliases of names that go: {going.aliases}"
     for kind, edges in going.attached.items():
         yield f"  and {counted(edges, f'{kind} edge')} that someone attached to them"

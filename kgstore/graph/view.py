@@ -53,9 +53,10 @@ class Views:
 
     def of_readers(self, readers: Collection[str], until: date | None = None) -> "ViewReads":
         # From the leader: a replica that lags must not undo a revoke.
-        keys = [self.keys.reader(reader) for reader in sorted({*readers, EVERYONE})]
-        (row,) = self.database.read_latest("view/readers", readers=keys)
-        return ViewReads(self, frozenset({*readers, EVERYONE}), row, until)
+        names = sorted({*readers, EVERYONE})
+        keys = [self.keys.reader(name) for name in names]
+        (row,) = self.database.read_latest("view/readers", readers=keys, names=names, space=self.keys.space)
+        return ViewReads(self, frozenset(names), row, until)
 
     def of_owner(self, until: date | None = None) -> "ViewReads":
         (row,) = self.database.read_latest("view/owner", space=self.keys.space)
@@ -90,6 +91,10 @@ class ViewReads:
         """None for the owner."""
         self.conversations: list[str] = row["conversations"]
         self.revisions: dict[str, str] = dict(zip(self.conversations, row["revisions"], strict=True))
+        self.aliases: list[tuple[str, str, bool]] = [
+            (*each["names"], each["apart"]) for each in row["aliases"]
+        ]
+        """Two names, and whether they are to be kept apart."""
         self.until = until.isoformat() if until else None
         self.totals = views.totals(self)
         narrow = 0 < len(self.conversations) <= _NARROW

@@ -1,10 +1,12 @@
 """Changes to what is already stored: `forget` and `reindex`."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
 from kgstore.errors import InputError, NotFoundError
+from kgstore.graph.aliases import names_going, stored_aliases
 from kgstore.graph.connection import Row
 from kgstore.graph.records import Change, Step, StoredConversation, StoredTurn
 from kgstore.graph.space import Space
@@ -26,10 +28,13 @@ class Selection:
     picks: Callable[[Turn], bool] | None = None
     """Without it, the conversations go whole."""
     marks: Marks = lambda conversation, turns: ()
+    names: frozenset[str] = frozenset()
+    """The folded names of a forgotten speaker."""
+    is_everything: bool = False
 
     @classmethod
     def everything(cls, space: Space) -> Self:
-        return cls([conversation.key for conversation in space.all_conversations()])
+        return cls([conversation.key for conversation in space.all_conversations()], is_everything=True)
 
     @classmethod
     def conversation(cls, space: Space, conversation_id: str, turn_id: str | None) -> Self:
@@ -73,13 +78,15 @@ class Selection:
             [conversation.key for conversation in conversations if chosen & conversation.speakers.keys()],
             lambda turn: (turn.speaker, turn.speaker_id or "") in chosen,
             lambda _, __: [markers.of_speaker(name, speaker_id) for name, speaker_id in sorted(chosen)],
+            frozenset(fold(name) for name, _ in chosen),
         )
 
     def among(self, held: Sequence[StoredTurn]) -> list[StoredTurn]:
         return [each for each in held if self.picks is None or self.picks(each.turn)]
 
 
-def preview(space: Space, selection: Selection) -> Forgetting:
+def preview(space: Space, selection: Selection) -> tuple[Forgetting, list[str]]:
+    """What would go, and the keys of the aliases among it."""
     going: list[StoredTurn] = []
     whole: list[StoredConversation] = []
     touched: list[str] = []
@@ -90,12 +97,35 @@ def preview(space: Space, selection: Selection) -> Forgetting:
             whole.append(conversation)
         else:
             touched.append(conversation.id)
-    return Forgetting(
+    aliases = stored_aliases(space)
+    if aliases and not selection.is_everything:
+        gone = (
+            _names_gone(space, {name for alias in aliases for name in alias.names}, going) | selection.names
+        )
+        aliases = [alias for alias in aliases if not gone.isdisjoint(map(fold, alias.names))]
+    forgetting = Forgetting(
         conversations=tuple(sorted(conversation.id for conversation in whole)),
         turns=len(going),
         touched=tuple(sorted(touched)),
+        aliases=len(aliases),
         attached=space.attached(going, [conversation.key for conversation in whole]),
     )
+    return forgetting, [alias.key for alias in aliases]
+
+
+def _names_gone(space: Space, names: set[str], going: Sequence[StoredTurn]) -> set[str]:
+    """Those of `names`, folded, that the space has now and would not have without these turns."""
+    spoken: Counter[str] = Counter()
+    for conversation in space.all_conversations():
+        for (speaker, _), turns in conversation.speakers.items():
+            spoken[fold(speaker)] += turns
+    silenced = Counter(fold(each.turn.speaker) for each in going)
+    nodes = names_going(space, names, [each.key for each in going])
+    return {
+        name
+        for name in map(fold, names)
+        if (spoken[name] or name in nodes) and spoken[name] == silenced[name] and nodes.get(name, True)
+    }
 
 
 def rewrite(space: Space, target: Target | None, pipeline: Pipeline, selection: Selection) -> None:
