@@ -37,5 +37,6 @@ RETURN collect([
   turn.kg_id, turn.conversation, turn.speaker, turn.speaker_id, turn.role, toString(turn.at),
   left(turn.text, $characters), turn.follows, turn.sitting, turn.depth, turn.length,
   [term IN split(turn.terms, ' ') WHERE term IN $terms], assertions,
-  CASE WHEN turn.embedder = $embedder THEN turn.vector END
+  CASE WHEN turn.embedder = $embedder THEN turn.vector END,
+  CASE WHEN turn.embedder = $embedder THEN turn.word_signs END
 ]) AS turns

@@ -72,6 +72,7 @@ class Derived:
     terms: list[str]
     vector: bytes
     signs: bytes
+    word_signs: bytes
 
 
 @dataclass(slots=True)

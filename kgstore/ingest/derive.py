@@ -10,7 +10,7 @@ from kgstore.language.sentences import is_question, sentences
 from kgstore.language.terms import terms
 from kgstore.model import Assertion, Turn
 
-VERSION = "1.0"
+VERSION = "1.1"
 """Goes up when this module or `terms` would give a stored turn something else."""
 
 Job = Sequence[tuple[Turn, Sequence[Turn]]]
@@ -32,8 +32,8 @@ def derive(models: Models, embedding_model: str, job: Job) -> list[Derived]:
             assertions = next(extracted)
         else:
             assertions = [Assertion(subject=s, relation=r, value=v) for s, r, v in turn.assertions]
-        vector = embedder.embed(_with_its_question(turn, context))
-        results.append(Derived(assertions, terms(turn.text), pack(vector), signs(vector)))
+        vector, _, word_vectors = embedder.encode(_with_its_question(turn, context))
+        results.append(Derived(assertions, terms(turn.text), pack(vector), signs(vector), signs(word_vectors)))
     return results
 
 

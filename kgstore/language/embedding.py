@@ -4,14 +4,16 @@ import hashlib
 import os
 import re
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kgstore.cache import fetch_once
 from kgstore.errors import InputError, SetupError
+from kgstore.language.terms import STOP_WORDS
 from kgstore.progress import Progress, silent
 
 if TYPE_CHECKING:
@@ -23,9 +25,17 @@ _DEFAULT_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 _WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 _MAX_TOKENS = 256
+_MAX_WORDS = 64
 _MAX_CHARACTERS = 16 * _MAX_TOKENS
 
 Vector = NDArray[np.float32]
+
+
+class Encoded(NamedTuple):
+    vector: Vector
+    words: list[str]
+    word_vectors: Vector
+    """A row for each of `words`, as it is meant in this text."""
 
 
 class Embedder:
@@ -73,7 +83,11 @@ class Embedder:
             ) from error
 
     def embed(self, text: str) -> Vector:
-        """The unit vector of `text`.
+        """The unit vector of `text`."""
+        return self.encode(text).vector
+
+    def encode(self, text: str) -> Encoded:
+        """The vectors of `text` and of its words, from one run of the model.
 
         There is no batch form: a quantized model scales by the whole batch, so a text's vector
         would depend on its neighbours.
@@ -86,8 +100,27 @@ class Embedder:
             "token_type_ids": tokens.type_ids,
         }
         feed = {each.name: np.array([offered[each.name]], dtype=np.int64) for each in session.get_inputs()}
-        pooled: Vector = session.run(None, feed)[0][0].mean(axis=0)
-        return pooled / np.linalg.norm(pooled)
+        states: Vector = session.run(None, feed)[0][0]
+        pieces = tokenizer.decode_tokens(tokens.ids)
+        starts = [index for index, piece in enumerate(pieces) if not (index and piece.startswith("##"))]
+        spelt = ["".join(pieces[start:end]).replace("##", "") for start, end in pairwise([*starts, None])]
+        words = [word.lstrip("▁Ġ").lower() for word in spelt]
+        telling = [index for index, word in enumerate(words) if _is_telling(word)][:_MAX_WORDS]
+        return Encoded(
+            _unit(states.mean(axis=0)),
+            [words[index] for index in telling],
+            _unit(np.add.reduceat(states, starts)[telling]),
+        )
+
+
+def _is_telling(word: str) -> bool:
+    """Tokenizers cut "don't" and "we've" into scraps, which are as empty as stop words."""
+    return word.isalnum() and word not in STOP_WORDS and (len(word) > 2 or not word.isascii())
+
+
+def _unit(vectors: Vector) -> Vector:
+    units: Vector = vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return units
 
 
 def pack(vector: Vector) -> bytes:
@@ -103,9 +136,23 @@ def cosine(packed: bytes, unit: Vector) -> float:
     return round(float(vector @ unit / np.sqrt(vector @ vector)), 9)
 
 
-def signs(vector: Vector) -> bytes:
+def signs(vectors: Vector) -> bytes:
     """A bit a component. Vectors that are close differ in few bits."""
-    return np.packbits(vector > 0).tobytes()
+    return np.packbits(vectors > 0, axis=-1).tobytes()
+
+
+def likeness(word_vectors: Vector, word_signs: bytes) -> list[float]:
+    """For each of a question's words, the cosine to the nearest of a turn's words, known by their signs.
+
+    This is ColBERT's late interaction, at one bit a component. It finds "kickboxing" from "martial arts".
+    """
+    size = word_vectors.shape[1]
+    if not word_signs:
+        return [0.0] * len(word_vectors)
+    rows = np.frombuffer(word_signs, dtype=np.uint8).reshape(-1, -(-size // 8))
+    sides = np.unpackbits(rows, axis=1, count=size) * 2.0 - 1.0
+    nearest: list[float] = ((word_vectors @ sides.T).max(axis=1) / np.sqrt(size)).round(9).tolist()
+    return nearest
 
 
 def _download(model: str, cache: Path, progress: Progress) -> Path:

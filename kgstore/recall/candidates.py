@@ -4,12 +4,14 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
+from statistics import fmean
 
 from kgstore.graph.keys import handle
 from kgstore.graph.postings import any_of
 from kgstore.graph.records import moment_from
 from kgstore.graph.view import ViewReads
-from kgstore.language.embedding import Embedder, cosine, signs
+from kgstore.language.embedding import Embedder, cosine, likeness, signs
+from kgstore.language.terms import stem
 from kgstore.model import Role
 from kgstore.recall.question import Question
 
@@ -22,6 +24,7 @@ TOLD_WITHIN = timedelta(days=7)
 
 _K1, _B = 1.2, 0.5
 _TERMS_BOOST, _SIGNS_BONUS = 1.5, 0.04
+_FRAMING_WEIGHT = 0.3
 _CHARACTERS = 2_000
 
 
@@ -45,6 +48,10 @@ class Candidate:
     """For each: whether it is about somebody that the question names, and whether it is in the past."""
     bm25: float
     cosine: float
+    likeness: float
+    """How near, on average by weight, the question's words come to words of its own."""
+    least_likeness: float
+    """How near the one that does worst comes."""
 
 
 def gather(
@@ -68,7 +75,7 @@ def gather(
             boost=_TERMS_BOOST,
             limit=max(BY_TERMS, k),
         )[0]["keys"]
-    vector = embedder.embed(question.spoken)
+    vector, asked, word_vectors = embedder.encode(question.spoken)
     by_meaning = reads.sketches(embedder.digest).nearest(
         signs(vector), max(BY_MEANING, k), question.speakers, days, _SIGNS_BONUS
     )
@@ -81,19 +88,22 @@ def gather(
         embedder=embedder.digest,
         characters=_CHARACTERS,
     )[0]["turns"]
-    return [
-        Candidate(
-            *(key, conversation, speaker, speaker_id, role, moment_from(at), text, follows, sitting, depth, length),
-            matched=matched,
-            assertions=assertions,
-            bm25=bm25(matched, length / mean_length, weights),
-            cosine=cosine(packed, vector) if packed else 0.0,
+    telling = reads.weights(question.focus)
+    shares = [telling.get(stem(word), _FRAMING_WEIGHT) for word in asked]
+    candidates = []
+    for *head, at, text, follows, sitting, depth, length, matched, assertions, packed, word_signs in rows:
+        nearest = likeness(word_vectors, word_signs)
+        candidates.append(
+            Candidate(
+                *head,
+                *(moment_from(at), text, follows, sitting, depth, length, matched, assertions),
+                bm25=bm25(matched, length / mean_length, weights),
+                cosine=cosine(packed, vector) if packed else 0.0,
+                likeness=fmean(nearest, shares) if nearest else 0.0,
+                least_likeness=min(nearest, default=0.0),
+            )
         )
-        for (
-            key, conversation, speaker, speaker_id, role, at, text, follows, sitting, depth, length,
-            matched, assertions, packed,
-        ) in rows
-    ]  # fmt: skip
+    return candidates
 
 
 def told_between(question: Question) -> tuple[date, date] | None:

@@ -9,7 +9,7 @@ import regex
 
 from kgstore.graph.view import ViewReads
 from kgstore.language.dates import find_periods
-from kgstore.language.terms import STOP_WORDS, fold, stem, words
+from kgstore.language.terms import STOP_WORDS, fold, stem, terms, words
 from kgstore.language.wordlists import word_set
 from kgstore.model import Period, well_formed
 from kgstore.recall.people import People, Person
@@ -25,6 +25,9 @@ _ASKER = frozenset({"i", "my", "mine", "myself"})
 _NEGATION = regex.compile(r"\b(?:not|never|cannot)\b|n't\b")
 _ADVICE = regex.compile(r"\b(?:how (?:do|can|would|should)|can|could|should) i\b")
 """The "I" of "How do I …" is anybody."""
+_SOUGHT = regex.compile(
+    r"\b(?:what|which|how many|how much) ((?:[\w-]+ ){1,5}?)(?:do|does|did|is|are|was|were|has|have|had|will|would)\b"
+)
 _SET = regex.compile(
     r"\b(?:has|have) (?:\S+ ){1,4}\w+|\b(?:what|which) (?:\w+ ){0,3}\w+[^\Ws]s (?:do|does|did|is|are|has|have)\b"
     r"|\b(?:what|who) are\b|\bhow many\b|\bboth\b"
@@ -57,6 +60,8 @@ class Question:
     """Its terms, less those of its people and its dates."""
     proper: frozenset[str]
     """The terms of the focus that it capitalises, as names are."""
+    sought: frozenset[str]
+    """The terms of the focus that only say what sort of thing is wanted: "cities" in "Which cities …"."""
     period: Period | None
     kind: Kind
     negated: bool
@@ -118,6 +123,7 @@ def parse_question(text: str, people: People, me: str | None, today: date | None
         people=tuple(dict.fromkeys(person for _, person in named)),
         focus=tuple(dict.fromkeys(map(stem, focus))),
         proper=frozenset(stem(word) for word in focus if word in capitalised),
+        sought=frozenset(terms(sought[1]) if (sought := _SOUGHT.search(folded)) else ()),
         period=mentions[-1].period if mentions else None,
         kind=kind,
         wants_set=not mentions and kind != "when" and bool(_SET.search(folded)),

@@ -1,7 +1,7 @@
 """What can be said for each candidate turn. docs/recall.md tells what each signal is worth."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 import regex
@@ -13,12 +13,13 @@ from kgstore.recall.question import Question
 
 Signals = dict[str, float]
 
-WHO = ("speaker", "first named", "asserts of them", "asserts of others", "their event")
+WHO = ("speaker", "first named", "asserts of others", "their event")
 """The signals that depend on whom the question names."""
 
 _TIME_WORD = regex.compile(rf"\b(?:{'|'.join(sorted(word_set('time_words')))})\b")
-_NAME = regex.compile(r"(?<=\p{Ll} [\"“]?)\p{Lu}\p{L}+")
+_NAME = regex.compile(r"(?<=[\p{Ll},] [\"“]?)\p{Lu}\p{L}+")
 _ASIDE = regex.compile(r" ?\[[^][]*\]$")
+_COMMON_NAME = 5
 _TERMS_SHARE, _SHARPNESS = 0.3, 4.0
 
 
@@ -42,6 +43,7 @@ def signals(
             {
                 "words": pool.words(turn),
                 "meaning": turn.cosine,
+                "like words": turn.likeness,
                 "words nearby": pool.cover([turn, *before, *two_away[0], *after]),
                 "words in sitting": pool.sitting_cover[turn.sitting],
                 "answers a match": pool.best(each for each in before if _asks(each)),
@@ -49,7 +51,7 @@ def signals(
                 "best in sitting": pool.sitting_best[turn.sitting],
                 "date": float(bool(days and turn.at and days[0] <= turn.at.date() <= days[1])),
                 "tells a time": float(asks_time and bool(_TIME_WORD.search(turn.text.lower()))),
-                "names something": float(any(name not in whose.names for name in _NAME.findall(turn.text))),
+                "names something": float(pool.names_something(turn)),
                 "only asks": float(_asks(turn)),
                 "opens sitting": 3 / (3 + turn.depth),
                 "walk": fits.get(turn.key, 0.0),
@@ -57,7 +59,6 @@ def signals(
                 "first named": float(
                     bool(question.people) and question.people[0].spoke(turn.speaker, turn.speaker_id)
                 ),
-                "asserts of them": math.log1p(about),
                 "asserts of others": math.log1p(len(turn.assertions) - about) if question.people else 0.0,
                 "their event": float(any(theirs and past for theirs, past in turn.assertions)),
             }
@@ -72,9 +73,9 @@ def _asks(turn: Candidate) -> bool:
 class _Whose:
     def __init__(self, question: Question) -> None:
         self._people = question.people
-        self.names = {part for name in question.speakers for part in name.split()}
+        parts = {part for name in question.speakers for part in name.split()}
         # A name before a verb or in the possessive is talked about. One beside a comma is talked to.
-        names = "|".join(map(regex.escape, sorted(self.names)))
+        names = "|".join(map(regex.escape, sorted(parts)))
         self._mention = regex.compile(
             rf"(?<!, |\b(?i:hey|hi|thanks|wow) )\b(?:{names})(?:['’]s| (?!I\b)\p{{Ll}})"
         )
@@ -100,12 +101,18 @@ class _Pool:
             sittings[turn.sitting].append(turn)
             if turn.depth:
                 self._next[turn.follows].append(turn)
+        self._names = {turn.key: set(_NAME.findall(turn.text)) for turn in candidates}
+        self._name_counts = Counter(name for names in self._names.values() for name in names)
         self._top_bm25 = max((turn.bm25 for turn in candidates), default=0.0) or 1.0
         alone = {turn.key: _TERMS_SHARE * self.words(turn) + turn.cosine for turn in candidates}
         top = max(alone.values(), default=0.0)
         self._match = {key: math.exp(_SHARPNESS * (score - top)) for key, score in alone.items()}
         self.sitting_cover = {key: self.cover(turns) for key, turns in sittings.items()}
         self.sitting_best = {key: self.best(turns) for key, turns in sittings.items()}
+
+    def names_something(self, turn: Candidate) -> bool:
+        """Whether it has a name that few others have, unlike those of the people who are talking."""
+        return any(self._name_counts[name] < _COMMON_NAME for name in self._names[turn.key])
 
     def words(self, turn: Candidate) -> float:
         return turn.bm25 / self._top_bm25
