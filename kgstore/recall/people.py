@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
+from kgstore.graph.edges import Saying
 from kgstore.graph.view import ViewReads
 from kgstore.language.terms import words
 
@@ -24,18 +25,23 @@ class People:
         spellings: defaultdict[tuple[str, ...], set[str]] = defaultdict(set)
         for speaker in speakers:
             spellings[tuple(words(speaker))].add(speaker)
-        self._by_words = {
-            key: Person(min(names), frozenset(names)) for key, names in spellings.items() if key
-        }
-        firsts: defaultdict[tuple[str, ...], list[Person]] = defaultdict(list)
-        for key, person in self._by_words.items():
-            firsts[key[:1]].append(person)
-        self._by_words |= {key: found[0] for key, found in firsts.items() if len(found) == 1}
+        self._by_words: dict[tuple[str, ...], tuple[Person, ...]] = {}
+        for key, names in sorted(spellings.items()):
+            for name in {key, key[:1]} - {()}:
+                self._by_words[name] = (*self._by_words.get(name, ()), Person(min(names), frozenset(names)))
 
     @classmethod
     def of(cls, reads: ViewReads) -> Self:
         return cls(name for name, _ in reads.totals.speakers)
 
-    def called(self, name: Sequence[str]) -> Person | None:
-        """The speaker with these words for a name, or for a first name that nobody else has."""
-        return self._by_words.get(tuple(name))
+    def prepare(self, text: Sequence[str]) -> None:
+        """Reads at once what `called` needs for the names among these words."""
+
+    def called(self, name: Sequence[str]) -> tuple[Person, ...]:
+        """Everyone whom these words name."""
+        return self._by_words.get(tuple(name), ())
+
+    def meant(self, name: str, saying: Saying, conversation: str) -> Person | None:
+        """Who an end of an edge is in one saying of it, if that can be told."""
+        found = self.called(words(name))
+        return found[0] if len(found) == 1 else None

@@ -16,7 +16,7 @@ _RELATED = 10
 
 
 def profile(reads: ViewReads, name: str, limit: int) -> Profile:
-    person = People.of(reads).called(words(name))
+    person = next(iter(People.of(reads).called(words(name))), None)
     handles = {handle(each) for each in (name, *(person.names if person else ()))}
     postings = reads.postings(any_of("reach", sorted(handles)))
     edges = reads.edges(reads.read("assertions_on", postings=postings, limit=limit + 1))

@@ -111,7 +111,7 @@ def parse_question(text: str, people: People, me: str | None, today: date | None
     }
     folded = fold(text)
     about_asker = not _ASKER.isdisjoint(tokens) and not _ADVICE.search(folded)
-    asker = people.called(words(me)) if me and about_asker else None
+    asker = next(iter(people.called(words(me))), None) if me and about_asker else None
     named = list(_named(tokens, capitalised, people, asker))
     taken = {index for span, _ in named for index in span}
     kept = [word for index, word in enumerate(tokens) if index not in taken and word not in STOP_WORDS]
@@ -143,7 +143,7 @@ def _named(
         # "will" is no name, even where somebody is called Will.
         if not person and (tokens[start] not in STOP_WORDS or tokens[start] in capitalised - _ASKER):
             ends = range(min(start + _MAX_NAME, len(tokens)), start, -1)
-            found = ((end, person) for end in ends if (person := people.called(tokens[start:end])))
+            found = ((end, person) for end in ends for person in people.called(tokens[start:end]))
             end, person = next(found, (end, None))
         if person:
             yield range(start, end), person
