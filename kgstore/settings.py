@@ -1,11 +1,20 @@
 """Settings, read from the environment."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Self
 
 import platformdirs
-from pydantic import AfterValidator, Field, SecretStr
+from pydantic import (
+    AfterValidator,
+    Field,
+    ModelWrapValidatorHandler,
+    SecretStr,
+    ValidationError,
+    model_validator,
+)
 from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from kgstore.errors import InputError
 
 Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())]
 
@@ -20,13 +29,14 @@ class Settings(BaseSettings):
     space: str = "default"
     me: str | None = None
     embedding_model: str | None = None
+    relations: Path | None = None
     neo4j_version: str = "5.26.30"
 
     llm_url: str | None = None
     llm_model: str = "default"
     llm_key: SecretStr | None = None
     llm_input_tokens: int = Field(default=3_000, ge=1_000)
-    llm_output_tokens: int = Field(default=800, ge=1)
+    llm_output_tokens: int = Field(default=1_000, ge=1)
     llm_timeout: float = Field(default=120, gt=0)
     llm_concurrency: int = Field(default=4, ge=1)
 
@@ -34,3 +44,14 @@ class Settings(BaseSettings):
     neo4j_username: str = Field(default="neo4j", validation_alias="neo4j_username")
     neo4j_password: SecretStr | None = Field(default=None, validation_alias="neo4j_password")
     neo4j_database: str | None = Field(default=None, validation_alias="neo4j_database")
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _in_one_line(cls, given: object, validate: ModelWrapValidatorHandler[Self]) -> Self:
+        try:
+            return validate(given)
+        except ValidationError as error:
+            first = error.errors()[0]
+            raise InputError(
+                f"KGSTORE_{str(first['loc'][0]).upper()} is not usable: {first['msg'].lower()}."
+            ) from None

@@ -1,10 +1,11 @@
-// Removes partitions, and the reports that no other uses. That includes every report derived from
-// $conversations, for a report is always used by some partition, and only by those that hold its sources.
+// Removes partitions, and the reports that no other uses. No report derived from the conversations is
+// left, for a report is always used by some partition, and only by those that hold its sources.
 // $conversations: the keys of conversations that have lost a turn: every partition that holds one goes
 // $partitions: the keys of any other partitions that go
 CALL () {
-  MATCH (conversation:Conversation)<-[:DERIVED_FROM]-(partition:Partition)
-  WHERE conversation.kg_id IN $conversations AND partition.kg_id IS NOT NULL
+  MATCH (conversation:Conversation) WHERE conversation.kg_id IN $conversations
+  UNWIND [(conversation)<-[:DERIVED_FROM]-(each:Partition) | each.kg_id] AS key
+  MATCH (partition:Partition {kg_id: key})
   RETURN partition
   UNION
   MATCH (partition:Partition) WHERE partition.kg_id IN $partitions
@@ -17,5 +18,5 @@ FOREACH (partition IN partitions | DETACH DELETE partition)
 WITH reports
 UNWIND reports AS report
 WITH report
-WHERE NOT EXISTS { (other:Partition)-[:USES]->(report) WHERE other.kg_id IS NOT NULL }
+WHERE none(key IN [(other:Partition)-[:USES]->(report) | other.kg_id] WHERE key IS NOT NULL)
 DETACH DELETE report

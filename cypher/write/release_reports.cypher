@@ -6,5 +6,5 @@ MATCH (partition)-[use:USES]->(report:Report)
 WHERE report.kg_id IS NOT NULL AND NOT report.kg_id IN wanted
 DELETE use
 WITH report
-WHERE NOT EXISTS { (other:Partition)-[:USES]->(report) WHERE other.kg_id IS NOT NULL }
+WHERE none(key IN [(other:Partition)-[:USES]->(report) | other.kg_id] WHERE key IS NOT NULL)
 DETACH DELETE report

@@ -41,11 +41,9 @@ class ReadTurn(NamedTuple):
 
 
 @dataclass(frozen=True)
-class StoredPartition:
-    """What a view remembers from one build to the next."""
+class Layout:
+    """Which things belong together: what the next partition starts from."""
 
-    revision: str
-    """A hash of all that `reports` were computed from. While it holds, no turn needs to be read."""
     method: str
     resolution: float
     members: list[str]
@@ -53,10 +51,26 @@ class StoredPartition:
     """A checksum of each member's edges."""
     communities: list[str]
     """The id of each member's community."""
+
+
+@dataclass(frozen=True)
+class StoredPartition(Layout):
+    """What a view remembers from one build to the next."""
+
+    revision: str
+    """A hash of all that `reports` were computed from. While it holds, no turn needs to be read."""
     reported: list[str]
     """The ids of the communities that have a report, largest first."""
     reports: list[str]
     """The key of each one's report, built or not."""
+
+
+class NewReport(NamedTuple):
+    key: str
+    properties: Row
+    conversations: Sequence[str]
+    names: Sequence[str]
+    """The subjects and values that its members come from."""
 
 
 class Shelf:
@@ -70,6 +84,8 @@ class Shelf:
         """Every turn of the view with its assertions, in order within each conversation."""
         # Turns first: if an assertion then differs from what they had, `keep_partition` finds out.
         rows = self._reads.read("report_turns", characters=MAX_CHARACTERS)
+        if any(row["conversation"] not in self._reads.totals.ids for row in rows):
+            raise OvertakenError
         said: defaultdict[str, list[Triple]] = defaultdict(list)
         for row in self._reads.read("report_assertions"):
             for relation, docs, subjects, values in row["assertions"]:
@@ -98,25 +114,33 @@ class Shelf:
         def write(run: Run) -> None:
             if run("stored/unchanged_turns", **read)[0]["turns"] != len(turns):
                 raise OvertakenError
+            rows = run("stored/conversations", keys=self._reads.conversations)
+            revisions = {row["conversation"]["key"]: row["conversation"]["revision"] for row in rows}
+            if revisions.keys() != self._reads.revisions.keys():
+                raise OvertakenError
             if not turns:
                 run("write/delete_partitions", conversations=[], partitions=[self._key])
                 return
             shrank = not run("read/partition", key=self._key, conversations=self._reads.conversations)
-            run("write/partition", partition=properties)
+            # A view that has grown meanwhile may still be reported on, but not taken as up to date.
+            revision = partition.revision if revisions == self._reads.revisions else ""
+            run("write/partition", partition=properties | {"revision": revision})
             if shrank:
                 run("write/release_reports", partition=self._key)
 
         self._database.write(write)
 
-    def keep_report(
-        self, key: str, properties: Row, conversations: Sequence[str], names: Iterable[str]
-    ) -> None:
-        """Stores a report of the partition, linked to its `conversations` and its members' `names`."""
-        report = properties | self._identity(key, conversations)
-        about = sorted(set(map(self._reads.keys.name, names)))
-        if not self._database.write(
-            lambda run: run("write/report", partition=self._key, report=report, about=about)
-        ):
+    def keep_reports(self, reports: Sequence[NewReport]) -> None:
+        """Stores reports of the partition, in one transaction."""
+        rows = [
+            {
+                "properties": each.properties | self._identity(each.key, each.conversations),
+                "about": sorted(set(map(self._reads.keys.name, each.names))),
+            }
+            for each in reports
+        ]
+        (row,) = self._database.write(lambda run: run("write/reports", partition=self._key, rows=rows))
+        if row["reports"] != len(rows):
             raise OvertakenError
 
     def release(self) -> None:

@@ -17,7 +17,11 @@ class Statement(_Strict, Generic[Number]):
 
 
 class Statements(_Strict, Generic[Number]):
-    statements: Annotated[list[Statement[Number]], Field(max_length=10)]
+    statements: Annotated[list[Statement[Number]], Field(max_length=3)]
+
+
+class Conclusions(_Strict, Generic[Number]):
+    statements: Annotated[list[Statement[Number]], Field(max_length=8)]
 
 
 class Written(_Strict, Generic[Number]):

@@ -8,7 +8,7 @@ from typing import Any
 
 from kgstore.graph.keys import digest
 from kgstore.llm.endpoint import Endpoint, ModelError
-from kgstore.llm.replies import Statement, Statements, Written, citing
+from kgstore.llm.replies import Conclusions, Statement, Statements, Written, citing
 from kgstore.model import Answer, Source
 from kgstore.reports.brief import telling
 from kgstore.reports.model import Finding, Material, Part, Report, Summarizer, Summary, citation, cited
@@ -60,7 +60,7 @@ class Writer:
         if not sent:
             return Finding(text="")
         reply = self._endpoint.complete(
-            _prompt("reduce"), about | {"notes": sent}, citing(Statements, len(sent))
+            _prompt("reduce"), about | {"notes": sent}, citing(Conclusions, len(sent))
         )
         lines, used = [], []
         for statement in reply.statements:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -44,7 +45,7 @@ def brief(material: Material) -> Summary:
     )
 
 
-BRIEF = Summarizer(brief, version="brief-1")
+BRIEF = Summarizer(brief, version="brief-1", batch=100)
 
 
 def telling(material: Material) -> Iterator[Passage]:
@@ -122,9 +123,8 @@ def _assertions(passages: Sequence[Passage], quoted: set[int]) -> Iterator[_Cand
             ends = _spaced(subject) + _spaced(value)
             if members := frozenset(member for member, phrase in phrases.items() if phrase in ends):
                 # The longer the wording, the likelier that the extractor has misread the sentence.
-                quality = attested[subject, relation, value] ** 0.5 / max(
-                    len(f"{relation} {value}".split()), 4
-                )
+                length = max(len(f"{relation} {value}".split()), 4)
+                quality = attested[subject, relation, value] ** 0.5 / length
                 quality *= _REPEAT if position in quoted else 1.0
                 yield _Candidate(position, f"{subject} -{relation}-> {value}", members, quality)
 
@@ -144,5 +144,6 @@ def _by_time(findings: Iterable[Finding]) -> tuple[Finding, ...]:
     return tuple(sorted(findings, key=lambda each: at.timestamp() if (at := each.sources[0].at) else 0))
 
 
+@lru_cache(maxsize=4_096)
 def _spaced(text: str) -> str:
     return f" {' '.join(terms(text))} "

@@ -1,9 +1,10 @@
 """A view's communities, each with the turns that its report reads."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 from kgstore.algorithms.communities import carry_ids, repartition
 from kgstore.algorithms.graphs import Graph, GraphLike, Partition
@@ -11,13 +12,17 @@ from kgstore.algorithms.matrices import K
 from kgstore.algorithms.partitions import METHODS, leiden_levels
 from kgstore.graph.keys import digest
 from kgstore.graph.records import moment_from
-from kgstore.graph.reports import ReadTurn, StoredPartition
+from kgstore.graph.reports import Layout, ReadTurn
 from kgstore.model import Source
+from kgstore.reports.comentions import co_mentions, signatures
 from kgstore.reports.model import Material, Passage
-from kgstore.reports.things import Mentions, Wording
+from kgstore.reports.things import Mentions, Wording, mentions_in
 
 MAX_MEMBERS = 25
-"""Leiden goes a level down in a larger community, of which no brief could tell."""
+"""Leiden goes a level down in a larger community, of which no brief could tell.
+
+In a large view the limit is the square root of the number of things, which keeps reports few.
+"""
 
 
 @dataclass(frozen=True)
@@ -69,12 +74,25 @@ class Community:
         return Material(members=tuple(self.members[key].text for key in ranked), passages=tuple(passages))
 
 
-def partition(
-    graph: Graph[str],
-    signatures: Sequence[float],
-    previous: StoredPartition | None,
+def communities_in(
+    turns: Sequence[ReadTurn],
+    conversation_ids: Mapping[str, str],
+    previous: Layout | None,
     method: str,
     resolution: float,
+) -> tuple[Layout, list[Community]]:
+    """The partition of the things in `turns`, and those of its communities that get a report."""
+    mentions = mentions_in(turns)
+    graph = co_mentions(turns, mentions.by_turn)
+    marks = signatures(graph)
+    members = _partition(graph, marks, previous, method, resolution)
+    community_of = {key: community for community, keys in members.items() for key in keys}
+    layout = Layout(method, resolution, list(graph.keys), marks, [community_of[key] for key in graph.keys])
+    return layout, _worth_reporting(members, turns, mentions, conversation_ids)
+
+
+def _partition(
+    graph: Graph[str], marks: Sequence[float], previous: Layout | None, method: str, resolution: float
 ) -> dict[str, tuple[str, ...]]:
     """The members of each community, by id: as near to the `previous` ones as the graph allows."""
     before: defaultdict[str, list[str]] = defaultdict(list)
@@ -84,39 +102,28 @@ def partition(
             before[community].append(member)
         if (previous.method, previous.resolution) == (method, resolution):
             known = dict(zip(previous.members, previous.signatures, strict=True))
-    changed = {
-        key for key, signature in zip(graph.keys, signatures, strict=True) if known.get(key) != signature
-    }
+    changed = {key for key, mark in zip(graph.keys, marks, strict=True) if known.get(key) != mark}
     if not changed and len(known) == len(graph.keys):
         return {community: tuple(members) for community, members in before.items()}
-    parts = repartition(
-        graph,
-        before.values() if known else (),
-        changed,
-        method=finest_leiden if method == "leiden" else METHODS[method],
-        resolution=resolution,
-    )
+    limit = max(MAX_MEMBERS, math.isqrt(len(graph.keys)))
+    find = partial(_finest_leiden, max_size=limit) if method == "leiden" else METHODS[method]
+    parts = repartition(graph, before.values() if known else (), changed, method=find, resolution=resolution)
     if method == "leiden":
         # A warm start never splits. The margin keeps a community at the limit from being redrawn each turn.
-        parts = [
-            part
-            for members in parts
-            for part in (
-                finest_leiden(graph, allowed=members, resolution=resolution)
-                if len(members) > 2 * MAX_MEMBERS
-                else [members]
-            )
-        ]
+        outgrown = [members for members in parts if len(members) > 2 * limit]
+        parts = [members for members in parts if len(members) <= 2 * limit]
+        for members in outgrown:
+            parts += find(graph, allowed=members, resolution=resolution)
     return carry_ids(before, parts)
 
 
-def finest_leiden(
-    graph: GraphLike[K], *, allowed: Collection[K] | None = None, resolution: float = 1.0
+def _finest_leiden(
+    graph: GraphLike[K], *, max_size: int, allowed: Collection[K] | None = None, resolution: float = 1.0
 ) -> Partition[K]:
-    return leiden_levels(graph, max_size=MAX_MEMBERS, allowed=allowed, resolution=resolution)[-1]
+    return leiden_levels(graph, max_size=max_size, allowed=allowed, resolution=resolution)[-1]
 
 
-def worth_reporting(
+def _worth_reporting(
     members: Mapping[str, Sequence[str]],
     turns: Sequence[ReadTurn],
     mentions: Mentions,

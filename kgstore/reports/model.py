@@ -66,6 +66,8 @@ class Summarizer:
     configuration: str = ""
     concurrency: int = 1
     """How many threads may call `summarize` at once."""
+    batch: int = 1
+    """Reports in a transaction. More only for one that takes less time than a commit does."""
 
 
 class Report(Summary):

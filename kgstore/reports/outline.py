@@ -10,17 +10,20 @@ _FINDINGS = 3
 
 
 def excerpt(question: str, report: Report) -> Finding:
-    """A report's lead, and the findings that have most of the question's words, or else of the title's."""
+    """A report's lead, and its findings that have most of the question's words.
+
+    If none has any: how the matter began and how it stands, and what is nearest the title in between.
+    """
     focus, title = focus_of(question), frozenset(terms(report.title))
+    bearing = [each for each in report.findings if focus.intersection(terms(each.text))]
+    ends = () if bearing else report.findings[:1] + report.findings[-1:]
 
-    def bearing(finding: Finding) -> tuple[int, int]:
+    def merit(finding: Finding) -> tuple[bool, int, int]:
         held = terms(finding.text)
-        return len(focus.intersection(held)), len(title.intersection(held))
+        return finding in ends, len(focus.intersection(held)), len(title.intersection(held))
 
-    best = sorted(report.findings, key=bearing, reverse=True)[:_FINDINGS]
-    kept = [
-        each for each in report.findings if each in best and (bearing(each)[0] or not bearing(best[0])[0])
-    ]
+    best = sorted(bearing or report.findings, key=merit, reverse=True)[:_FINDINGS]
+    kept = [each for each in report.findings if each in best]
     lines = [" ".join(report.lead.split()), *(f"- {finding}" for finding in kept)]
     return Finding(text="\n".join(filter(None, lines)) or report.title, sources=cited(kept))
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 from typing import get_args
 
 from tenacity import retry, retry_if_exception_type, stop_after_attempt
@@ -12,12 +13,11 @@ from kgstore.algorithms.planner import Artifact, Decision, Receipt, State, plan
 from kgstore.errors import InputError, KgstoreError, NotFoundError
 from kgstore.graph.connection import Row
 from kgstore.graph.keys import digest
-from kgstore.graph.reports import OvertakenError, ReadTurn, Shelf, StoredPartition
+from kgstore.graph.reports import NewReport, OvertakenError, ReadTurn, Shelf, StoredPartition
 from kgstore.graph.view import ViewReads
 from kgstore.model import well_formed
 from kgstore.progress import Progress
-from kgstore.reports.comentions import co_mentions, signatures
-from kgstore.reports.communities import Community, partition, worth_reporting
+from kgstore.reports.communities import Community, communities_in
 from kgstore.reports.model import (
     Build,
     PartitionMethod,
@@ -28,7 +28,6 @@ from kgstore.reports.model import (
     Summary,
     cited,
 )
-from kgstore.reports.things import mentions_in
 from kgstore.reports.threads import finishing
 
 GRAPH_VERSION = 1
@@ -130,19 +129,12 @@ class _Upkeep:
     def _survey(self) -> _Survey:
         with self._progress("Finding communities", None):
             turns = self._shelf.turns()
-            mentions = mentions_in(turns)
-            graph = co_mentions(turns, mentions.by_turn)
-            marks = signatures(graph)
-            members = partition(graph, marks, self._previous, self._method, self._resolution)
-            communities = worth_reporting(members, turns, mentions, self._reads.totals.ids)
-        community_of = {key: community for community, keys in members.items() for key in keys}
+            layout, communities = communities_in(
+                turns, self._reads.totals.ids, self._previous, self._method, self._resolution
+            )
         stored = StoredPartition(
+            **vars(layout),
             revision=self._revision,
-            method=self._method,
-            resolution=self._resolution,
-            members=list(graph.keys),
-            signatures=marks,
-            communities=[community_of[key] for key in graph.keys],
             reported=[each.id for each in communities],
             reports=[self._key(each) for each in communities],
         )
@@ -180,24 +172,22 @@ class _Upkeep:
         return tuple(steps)
 
     def _rebuild(self, stale: Sequence[Community]) -> list[str]:
-        """Commits each report as it is written. Returns a line for each that could not be."""
+        """Commits reports as they are written. Returns a line for each that could not be."""
         failures = []
         with (
             self._progress("Writing reports", len(stale)) as advance,
-            finishing(self._write, stale, min(self._summarizer.concurrency, len(stale))) as written,
+            finishing(self._write, stale, min(self._summarizer.concurrency, len(stale))) as outcomes,
         ):
-            for community, outcome in written:
-                if isinstance(outcome, str):
-                    failures.append(f"Report {community.id}: {outcome}")
-                else:
-                    key, names = self._key(community), [each.name for each in community.members.values()]
-                    self._shelf.keep_report(key, outcome, community.conversations, names)
-                    self._rows[key] = outcome
-                advance(1)
+            while batch := list(islice(outcomes, self._summarizer.batch)):
+                failures += [each for each in batch if isinstance(each, str)]
+                if written := [each for each in batch if not isinstance(each, str)]:
+                    self._shelf.keep_reports(written)
+                    self._rows.update((each.key, each.properties) for each in written)
+                advance(len(batch))
         return sorted(failures)
 
-    def _write(self, community: Community) -> tuple[Community, Row | str]:
-        """A report's properties, or why there are none."""
+    def _write(self, community: Community) -> NewReport | str:
+        """The report, or why there is none."""
         material = community.material()
         try:
             summary = Summary.model_validate(self._summarizer.summarize(material))
@@ -206,8 +196,9 @@ class _Upkeep:
                 raise InputError("The summarizer cited a turn that it was not given.")
             written = summary.model_dump_json()
         except Exception as error:  # noqa: BLE001  A caller's summarizer may raise anything.
-            return community, str(error) if isinstance(error, KgstoreError) else well_formed(repr(error))
-        return community, {
+            cause = str(error) if isinstance(error, KgstoreError) else repr(error)
+            return f"Report {community.id}: {well_formed(cause)}"
+        properties = {
             "membership_revision": community.membership_revision,
             "source_revision": community.source_revision,
             "summarizer": self._summarizer.version,
@@ -218,6 +209,8 @@ class _Upkeep:
             "text": str(summary),
             "summary": written,
         }
+        names = [each.name for each in community.members.values()]
+        return NewReport(self._key(community), properties, community.conversations, names)
 
 
 def _report_keys(stored: StoredPartition) -> dict[str, str]:

@@ -1,0 +1,21 @@
+// Stores reports, unless the partition that wanted them has been removed or no longer wants them.
+// $partition: the partition's key
+// $rows: maps of a report's `properties`, among them the keys of its `conversations`, and the keys of
+//        the nodes that it is `about`
+MATCH (partition:Partition {kg_id: $partition})
+WITH partition, partition.reports AS wanted
+UNWIND [row IN $rows WHERE row.properties.kg_id IN wanted] AS row
+MERGE (report:Report {kg_id: row.properties.kg_id})
+ON CREATE SET report = row.properties
+MERGE (partition)-[:USES]->(report)
+WITH report, row
+CALL (report, row) {
+  MATCH (conversation:Conversation) WHERE conversation.kg_id IN row.properties.conversations
+  MERGE (report)-[:DERIVED_FROM]->(conversation)
+}
+CALL (report, row) {
+  MATCH (named:Named) WHERE named.kg_id IN row.about
+  // An edge with no kg_id is somebody else's, and would keep the name after its last assertion.
+  MERGE (report)-[:ABOUT {kg_id: report.kg_id}]->(named)
+}
+RETURN count(report) AS reports
