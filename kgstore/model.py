@@ -200,11 +200,26 @@ class Answer(Model):
     """Why it was declined, or what else the asker should know."""
 
 
+class Event(Model):
+    """An assertion that has a place in time."""
+
+    when: Period
+    dated: bool
+    """False where `when` is only the day on which it was said."""
+    subject: str
+    relation: str
+    value: str
+    history: bool
+    source: Source
+
+
 class Profile(Model):
     """What is known of a name."""
 
     name: str
     relations: tuple[Relation, ...]
+    timeline: tuple[Event, ...]
+    """What happened, and what no longer holds, earliest first."""
     related: tuple[str, ...]
     """The names that it is joined to most."""
     complete: bool

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from datetime import date
+from functools import cache
 from typing import TYPE_CHECKING, get_args
 
 from kgstore.errors import InputError
@@ -12,8 +13,10 @@ from kgstore.language.embedding import Embedder
 from kgstore.model import Answer, Listing, Method, Profile, Stats, well_formed
 from kgstore.progress import Progress, silent
 from kgstore.recall.ask import ask
+from kgstore.recall.history import History
 from kgstore.recall.profile import profile
 from kgstore.recall.question import understand
+from kgstore.recall.slots import load_slots
 from kgstore.settings import Settings
 
 if TYPE_CHECKING:
@@ -70,13 +73,14 @@ class View:
         at = at and date(at.year, at.month, at.day)
         reads = self._reads(at)
         me = me or self._settings.me or ("me" if reads.readers is None else None)
-        answer = ask(reads, understand(reads, question, me), self._embedder, method, k, explain)
+        answer = ask(reads, understand(reads, question, me), self._history(reads), method, k, explain)
         with self._writer() as writer:
             return writer.answer(question, answer) if writer else answer
 
     def show(self, name: str, *, limit: int = 100) -> Profile:
         """What is known of `name`, by relation: its `limit` best attested assertions."""
-        return profile(self._reads(None), well_formed(name), limit)
+        reads = self._reads(None)
+        return profile(reads, self._history(reads), well_formed(name), limit)
 
     def conversations(self) -> list[Listing]:
         """The conversations, by id. The owner is also told who may read each."""
@@ -158,9 +162,12 @@ class View:
                 steps = Steps(map or writer.map, reduce or writer.reduce, threads)
             return overview(question, ranked, steps, limit, self._search if method == "drift" else None)
 
+    def _history(self, reads: ViewReads) -> History:
+        return History(reads, load_slots(self._settings.relations), cache(self._embedder))
+
     def _search(self, question: str) -> Answer:
         reads = self._reads(None)
-        return ask(reads, understand(reads, question, None), self._embedder, "fused", 10, False)
+        return ask(reads, understand(reads, question, None), self._history(reads), "fused", 10, False)
 
     def _current(self, request: "Request", summarizer: "Summarizer | None") -> "tuple[Build, list[Report]]":
         from kgstore.reports.brief import BRIEF

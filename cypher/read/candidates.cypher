@@ -34,9 +34,9 @@ WITH turn, COLLECT {
 } AS assertions
 ORDER BY turn.kg_id
 RETURN collect([
-  turn.kg_id, turn.conversation, turn.speaker, turn.speaker_id, turn.role, toString(turn.at),
+  turn.kg_id, turn.conversation, turn.speaker, turn.speaker_id, turn.role,
   left(turn.text, $characters), turn.follows, turn.sitting, turn.depth, turn.length,
-  [term IN split(turn.terms, ' ') WHERE term IN $terms], assertions,
+  [term IN split(turn.terms, ' ') WHERE term IN $terms], assertions, toString(turn.at),
   CASE WHEN turn.embedder = $embedder THEN turn.vector END,
   CASE WHEN turn.embedder = $embedder THEN turn.word_signs END
 ]) AS turns

@@ -1,10 +1,11 @@
 // The walk's second half: weighs what reach.cypher found, and answers a relation at a time.
-// fit = Cover(focus, T) * Cover(T, focus), where T is the stems of the relation and the far end.
+// fit = Cover(focus, T) * sqrt(Cover(T, focus)), where T is the stems of the relation and the far end.
 // $conversations: the keys of the view's conversations
 // $reached: the result of reach.cypher
 // $weights: the weight of each of its terms, from the view's turns
 // $negated: whether the question is
-// $discounts: what a fit is multiplied by when only its `speaker` was named, or its `polarity` differs
+// $discounts: what a fit is multiplied by when only its `speaker` was named, it is outside the
+//             `period` named, or its `polarity` differs
 UNWIND $reached AS step
 MATCH (subject)-[assertion:ASSERTS {kg_id: step.key}]->(value)
 WHERE assertion.conversation IN $conversations
@@ -13,16 +14,17 @@ WITH step, subject, assertion, value,
      'not' IN split(assertion.relation, ' ') AS negated
 WITH step, subject, assertion, value, negated,
      step.cover
-     * CASE WHEN step.shared > 0 THEN step.shared / far_weight ELSE 1 / (1 + far_weight) END
+     * CASE WHEN step.shared > 0 THEN sqrt(step.shared / far_weight) ELSE 1 / (1 + far_weight) END
      * CASE WHEN step.stands_on = 'speaker' THEN $discounts.speaker ELSE 1 END
+     * CASE WHEN step.timely THEN 1 ELSE $discounts.period END
      * CASE WHEN negated = $negated THEN 1 ELSE $discounts.polarity END AS fit
 ORDER BY fit DESC, step.key, step.anchor, step.stands_on
-WITH assertion, subject, value, negated, head(collect(step {.anchor, .stands_on, .cover, fit: fit})) AS best
+WITH assertion, subject, value, negated, head(collect(step {.anchor, .stands_on, .cover, .timely, fit: fit})) AS best
 ORDER BY best.fit DESC, assertion.kg_id
 // "camp at" and "camp in" are one relation. "not camp at" and "might camp at" are others.
 WITH [
        CASE best.stands_on WHEN 'value' THEN value.kg_id ELSE subject.kg_id END, best.stands_on, best.cover,
-       negated, head(split(assertion.relation, ' ')), assertion.relation_terms
+       best.timely, negated, head(split(assertion.relation, ' ')), assertion.relation_terms
      ] AS relation,
      collect(best {.*, assertion: assertion {
          key: assertion.kg_id, .conversation, .relation,

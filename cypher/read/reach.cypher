@@ -7,6 +7,8 @@
 //           it, whose terms weigh `weight` in all
 // $speakers: the handles of the speakers named. If there are any, an assertion must be theirs
 // $weights: the weight of each term of the focus
+// $period: the days that the question names (`from`, `to`) and those on which they would have been
+//          told of (`told_from`, `told_to`), or null
 // $limit: how many go on
 CALL db.index.fulltext.queryRelationships('kgstore_assertion_postings', $postings)
 YIELD relationship AS assertion
@@ -24,7 +26,12 @@ WITH assertion, stands_on, anchor, far,
      reduce(sum = 0.0, term IN [term IN anchor.focus WHERE term IN far] | sum + $weights[term]) AS shared
 WHERE shared > 0 OR (anchor.focus = [] AND stands_on <> 'speaker')
 WITH assertion.kg_id AS key, anchor.name AS anchor, stands_on, far, shared,
-     CASE WHEN anchor.focus = [] THEN 1.0 ELSE shared / anchor.weight END AS cover
-ORDER BY cover DESC, stands_on = 'speaker', size(far), key, anchor, stands_on
+     CASE WHEN anchor.focus = [] THEN 1.0 ELSE shared / anchor.weight END AS cover,
+     $period IS NULL
+     OR any(days IN assertion.periods WHERE '' < left(days, 10) <= $period.to AND substring(days, 11) >= $period.from)
+     OR any(at IN assertion.said_at WHERE $period.told_from <= left(at, 10) <= $period.told_to) AS timely
+ORDER BY timely DESC, cover DESC, stands_on = 'speaker', size(far), key, anchor, stands_on
 LIMIT $limit
-RETURN collect({key: key, anchor: anchor, stands_on: stands_on, far: far, shared: shared, cover: cover}) AS reached
+RETURN collect({
+  key: key, anchor: anchor, stands_on: stands_on, far: far, shared: shared, cover: cover, timely: timely
+}) AS reached

@@ -6,4 +6,5 @@ WHERE conversation.kg_id IN $conversations AND date(turn.at) <= date($until)
 WITH conversation, turn.speaker AS speaker, coalesce(turn.speaker_id, '') AS speaker_id,
      count(*) AS turns, sum(turn.length) AS length
 RETURN conversation.kg_id AS key, conversation.id AS id, sum(length) AS length,
-       collect(speaker) AS speakers, collect(speaker_id) AS speaker_ids, collect(turns) AS speaker_turns
+       collect(speaker) AS speakers, collect(speaker_id) AS speaker_ids, collect(turns) AS speaker_turns,
+       $until AS last_day

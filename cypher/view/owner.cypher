@@ -3,7 +3,8 @@
 MATCH (conversation:Conversation)
 WHERE conversation.kg_id STARTS WITH $space
 WITH conversation ORDER BY conversation.kg_id
-RETURN collect(conversation.kg_id) AS conversations, collect(conversation.revision) AS revisions,
+WITH collect(conversation.kg_id) AS conversations, collect(conversation.revision) AS revisions
+RETURN conversations, revisions,
        COLLECT {
          MATCH (alias:Alias) WHERE alias.kg_id STARTS WITH $space
          RETURN alias {.names, .apart} ORDER BY alias.kg_id

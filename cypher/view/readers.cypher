@@ -5,7 +5,8 @@
 MATCH (reader:Reader)-[:MAY_READ]->(conversation:Conversation)
 WHERE reader.kg_id IN $readers AND conversation.space = reader.space
 WITH DISTINCT conversation ORDER BY conversation.kg_id
-RETURN collect(conversation.kg_id) AS conversations, collect(conversation.revision) AS revisions,
+WITH collect(conversation.kg_id) AS conversations, collect(conversation.revision) AS revisions
+RETURN conversations, revisions,
        COLLECT {
          MATCH (alias:Alias)
          WHERE alias.kg_id STARTS WITH $space AND any(reader IN alias.readers WHERE reader IN $names)

@@ -38,7 +38,28 @@ def print_profile(profile: "Profile") -> None:
     say((profile.name, "bold"))
     if not profile.relations:
         say("Speaks here, but nothing is asserted of them.")
-    print_relations(profile.relations)
+    in_timeline = {
+        (event.subject, event.relation, event.value) for event in profile.timeline if event.history
+    }
+    for relation in profile.relations:
+        now = [
+            each
+            for each in relation.values
+            if (relation.subject, relation.relation, each.value) not in in_timeline
+        ]
+        print_relations([relation.model_copy(update={"values": now})] if now else [])
+    if profile.timeline:
+        say()
+        say(("Timeline", "bold"))
+    for event in profile.timeline:
+        say(
+            (f"{event.when}{'' if event.dated else ' (said)'}: ", "green"),
+            event.subject,
+            (f" -{event.relation}-> ", "cyan"),
+            event.value,
+            (f"{' (history)' * event.history} [{event.source.conversation} {event.source.id}]", "dim"),
+            indent=2,
+        )
     if profile.related:
         say()
         say(("Related: ", "dim"), ", ".join(profile.related))

@@ -7,7 +7,7 @@ from datetime import date, datetime
 from typing import NamedTuple, Self
 
 from kgstore.graph.connection import Row, Run
-from kgstore.graph.keys import Keys, handle
+from kgstore.graph.keys import Keys, digest, handle
 from kgstore.graph.records import StoredTurn, moment_from
 from kgstore.language.terms import fold, terms
 from kgstore.model import Assertion, Period, Tense
@@ -73,6 +73,11 @@ class Edge:
 
     def __str__(self) -> str:
         return f"{self.subject} -{self.relation}-> {self.value}"
+
+
+def relation_token(relation: str) -> str:
+    """What finds a relation exactly, also one such as "be" that has no terms."""
+    return digest("relation", relation)[:16]
 
 
 def owners(name: str) -> list[str]:
@@ -176,7 +181,7 @@ class EdgeChanges:
         return {
             "relation": arrivals.relation,
             "conversation": arrivals.conversation,
-            "scope": f"{self._keys.space} {arrivals.conversation}",
+            "scope": f"{self._keys.space} {arrivals.conversation} {relation_token(arrivals.relation)}",
             "terms": " ".join(dict.fromkeys(terms(f"{subject} {arrivals.relation} {value}"))),
             "reach": " ".join(dict.fromkeys(subject_handles + value_handles)),
             "subject_handles": subject_handles,

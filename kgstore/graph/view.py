@@ -6,6 +6,7 @@ from collections import Counter, OrderedDict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from datetime import date
+from typing import Any
 
 from kgstore.graph.access import EVERYONE
 from kgstore.graph.connection import Database, Row
@@ -32,9 +33,13 @@ class Totals:
     casts: dict[str, list[tuple[str, str]]] = field(default_factory=dict)
     """The speakers of each conversation."""
     length: int = 0
+    last_day: str = ""
+    """Of the latest turn, as YYYY-MM-DD."""
     frequencies: dict[str, int] = field(default_factory=dict)
     sketches: dict[str, Sketches] = field(default_factory=dict)
     """By embedding model."""
+    people: dict[object, Any] = field(default_factory=dict)
+    """What `recall.people` has worked out, by the aliases that it did so under."""
 
     @property
     def turns(self) -> int:
@@ -74,6 +79,7 @@ class Views:
                 totals.casts[row["key"]] = [(name, speaker_id) for name, speaker_id, _ in cast]
                 totals.speakers.update({(name, speaker_id): turns for name, speaker_id, turns in cast})
                 totals.length += row["length"]
+                totals.last_day = max(totals.last_day, row["last_day"] or "")
         with self._lock:
             self._totals[key] = totals
             if len(self._totals) > _REMEMBERED:

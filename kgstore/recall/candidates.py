@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime, timedelta
+from datetime import datetime
 from statistics import fmean
 
 from kgstore.graph.keys import handle
@@ -19,8 +19,6 @@ BY_TERMS = 40
 BY_MEANING = 80
 WITH_NEIGHBOURS = 8
 """From each of the two lists, so many turns bring the two before and the two after them."""
-TOLD_WITHIN = timedelta(days=7)
-"""People tell of a thing some days after it, and seldom more than a day before."""
 
 _K1, _B = 1.2, 0.5
 _TERMS_BOOST, _SIGNS_BONUS = 1.5, 0.04
@@ -35,7 +33,6 @@ class Candidate:
     speaker: str
     speaker_id: str | None
     role: Role
-    at: datetime | None
     text: str
     """Its beginning, if it is very long."""
     follows: str | None
@@ -46,6 +43,7 @@ class Candidate:
     """The terms of the question's focus that it has, with repeats."""
     assertions: list[tuple[bool, bool]]
     """For each: whether it is about somebody that the question names, and whether it is in the past."""
+    at: datetime | None
     bm25: float
     cosine: float
     likeness: float
@@ -54,13 +52,17 @@ class Candidate:
     """How near the one that does worst comes."""
 
 
+_FIELDS = Candidate.__match_args__[: Candidate.__match_args__.index("at")]
+"""Those that `candidates.cypher` returns as they are, in its order."""
+
+
 def gather(
     reads: ViewReads, question: Question, embedder: Embedder, extra: Iterable[str] = (), k: int = 0
 ) -> list[Candidate]:
     """The candidates, by key, with the turns whose keys are in `extra`. At least `k` if the view has them."""
     if not reads.conversations or not (question.words or question.period):
         return []
-    days = told_between(question)
+    days = question.told_between
     weights = idf(reads, question.focus or question.terms)
     mean_length = max(reads.totals.length / max(reads.totals.turns, 1), 1.0)
     by_terms: list[str] = []
@@ -91,29 +93,20 @@ def gather(
     telling = reads.weights(question.focus)
     shares = [telling.get(stem(word), _FRAMING_WEIGHT) for word in asked]
     candidates = []
-    for *head, at, text, follows, sitting, depth, length, matched, assertions, packed, word_signs in rows:
+    for *fields, at, packed, word_signs in rows:
+        turn = dict(zip(_FIELDS, fields, strict=True))
         nearest = likeness(word_vectors, word_signs)
         candidates.append(
             Candidate(
-                *head,
-                *(moment_from(at), text, follows, sitting, depth, length, matched, assertions),
-                bm25=bm25(matched, length / mean_length, weights),
+                **turn,
+                at=moment_from(at),
+                bm25=bm25(turn["matched"], turn["length"] / mean_length, weights),
                 cosine=cosine(packed, vector) if packed else 0.0,
                 likeness=fmean(nearest, shares) if nearest else 0.0,
                 least_likeness=min(nearest, default=0.0),
             )
         )
     return candidates
-
-
-def told_between(question: Question) -> tuple[date, date] | None:
-    """The days on which people would have spoken of the period that the question names."""
-    if question.period is None:
-        return None
-    day = timedelta(days=1)
-    return max(question.period.start, date.min + day) - day, min(
-        question.period.end, date.max - TOLD_WITHIN
-    ) + TOLD_WITHIN
 
 
 def idf(reads: ViewReads, terms: Iterable[str]) -> dict[str, float]:

@@ -33,7 +33,7 @@ def measure(
     for step in (step for relation in walked for step in relation):
         for saying in step.edge.sayings:
             fits[saying.turn] = max(step.fit, fits.get(saying.turn, 0.0))
-    reached = [key for key, _ in islice(cited_turns(walked), _FROM_WALK)]
+    reached = [key for key, _ in islice(cited_turns(walked, question), _FROM_WALK)]
     candidates = gather(reads, question, embedder, reached, k)
     weights = idf(reads, question.focus or question.terms)
     return list(zip(candidates, signals(question, candidates, weights, fits), strict=True))

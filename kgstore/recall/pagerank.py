@@ -12,7 +12,7 @@ from kgstore.algorithms.pagerank import personalized_pagerank
 from kgstore.graph.view import ViewReads
 from kgstore.language.embedding import Embedder
 from kgstore.language.terms import terms
-from kgstore.recall.candidates import Candidate, gather, idf, told_between
+from kgstore.recall.candidates import Candidate, gather, idf
 from kgstore.recall.hits import Hit
 from kgstore.recall.question import Question
 from kgstore.recall.subgraph import Node, Subgraph
@@ -53,7 +53,7 @@ def pagerank(reads: ViewReads, question: Question, embedder: Embedder, k: int) -
 def _matches(question: Question, candidates: Sequence[Candidate]) -> dict[Candidate, float]:
     """How well each turn matches the question by itself, best first."""
     best_bm25 = max((candidate.bm25 for candidate in candidates), default=0.0) or 1.0
-    days = told_between(question)
+    days = question.told_between
 
     def match(turn: Candidate) -> float:
         by_them = any(person.spoke(turn.speaker, turn.speaker_id) for person in question.people)

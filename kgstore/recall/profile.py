@@ -1,38 +1,68 @@
 """What a view knows of one name."""
 
 from collections import Counter
+from collections.abc import Iterator, Sequence
 
 from kgstore.errors import NotFoundError
-from kgstore.graph.edges import owners
+from kgstore.graph.edges import Edge, owners
 from kgstore.graph.keys import handle
 from kgstore.graph.postings import any_of
 from kgstore.graph.view import ViewReads
 from kgstore.language.terms import fold, words
-from kgstore.model import Profile
-from kgstore.recall.people import People
-from kgstore.recall.relations import relations_of
+from kgstore.model import Event, Period, Profile, Source
+from kgstore.recall.history import History
+from kgstore.recall.relations import Grouped, Past, by_person, is_history
 
 _RELATED = 10
 
 
-def profile(reads: ViewReads, name: str, limit: int) -> Profile:
-    person = next(iter(People.of(reads).called(words(name))), None)
-    handles = {handle(each) for each in (name, *(person.names if person else ()))}
+def profile(reads: ViewReads, history: History, name: str, limit: int) -> Profile:
+    people = history.people.called(words(name))
+    names = {name, *(other for person in people for other in person.names)}
+    handles = set(map(handle, names))
     postings = reads.postings(any_of("reach", sorted(handles)))
-    edges = reads.edges(reads.read("assertions_on", postings=postings, limit=limit + 1))
-    if not edges and not person:
+    found = reads.edges(reads.read("assertions_on", postings=postings, limit=limit + 1))
+    if not found and not people:
         raise NotFoundError(f'Nothing is known of "{name}". `kgstore ask` searches the turns for words.')
-    complete, edges = len(edges) <= limit, edges[:limit]
-    ends = [end for edge in edges for end in (edge.subject, edge.value)]
+    past = history.past(found[:limit])
+    # What is said of them comes before what is said of their things, and of others.
+    ordered = sorted(
+        found[:limit],
+        key=lambda edge: (handle(edge.subject) not in handles, fold(edge.subject), edge.relation),
+    )
+    edges = [own for edge in ordered for own in by_person(edge, history.people, names)]
+    grouped = Grouped(((edge, float(len(edge.sayings))) for edge in edges), past)
+    sources = reads.sources(grouped.turns())
+
+    ends = [end for edge in ordered for end in (edge.subject, edge.value)]
     spellings = (each for end in ends for each in (end, end.rpartition("'s ")[0]) if handle(each) in handles)
     others = Counter(
         end for end in ends if end[0].isupper() and handles.isdisjoint(map(handle, (end, *owners(end))))
     )
-    # What is said of them comes before what is said of their things, and of others.
-    edges.sort(key=lambda edge: (handle(edge.subject) not in handles, fold(edge.subject), edge.relation))
     return Profile(
-        name=person.name if person else next(spellings, name),
-        relations=relations_of(reads, ((edge, float(len(edge.sayings))) for edge in edges)),
+        name=" and ".join(person.name for person in people) or next(spellings, name),
+        relations=grouped.relations(sources),
+        timeline=tuple(
+            sorted(_events(edges, sources, past), key=lambda event: (event.when.start, event.when.end))
+        ),
         related=tuple(other for other, _ in others.most_common(_RELATED)),
-        complete=complete,
+        complete=len(found) <= limit,
     )
+
+
+def _events(edges: Sequence[Edge], sources: dict[str, Source], past: Past) -> Iterator[Event]:
+    for edge in edges:
+        history = is_history(edge, past)
+        for saying in edge.sayings:
+            said = Period(start=saying.at.date(), end=saying.at.date()) if saying.at else None
+            when = saying.when or (said if history or saying.tense == "past" else None)
+            if when and saying.turn in sources:
+                yield Event(
+                    when=when,
+                    dated=saying.when is not None,
+                    subject=edge.subject,
+                    relation=edge.relation,
+                    value=edge.value,
+                    history=history,
+                    source=sources[saying.turn],
+                )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 from typing import Literal
 
 import regex
@@ -19,8 +19,14 @@ MAX_WORDS = 100
 _MAX_NAME = 8
 
 Kind = Literal["when", "how long", "how many", "where", "who", "why", "how", "whether", "what"]
+Time = Literal["present", "past", "former"]
+""""former" asks for what no longer holds."""
+
+TOLD_WITHIN = timedelta(days=7)
+"""People tell of a thing some days after it, and seldom more than a day before."""
 
 _FRAMING = word_set("question_words")
+_USED_TO = (["use", "to"], ["used", "to"])
 _ASKER = frozenset({"i", "my", "mine", "myself"})
 _NEGATION = regex.compile(r"\b(?:not|never|cannot)\b|n't\b")
 _ADVICE = regex.compile(r"\b(?:how (?:do|can|would|should)|can|could|should) i\b")
@@ -31,6 +37,14 @@ _SOUGHT = regex.compile(
 _SET = regex.compile(
     r"\b(?:has|have) (?:\S+ ){1,4}\w+|\b(?:what|which) (?:\w+ ){0,3}\w+[^\Ws]s (?:do|does|did|is|are|has|have)\b"
     r"|\b(?:what|who) are\b|\bhow many\b|\bboth\b"
+)
+_TENSES: tuple[tuple[Time, regex.Pattern[str]], ...] = (
+    (
+        "former",
+        regex.compile(r"\b(?:before|previous(?:ly)?|former(?:ly)?|earlier|used? to|in the past|no longer)\b"),
+    ),
+    ("present", regex.compile(r"\b(?:do|does|is|are|am|now|currently|still)\b")),
+    ("past", regex.compile(r"\b(?:did|was|were|has|have|had|\w+ed)\b")),
 )
 _KINDS: tuple[tuple[Kind, regex.Pattern[str]], ...] = (
     ("when", regex.compile(r"^(?:\w+ )?when\b|\b(?:what|which) (?:date|day|week|month|year)\b|\bwhen\W*$")),
@@ -56,6 +70,8 @@ class Question:
     """Folded, without its dates."""
     people: tuple[Person, ...]
     """The speakers that it names, in order."""
+    namesakes: tuple[Person, ...]
+    """Several of those, where one of its names could be any of them."""
     focus: tuple[str, ...]
     """Its terms, less those of its people and its dates."""
     proper: frozenset[str]
@@ -64,6 +80,7 @@ class Question:
     """The terms of the focus that only say what sort of thing is wanted: "cities" in "Which cities …"."""
     period: Period | None
     kind: Kind
+    tense: Time
     negated: bool
     wants_set: bool
     """It asks for all of something ("Which cities has …"), not for one fact."""
@@ -75,6 +92,16 @@ class Question:
     @property
     def speakers(self) -> frozenset[str]:
         return frozenset(name for person in self.people for name in person.names)
+
+    @property
+    def told_between(self) -> tuple[date, date] | None:
+        """The days on which people would have spoken of its period."""
+        if self.period is None:
+            return None
+        day = timedelta(days=1)
+        return max(self.period.start, date.min + day) - day, min(
+            self.period.end, date.max - TOLD_WITHIN
+        ) + TOLD_WITHIN
 
     @property
     def terms(self) -> list[str]:
@@ -92,10 +119,9 @@ class Question:
 
 
 def understand(reads: ViewReads, text: str, me: str | None) -> Question:
-    """`text` as a question to this view."""
-    return parse_question(
-        text, People.of(reads), me, date.fromisoformat(reads.until) if reads.until else None
-    )
+    """`text` as a question to this view. Its "last week" counts from the view's last day, not from the clock."""
+    last_day = reads.totals.last_day
+    return parse_question(text, People.of(reads), me, date.fromisoformat(last_day) if last_day else None)
 
 
 def parse_question(text: str, people: People, me: str | None, today: date | None) -> Question:
@@ -111,42 +137,47 @@ def parse_question(text: str, people: People, me: str | None, today: date | None
     }
     folded = fold(text)
     about_asker = not _ASKER.isdisjoint(tokens) and not _ADVICE.search(folded)
-    asker = next(iter(people.called(words(me))), None) if me and about_asker else None
+    people.prepare([*tokens, *words(me or "")])
+    asker = people.called(words(me)) if me and about_asker else ()
     named = list(_named(tokens, capitalised, people, asker))
     taken = {index for span, _ in named for index in span}
+    taken |= {index for index, word in enumerate(tokens) if tokens[index : index + 2] in _USED_TO}
     kept = [word for index, word in enumerate(tokens) if index not in taken and word not in STOP_WORDS]
     focus = [word for word in kept if word not in _FRAMING] or ([] if named else kept)
-    kind = next((kind for kind, pattern in _KINDS if pattern.search(folded)), "what")
+    kind: Kind = next((kind for kind, pattern in _KINDS if pattern.search(folded)), "what")
     return Question(
         text=text,
         words=tuple(tokens),
-        people=tuple(dict.fromkeys(person for _, person in named)),
+        people=tuple(dict.fromkeys(person for _, found in named for person in found)),
+        namesakes=next((found for _, found in named if len(found) > 1), ()),
         focus=tuple(dict.fromkeys(map(stem, focus))),
         proper=frozenset(stem(word) for word in focus if word in capitalised),
         sought=frozenset(terms(sought[1]) if (sought := _SOUGHT.search(folded)) else ()),
         period=mentions[-1].period if mentions else None,
         kind=kind,
+        tense=next((tense for tense, pattern in _TENSES if pattern.search(folded)), "present"),
         wants_set=not mentions and kind != "when" and bool(_SET.search(folded)),
         negated=bool(_NEGATION.search(folded)),
         spoken=_spoken(fold(undated), [tokens[span.start : span.stop] for span, _ in named]),
-        asker_unknown=about_asker and asker is None,
+        asker_unknown=about_asker and not asker,
     )
 
 
 def _named(
-    tokens: Sequence[str], capitalised: set[str], people: People, asker: Person | None
-) -> Iterator[tuple[range, Person]]:
+    tokens: Sequence[str], capitalised: set[str], people: People, asker: tuple[Person, ...]
+) -> Iterator[tuple[range, tuple[Person, ...]]]:
     start = 0
     while start < len(tokens):
         end = start + 1
-        person = asker if tokens[start] in _ASKER else None
+        found = asker if tokens[start] in _ASKER else ()
         # "will" is no name, even where somebody is called Will.
-        if not person and (tokens[start] not in STOP_WORDS or tokens[start] in capitalised - _ASKER):
+        if not found and (tokens[start] not in STOP_WORDS or tokens[start] in capitalised - _ASKER):
             ends = range(min(start + _MAX_NAME, len(tokens)), start, -1)
-            found = ((end, person) for end in ends for person in people.called(tokens[start:end]))
-            end, person = next(found, (end, None))
-        if person:
-            yield range(start, end), person
+            end, found = next(
+                ((end, some) for end in ends if (some := people.called(tokens[start:end]))), (end, ())
+            )
+        if found:
+            yield range(start, end), found
         start = end
 
 

@@ -1,44 +1,86 @@
 """Edges as people read them: by subject and relation, each value once, with its turns."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
+from dataclasses import dataclass, field, replace
 
 from kgstore.graph.edges import Edge, Saying
-from kgstore.graph.view import ViewReads
-from kgstore.language.terms import fold
-from kgstore.model import Relation, Value
+from kgstore.language.terms import fold, words
+from kgstore.model import Relation, Source, Value
+from kgstore.recall.people import People
 
 MAX_SOURCES = 5
 """The turns cited for one value: the first that said it, and the latest."""
 
+Past = Set[tuple[str, str]]
+"""Sayings that are history, as the keys of their edge and their turn."""
 
-def relations_of(reads: ViewReads, scored: Iterable[tuple[Edge, float]]) -> tuple[Relation, ...]:
-    """Groups edges in the order given. The same assertion in several conversations is one value."""
-    groups: dict[tuple[str, str], dict[str, tuple[float, list[Saying]]]] = {}
-    for edge, score in scored:
-        values = groups.setdefault((fold(edge.subject), edge.relation), {})
-        values.setdefault(fold(edge.value), (score, []))[1].extend(edge.sayings)
-    cited = {
-        group: [(score, _telling(sayings)) for score, sayings in values.values()]
-        for group, values in groups.items()
-    }
-    sources = reads.sources(saying.turn for values in cited.values() for _, said in values for saying in said)
-    relations = []
-    for (_, relation), candidates in cited.items():
-        found = tuple(
-            Value(
-                value=sayings[0].value,
-                score=round(score, 4),
-                sources=turns,
-                when=next((saying.when for saying in sayings if saying.when), None),
-            )
-            for score, sayings in candidates
-            if (turns := tuple(sources[saying.turn] for saying in sayings if saying.turn in sources))
+
+def is_history(edge: Edge, past: Past) -> bool:
+    return all((edge.key, saying.turn) in past for saying in edge.sayings)
+
+
+def by_person(edge: Edge, people: People, names: Iterable[str]) -> list[Edge]:
+    """`edge` under its subject's own name, if that is one of `names`. Namesakes get an edge each."""
+    if words(edge.subject) not in map(words, names):
+        return [edge]
+    sayings: dict[str, list[Saying]] = {}
+    for saying in edge.sayings:
+        person = people.meant(saying.subject, saying, edge.conversation)
+        subject = person.name if person else saying.subject
+        sayings.setdefault(subject, []).append(saying._replace(subject=subject))
+    return [replace(edge, sayings=tuple(own)) for own in sayings.values()]
+
+
+@dataclass
+class _Said:
+    score: float
+    history: bool = True
+    sayings: list[Saying] = field(default_factory=list)
+
+    def cited(self) -> list[Saying]:
+        ordered = sorted(
+            self.sayings, key=lambda saying: saying.at.timestamp() if saying.at else -float("inf")
         )
-        if found:
-            relations.append(Relation(subject=candidates[0][1][0].subject, relation=relation, values=found))
-    return tuple(relations)
+        return ordered[:1] + ordered[1:][1 - MAX_SOURCES :]
 
 
-def _telling(sayings: Sequence[Saying]) -> list[Saying]:
-    ordered = sorted(sayings, key=lambda saying: saying.at.timestamp() if saying.at else -float("inf"))
-    return ordered[:1] + ordered[1:][1 - MAX_SOURCES :]
+class Grouped:
+    """Edges in the order given. The same assertion in several conversations is one value."""
+
+    def __init__(self, scored: Iterable[tuple[Edge, float]], past: Past) -> None:
+        self._groups: dict[tuple[str, str], dict[str, _Said]] = {}
+        for edge, score in scored:
+            values = self._groups.setdefault((fold(edge.subject), edge.relation), {})
+            said = values.setdefault(fold(edge.value), _Said(score))
+            said.history &= is_history(edge, past)
+            said.sayings += [saying for saying in edge.sayings if saying not in said.sayings[-MAX_SOURCES:]]
+
+    def turns(self) -> list[str]:
+        """The keys of the turns to cite."""
+        return [
+            saying.turn
+            for values in self._groups.values()
+            for said in values.values()
+            for saying in said.cited()
+        ]
+
+    def relations(self, sources: dict[str, Source]) -> tuple[Relation, ...]:
+        return tuple(
+            Relation(subject=next(iter(values.values())).sayings[0].subject, relation=relation, values=found)
+            for (_, relation), values in self._groups.items()
+            if (found := _values(list(values.values()), sources))
+        )
+
+
+def _values(candidates: Sequence[_Said], sources: dict[str, Source]) -> tuple[Value, ...]:
+    return tuple(
+        Value(
+            value=said.sayings[0].value,
+            score=round(said.score, 4),
+            sources=turns,
+            when=next((saying.when for saying in said.cited() if saying.when), None),
+            history=said.history,
+        )
+        for said in candidates
+        if (turns := tuple(sources[saying.turn] for saying in said.cited() if saying.turn in sources))
+    )

@@ -8,7 +8,7 @@ import regex
 
 from kgstore.language.sentences import is_question
 from kgstore.language.wordlists import word_set
-from kgstore.recall.candidates import Candidate, told_between
+from kgstore.recall.candidates import Candidate
 from kgstore.recall.question import Question
 
 Signals = dict[str, float]
@@ -31,7 +31,7 @@ def signals(
 ) -> list[Signals]:
     """The signals of each candidate, given the weight of each term and the walk's best fit on each turn."""
     pool = _Pool(candidates, weights)
-    days = told_between(question)
+    days = question.told_between
     whose = _Whose(question)
     asks_time = question.kind in ("when", "how long")
     result = []

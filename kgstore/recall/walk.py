@@ -15,11 +15,12 @@ from kgstore.graph.keys import handle
 from kgstore.graph.postings import all_of, any_of, either
 from kgstore.graph.view import ViewReads
 from kgstore.language.terms import terms, words
+from kgstore.recall.matching import falls_in
 from kgstore.recall.question import Question
 
 SHORTLIST = 100
 """How many assertions are weighed in full. Each new term of theirs costs a count over the view."""
-DISCOUNTS = {"speaker": 0.6, "polarity": 0.5}
+DISCOUNTS = {"speaker": 0.8, "period": 0.25, "polarity": 0.5}
 _MAX_ANCHORS = 250
 """Lucene takes 1,024 clauses."""
 
@@ -34,6 +35,8 @@ class Step:
     """The name that it was reached from."""
     stands_on: Literal["subject", "value", "speaker"]
     """What that name is to it. "speaker": they said it, of something else."""
+    implies: frozenset[str] | None = None
+    """For a single-valued relation, the question's terms that it answers in other words: "live", for "move to"."""
 
 
 def walk(reads: ViewReads, question: Question) -> list[list[Step]]:
@@ -71,8 +74,16 @@ def reach_parameters(reads: ViewReads, question: Question) -> Row | None:
         "anchors": anchors,
         "speakers": speakers,
         "weights": weights,
+        "period": _period(question),
         "limit": SHORTLIST,
     }
+
+
+def _period(question: Question) -> Row | None:
+    if not question.period or not question.told_between:
+        return None
+    days = (question.period.start, question.period.end, *question.told_between)
+    return dict(zip(("from", "to", "told_from", "told_to"), map(str, days), strict=True))
 
 
 def fit_parameters(reads: ViewReads, question: Question, reached: list[Row]) -> Row:
@@ -117,14 +128,16 @@ def _singular_and_plural(name: str) -> list[str]:
     return [name, f"{name[:-1]}ies" if name.endswith("y") else f"{name}s"]
 
 
-def cited_turns(relations: list[list[Step]]) -> Iterator[tuple[str, Step]]:
+def cited_turns(relations: list[list[Step]], question: Question) -> Iterator[tuple[str, Step]]:
     """The keys of the turns behind a walk, each once: a turn for each value, then the restatements."""
     turns: set[str] = set()
     values: set[tuple[object, ...]] = set()
     steps = [step for relation in relations for step in relation]
     for step in steps:
         value = (step.edge.relation, *words(step.edge.subject), None, *words(step.edge.value))
-        keys = [saying.turn for saying in step.edge.sayings]
+        keys = [
+            each.turn for each in sorted(step.edge.sayings, key=lambda each: not falls_in(question, each))
+        ]
         if value not in values and turns.isdisjoint(keys):
             turns.add(keys[0])
             yield keys[0], step

@@ -1,0 +1,17 @@
+// The assertions that may set or end a value, the latest first, with the places of their turns.
+// $conversations: the keys of the view's conversations
+// $until: the last day that counts, as YYYY-MM-DD, or null
+// $postings: a query for them
+// $limit: how many at most
+CALL db.index.fulltext.queryRelationships('kgstore_assertion_postings', $postings)
+YIELD relationship AS assertion
+WHERE assertion.conversation IN $conversations
+  AND ($until IS NULL OR any(at IN assertion.said_at WHERE '' < left(at, 10) <= $until))
+WITH assertion
+ORDER BY assertion.said_at[-1] DESC, assertion.kg_id
+LIMIT $limit
+RETURN assertion {
+  key: assertion.kg_id, .conversation, .relation,
+  .docs, .subjects, .values, .speakers, .speaker_ids, .said_at, .tenses, .periods, .ended
+} AS assertion,
+COLLECT { UNWIND assertion.docs AS doc OPTIONAL MATCH (turn:Turn {kg_id: doc}) RETURN turn.place } AS places

@@ -1,0 +1,30 @@
+"""Questions about a single-valued relation, which any of its verbs can answer: "live" by "move to"."""
+
+from kgstore.language.terms import stem, terms, words
+from kgstore.recall.history import History
+from kgstore.recall.matching import PARTICLES
+from kgstore.recall.question import Question
+from kgstore.recall.walk import Step
+
+_HARMLESS = frozenset({"for", "as", "of", "before"})
+
+
+def slot_steps(question: Question, history: History) -> list[Step]:
+    """Every value that the question's names have or have had for the relation that it asks about."""
+    asked = {*question.words, *map(stem, question.words)}
+    ways = [
+        (slot, way)
+        for slot in history.slots
+        for way in map(words, slot.asks)
+        if all(word in asked or stem(word) in asked for word in way)
+        # "Who does Ana live with?" and "Where does she work out?" ask something else.
+        and PARTICLES.intersection(question.words) <= _HARMLESS.union(way)
+    ]
+    if not ways or question.kind not in ("where", "who", "what", "whether") or question.negated:
+        return []
+    slot, way = max(ways, key=lambda pair: len(pair[1]))
+    implies = set(terms(" ".join(way)))
+    if "before" in question.words:  # "… before Lisbon?"
+        implies.update(terms(" ".join(question.words[question.words.index("before") :])))
+    names = question.speakers or {" ".join(phrase) for phrase in question.phrases()}
+    return [Step(edge, 1.0, 1.0, "", "subject", frozenset(implies)) for edge in history.of_slot(slot, names)]

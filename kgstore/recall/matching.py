@@ -1,0 +1,104 @@
+"""How one assertion stands to a question: whose it is, what it adds, and whether it is of the right kind."""
+
+from kgstore.graph.edges import Edge, Saying
+from kgstore.language.terms import STOP_WORDS, stem, terms, words
+from kgstore.language.wordlists import lines
+from kgstore.recall.question import Question
+
+_CLASSES = {name: frozenset(members) for name, *members in map(str.split, lines("relation_words"))}
+PARTICLES, LIKING = _CLASSES["particle"], _CLASSES["liking"]
+_PREPOSITIONS = _CLASSES["place"] | PARTICLES
+
+
+def wanted_end(question: Question, edge: Edge) -> str | None:
+    """What the edge tells that the question does not."""
+    value_given = _is_given(question, edge.value)
+    if not _is_given(question, edge.subject) and (value_given or question.kind == "who"):
+        return f"{edge.subject} ({edge.relation})" if is_hedged(question, edge) else edge.subject
+    if value_given:
+        return None
+    return f"{edge.relation} {edge.value}" if is_hedged(question, edge) else edge.value
+
+
+def suits(question: Question, edge: Edge) -> bool:
+    """Whether the edge adds the kind of thing that is asked for."""
+    wanted, last = wanted_end(question, edge), edge.relation.split()[-1]
+    if not wanted:
+        return False
+    if question.kind == "where":
+        named_object = last not in _PREPOSITIONS and wanted[0].isupper()
+        return last in _CLASSES["place"] or last in question.words or named_object
+    return question.kind not in ("how many", "how long") or is_quantity(wanted)
+
+
+def is_of_another(question: Question, edge: Edge) -> bool:
+    """Whether it is about somebody or something else than the question is: her sister, when Ana is asked of."""
+    if _is_given(question, edge.subject):
+        return bool(question.people) and not _is_theirs(question, edge)
+    asks_for_subject = question.kind in ("who", "what") and not _known(question).isdisjoint(terms(edge.value))
+    ends_at_them = any(_is_named(question, end) for end in (edge.subject, edge.value))
+    if question.people:
+        return not (asks_for_subject and ends_at_them)
+    # "the service" may stand for "billing service", but not where the question has a name of its own for it.
+    return not asks_for_subject and words(edge.subject)[-1:] not in ([word] for word in question.words)
+
+
+def is_negated(edge: Edge) -> bool:
+    return "not" in edge.relation.split()
+
+
+def is_hedged(question: Question, edge: Edge) -> bool:
+    """Whether it is a plan, a wish or a chance, where the question asks for a fact."""
+    hedges = [stem(word) for word in edge.relation.split()[:-1] if word in _CLASSES["hedge"]]
+    return bool(hedges) and _known(question).isdisjoint(hedges)
+
+
+def is_quantity(text: str) -> bool:
+    return any(word[0].isdigit() or word in _CLASSES["number"] for word in words(text))
+
+
+def agreement(question: Question, edge: Edge) -> int:
+    """Tells "give up" from "give", and "move from" from "move to"."""
+    free = _CLASSES["place"] if question.kind == "where" else frozenset()
+    return sum(
+        1 if word in question.words else -1
+        for word in edge.relation.split()[1:]
+        if word in _PREPOSITIONS - free
+    )
+
+
+def falls_in(question: Question, saying: Saying) -> bool:
+    """Whether it happened in the period that the question names or, being undated, was told then."""
+    if question.period is None or question.told_between is None:
+        return True
+    if saying.when:
+        return saying.when.start <= question.period.end and question.period.start <= saying.when.end
+    return bool(saying.at and question.told_between[0] <= saying.at.date() <= question.told_between[1])
+
+
+def _known(question: Question) -> set[str]:
+    return {*map(stem, question.words), *(stem(word) for name in _names(question) for word in words(name))}
+
+
+def _names(question: Question) -> set[str]:
+    return {*question.speakers, *(person.name for person in question.people)}
+
+
+def _is_given(question: Question, end: str) -> bool:
+    known = _known(question)
+    return all(word in STOP_WORDS or stem(word) in known for word in words(end))
+
+
+def _is_named(question: Question, end: str) -> bool:
+    """Whether `end` is somebody that the question names, or a thing of theirs."""
+    owner = words(end.partition("'s ")[0])
+    return any(owner == words(name) for name in _names(question))
+
+
+def _is_theirs(question: Question, edge: Edge) -> bool:
+    said_by_them = any(
+        person.spoke(each.speaker, each.speaker_id or None)
+        for person in question.people
+        for each in edge.sayings
+    )
+    return said_by_them or _is_named(question, edge.subject) or _is_named(question, edge.value)

@@ -1,0 +1,144 @@
+"""The answer that the best turns give in their own words, where no assertion has it all."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import regex
+
+from kgstore.graph.edges import Edge
+from kgstore.language.dates import find_periods
+from kgstore.language.sentences import is_question, sentences
+from kgstore.language.terms import STOP_WORDS, terms, words
+from kgstore.language.wordlists import word_set
+from kgstore.model import Period, Source, Tense
+from kgstore.recall.matching import is_hedged, is_negated, is_of_another, is_quantity, suits, wanted_end
+from kgstore.recall.question import Question
+from kgstore.recall.reply import Reply, listed
+
+_CHATTER = word_set("chatter")
+_CLAUSE = regex.compile(
+    r"\s[-–—]+\s|[;:]\s|[()\[\]–—]|,? (?:but|so|which) |(?:,|,? and) (?=(?:i|it|we|they|he|she|that)\b)",
+    regex.I,
+)
+_TOKEN = regex.compile(r"[\w$€£#@][\w'’$%+#./:-]*(?<![./:-])")
+_TITLE = regex.compile(r"[\"“]([^\"“”]{2,80}?)[.,!]?[\"”]")
+_FUTURE = regex.compile(
+    r"\b(?:will|gonna|going to|planning|plan to|next|tomorrow|is|are)\b|['’]ll\b", regex.I
+)
+_DOUBT = regex.compile(r"\b(?:not|never|no longer|cannot|if|might|maybe|used to)\b|n['’]t\b", regex.I)
+_CHARACTERS = 2_000
+_MAX_WORDS = 16
+_MAX_SENTENCE = 300
+
+
+@dataclass(frozen=True)
+class Passage:
+    """The sentence of a turn that has most of a question's focus, and the assertions in it."""
+
+    turn: Source
+    text: str
+    edges: tuple[Edge, ...]
+
+
+def best_passage(
+    question: Question, weights: Mapping[str, float], turn: Source, edges: Sequence[Edge]
+) -> Passage:
+    """`edges` are those of the whole turn."""
+
+    def promise(sentence: str) -> tuple[bool, float, int]:
+        held = set(terms(sentence))
+        tells = not is_question(sentence) and bool(_spans(question, sentence))
+        telling = [word for word in words(sentence) if not _is_empty(word)]
+        return tells, sum(weight for term, weight in weights.items() if term in held), min(len(telling), 4)
+
+    best = max(sentences(turn.text[:_CHARACTERS]), key=promise)
+    held = {*terms(best), *terms(turn.speaker)}
+    return Passage(turn, best, tuple(edge for edge in edges if held.issuperset(terms(edge.value))))
+
+
+def is_about_another(question: Question, passage: Passage) -> bool:
+    """Whether the question's verb is there, and always has another subject: "My sister lives in Oslo"."""
+    alike = [edge for edge in passage.edges if not set(question.focus).isdisjoint(terms(edge.relation))]
+    return bool(alike) and all(is_of_another(question, edge) for edge in alike)
+
+
+def reply_from(question: Question, passages: Sequence[Passage]) -> Reply:
+    """From the first passage or, if a set is wanted, from each that names something."""
+    first = passages[0]
+    sentence = first.text if len(first.text) <= _MAX_SENTENCE else f"{first.text[:_MAX_SENTENCE]}…"
+    if question.kind == "when":
+        return _time(question, first)
+    # A reason or a manner does not fit in a phrase, and a phrase cut from a denial says the opposite.
+    if question.kind in ("whether", "why") or _DOUBT.search(first.text):
+        return Reply(sentence)
+    wanted = passages if question.wants_set and question.kind != "how many" else passages[:1]
+    if values := [value for passage in wanted if (value := _value(question, passage))]:
+        return Reply(listed(values))
+    spans = _spans(question, first.text)
+    return Reply(max(spans, key=lambda span: span[0])[1] if spans else sentence)
+
+
+def _time(question: Question, passage: Passage) -> Reply:
+    said_on = passage.turn.at.date() if passage.turn.at else None
+    dated = [saying.when for edge in passage.edges for saying in edge.sayings if saying.at == passage.turn.at]
+    tense: Tense = (
+        "future" if _FUTURE.search(passage.text) and not {"did", "was"} & set(question.words) else "past"
+    )
+    for text in (passage.text, passage.turn.text[:_CHARACTERS]):
+        dated += [mention.period for mention in find_periods(text, said_on, tense)]
+    if when := next(filter(None, dated), None):
+        return Reply(str(when), when=when)
+    if said_on is None:
+        return Reply(None, note="The turn that tells of it has no date.")
+    day = Period(start=said_on, end=said_on)
+    return Reply(
+        str(day), when=day, note="That is the day it was said. The turn does not tell when it happened."
+    )
+
+
+def _value(question: Question, passage: Passage) -> str | None:
+    """A title in quotation marks, or the end of the assertion that shares most with the question."""
+    focus = set(question.focus)
+    if titles := [title for title in _TITLE.findall(passage.text) if set(terms(title)) - focus]:
+        return str(titles[0])
+    shared = {
+        edge: len(focus.intersection(terms(str(edge))))
+        for edge in passage.edges
+        if suits(question, edge) and not is_negated(edge) and not is_hedged(question, edge)
+    }
+    best = max(shared, key=shared.__getitem__, default=None)
+    if best is None or not (question.wants_set or focus.intersection(terms(best.relation))):
+        return None
+    return wanted_end(question, best)
+
+
+def _spans(question: Question, sentence: str) -> list[tuple[tuple[bool, float], str]]:
+    """The stretches of a sentence between the question's words, each with how likely an answer it is."""
+    given = set(question.terms)
+    spans = []
+    after_match = False
+    for clause in _CLAUSE.split(sentence):
+        tokens = list(_TOKEN.finditer(clause))
+        hits = [not given.isdisjoint(terms(token[0])) for token in tokens]
+        for start, end in _runs(tokens, hits):
+            text = clause[tokens[start].start() : tokens[min(end, start + _MAX_WORDS) - 1].end()]
+            counts = question.kind in ("how many", "how long") and is_quantity(text)
+            near = 2 * any(hits) + after_match + any(hits[:start])
+            spans.append(((counts, near + 0.7 * min(len(terms(text)), 4)), text))
+        after_match = any(hits)
+    return spans
+
+
+def _runs(tokens: Sequence[regex.Match[str]], hits: Sequence[bool]) -> Iterator[tuple[int, int]]:
+    """The runs of tokens between hits, less empty words at their ends, with the hit that heads each."""
+    start = 0
+    for end in [*(index for index, hit in enumerate(hits) if hit), len(tokens)]:
+        telling = [index for index in range(start, end) if not all(map(_is_empty, words(tokens[index][0])))]
+        if telling:
+            headed = end < len(tokens) and telling[-1] == end - 1 and telling[0] > 0
+            yield telling[0], telling[-1] + 1 + headed
+        start = end + 1
+
+
+def _is_empty(word: str) -> bool:
+    return word in STOP_WORDS or word in _CHATTER

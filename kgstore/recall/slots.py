@@ -1,0 +1,96 @@
+"""Single-valued relations, such as home and employer, from `data/relations.toml` and the user's own file."""
+
+import tomllib
+from collections.abc import Callable
+from functools import cache, lru_cache
+from importlib.resources import files
+from pathlib import Path
+from typing import Literal
+
+from pydantic import TypeAdapter, ValidationError
+
+from kgstore.errors import InputError
+from kgstore.language.embedding import Embedder, Vector
+from kgstore.language.terms import words
+from kgstore.language.wordlists import word_set
+from kgstore.model import Model
+
+_JOB_TITLES = word_set("job_titles")
+_DOUBTFUL = -0.1
+"""How much nearer to something unlike a value may be, in cosine, and still be taken."""
+
+
+class MayStart(Model):
+    """Relations that set the value only if it is the right kind of thing: "move to Lisbon", not "to Postgres"."""
+
+    relations: frozenset[str]
+    like: str
+    unlike: tuple[str, ...]
+
+
+class Slot(Model):
+    asks: tuple[str, ...] = ()
+    holds: frozenset[str] = frozenset()
+    starts: frozenset[str] = frozenset()
+    ends: frozenset[str] = frozenset()
+    may_start: MayStart | None = None
+    values: Literal["any", "names", "organisations", "occupations"] = "any"
+
+    @property
+    def relations(self) -> frozenset[str]:
+        denials = {f"not {relation}" for relation in self.holds}
+        return self.holds.union(
+            self.starts, self.ends, denials, self.may_start.relations if self.may_start else ()
+        )
+
+    def takes(self, relation: str, value: str, embedder: Callable[[], Embedder]) -> bool:
+        """Whether `value` is one of the slot's: "live in fear" names no home."""
+        if self.values == "occupations":
+            return relation not in ("be", "not be", "become") or not _JOB_TITLES.isdisjoint(words(value))
+        if self.values != "any" and not _is_name(value):
+            return False
+        if self.may_start and relation in self.may_start.relations:
+            model = embedder()
+            like, *unlike = (
+                _vector(model, value) @ _vector(model, kind)
+                for kind in (self.may_start.like, *self.may_start.unlike)
+            )
+            return bool(like - max(unlike, default=0.0) > _DOUBTFUL)
+        return True
+
+
+def _is_name(value: str) -> bool:
+    """Capitalised, or in a script that has no capitals. "Ana's flat" is no name, whatever its owner's."""
+    return not value.rpartition("'s ")[2].islower()
+
+
+@lru_cache(maxsize=4096)
+def _vector(embedder: Embedder, text: str) -> Vector:
+    return embedder.embed(text)
+
+
+_SLOTS = TypeAdapter(dict[str, Slot])
+
+
+@cache
+def _built_in() -> dict[str, Slot]:
+    text = (files("kgstore.recall") / "data" / "relations.toml").read_text(encoding="utf-8")
+    return _SLOTS.validate_python(tomllib.loads(text))
+
+
+def load_slots(own: Path | None) -> list[Slot]:
+    """The built-in slots and those in the file `own`, which replace any of the same name."""
+    if own is None:
+        return list(_built_in().values())
+    try:
+        return list(
+            (
+                _built_in() | _SLOTS.validate_python(tomllib.loads(own.read_text(encoding="utf-8-sig")))
+            ).values()
+        )
+    except ValidationError as error:
+        first = error.errors()[0]
+        cause = f"{'.'.join(map(str, first['loc']))}: {first['msg'].lower()}"
+    except (OSError, ValueError) as error:
+        cause = str(error)
+    raise InputError(f"{own}: {cause}. Correct the file, or unset KGSTORE_RELATIONS.")

@@ -1,0 +1,82 @@
+"""How a view's turns and assertions use some names. Each function is one query, however many names."""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from kgstore.graph.connection import Row
+from kgstore.graph.postings import any_of
+from kgstore.graph.view import ViewReads
+from kgstore.language.terms import stem, terms
+from kgstore.recall.names import Key, full_names, key_of
+from kgstore.recall.nicknames import CLAIM_PHRASES
+from kgstore.recall.speakers import Voice
+
+MAX_TURNS = 500
+"""For a nickname, and for each way of claiming one."""
+MAX_ENDS = 1000
+_CHARACTERS = 2000
+
+
+class Spoken(NamedTuple):
+    conversation: str
+    voice: Voice
+    text: str
+    beside: list[Voice]
+
+
+class FullName(NamedTuple):
+    name: str
+    conversations: frozenset[str]
+    """Those that assert something of it."""
+
+
+def claiming_turns(reads: ViewReads) -> list[Spoken]:
+    """The turns in which somebody may be saying what to call them."""
+    searches = [_search(reads, word, phrases) for word, phrases in CLAIM_PHRASES.items()]
+    return [turn for turns in _turns(reads, searches).values() for turn in turns]
+
+
+def turns_using(reads: ViewReads, nicknames: Collection[str]) -> dict[str, list[Spoken]]:
+    return _turns(reads, [_search(reads, nickname) for nickname in nicknames]) if nicknames else {}
+
+
+def asserted_full_names(reads: ViewReads, firsts: Collection[Key]) -> dict[Key, dict[Key, FullName]]:
+    """For each first name, the longer names that begin with it."""
+    found: dict[Key, dict[Key, FullName]] = {first: {} for first in firsts}
+    # "Will" is no term, so all of the view's assertions are searched for it.
+    wanted = [
+        {
+            "first": first,
+            "word": first[-1],
+            "postings": reads.postings(*(any_of("terms", [term]) for term in terms(" ".join(first)))),
+        }
+        for first in firsts
+    ]
+    for row in reads.read("full_names", names=wanted, limit=MAX_ENDS) if wanted else ():
+        names = found[first := tuple(row["first"])]
+        for end, conversations in sorted(row["ends"]):
+            for name in full_names(end, first):
+                seen = names.get(key_of(name), FullName(name, frozenset()))
+                names[key_of(name)] = FullName(seen.name, seen.conversations.union(conversations))
+    return found
+
+
+def _search(reads: ViewReads, word: str, phrases: Sequence[str] = ()) -> Row:
+    return {"name": word, "postings": reads.postings(any_of("terms", [stem(word)])), "phrases": list(phrases)}
+
+
+def _turns(reads: ViewReads, searches: list[Row]) -> dict[str, list[Spoken]]:
+    ids = reads.totals.ids
+    return {
+        row["name"]: [
+            Spoken(
+                key,
+                Voice.of(speaker, speaker_id, ids[key]),
+                text,
+                [Voice.of(other, other_id, ids[key]) for other, other_id in beside],
+            )
+            for key, speaker, speaker_id, text, beside in row["turns"]
+            if key in ids
+        ]
+        for row in reads.read("name_uses", searches=searches, limit=MAX_TURNS, characters=_CHARACTERS)
+    }
