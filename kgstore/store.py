@@ -1,19 +1,21 @@
 """`Store`: one space of a Neo4j database, and everything that changes it."""
 
+import os
 import uuid
 from collections import Counter
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from functools import partial
-from typing import TYPE_CHECKING, Literal, Self
+from typing import TYPE_CHECKING, BinaryIO, Literal, Self
 
 from neo4j import Driver
 from pydantic import ValidationError
 
 from kgstore.errors import IngestError, IngestInterrupt, InputError, NotFoundError
-from kgstore.graph import schema
+from kgstore.graph import links, schema
 from kgstore.graph.access import AccessChange
 from kgstore.graph.aliases import alias_key, remove_aliases, set_alias
+from kgstore.graph.backup import access_of, restore_records
 from kgstore.graph.connection import Database
 from kgstore.graph.space import Space
 from kgstore.graph.view import Views
@@ -39,6 +41,8 @@ class Store:
 
     def __init__(self, database: Database, space: str, settings: Settings, progress: Progress) -> None:
         self.space = space
+        self.me = settings.me or "me"
+        """What the owner is called in conversations."""
         self._database, self._settings, self._progress = database, settings, progress
         self._space = Space(database, space)
         self._views = Views(database, self._space.keys)
@@ -90,11 +94,11 @@ class Store:
     def view(self, *readers: str) -> View:
         """What any of `readers` may read. With none, that is what `everyone` may: never everything."""
         names = [checked_name(reader, "reader") for reader in readers if reader.strip()]
-        return View(partial(self._views.of_readers, names), self._embedder, self._settings)
+        return View(partial(self._views.of_readers, names), self._embedder, self._settings, self._progress)
 
     def owner_view(self) -> View:
         """Everything in the space."""
-        return View(self._views.of_owner, self._embedder, self._settings)
+        return View(self._views.of_owner, self._embedder, self._settings, self._progress)
 
     def ingest(
         self,
@@ -140,6 +144,18 @@ class Store:
             raise IngestError(intake.summary())
         return intake.summary()
 
+    def restore(self, backup: str | os.PathLike[str] | BinaryIO) -> IngestSummary:
+        """Loads the owner's turn-file export: its turns, then its grants, aliases and markers.
+
+        The file decides who may read what, so it must be one that you trust.
+        """
+        from kgstore.interop.backup import open_backup
+
+        with open_backup(backup) as (path, has_turns, records):
+            summary = self.ingest(path, format="turns", encoding="utf-8") if has_turns else IngestSummary()
+        restore_records(self._space, records)
+        return summary
+
     def add(
         self,
         conversation: str,
@@ -182,6 +198,25 @@ class Store:
     def revoke(self, reader: str, *conversations: str) -> None:
         """Takes the grant away, and keeps later ingests from making it again."""
         self._change_access(conversations, AccessChange(revoke=_readers(reader)))
+
+    def readers(self, conversation: str) -> list[str] | None:
+        """Who has been granted a conversation, or None if there is no such conversation."""
+        key = self._space.keys.conversation(checked_name(conversation, "conversation id"))
+        access = access_of(self._database.read_latest, [key]).get(key)
+        return sorted({reader for reader, _ in access.grants}) if access else None
+
+    def link(self, label: str, property: str, *, dry_run: bool = False) -> links.Linking:
+        """Joins each of our names to the one other node with `label` whose `property` is that name."""
+        label, property = checked_name(label, "label"), checked_name(property, "property")
+        return links.link(self._space, label, property, dry_run)
+
+    def unlink(
+        self, label: str | None = None, property: str | None = None, *, dry_run: bool = False
+    ) -> links.Linking:
+        """Removes the edges that `link` made: all of them, or those made with `label` and `property`."""
+        label = None if label is None else checked_name(label, "label")
+        property = None if property is None else checked_name(property, "property")
+        return links.unlink(self._space, label, property, dry_run)
 
     def alias(
         self,

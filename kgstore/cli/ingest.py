@@ -63,6 +63,9 @@ def ingest(
     include_forgotten: Annotated[
         bool, typer.Option("--include-forgotten", help="Take in what was forgotten, too.")
     ] = False,
+    restore: Annotated[
+        bool, typer.Option("--restore", help="Load a backup, with its grants, aliases and forget markers.")
+    ] = False,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show what is there, and store nothing.")
     ] = False,
@@ -77,6 +80,9 @@ def ingest(
     """
     sources: list[Source] = [sys.stdin.buffer if path == "-" else path for path in paths]
     order: Any = date_order and date_order.value
+    others = (readers, members, me, format, conversation, date_order, encoding, include_forgotten)
+    if restore and (len(paths) > 1 or any(others)):
+        raise typer.BadParameter("--restore takes one file, which says for itself how it is to be read.")
     if dry_run:
         from kgstore.ingest.sources import read_options
         from kgstore.settings import Settings
@@ -85,17 +91,20 @@ def ingest(
         return
     try:
         with open_store(space) as store:
-            summary = store.ingest(
-                *sources,
-                readers=readers or (),
-                members=members,
-                me=me,
-                format=format,
-                conversation=conversation,
-                date_order=order,
-                encoding=encoding,
-                include_forgotten=include_forgotten,
-            )
+            if restore:
+                summary = store.restore(sys.stdin.buffer if paths == ["-"] else paths[0])
+            else:
+                summary = store.ingest(
+                    *sources,
+                    readers=readers or (),
+                    members=members,
+                    me=me,
+                    format=format,
+                    conversation=conversation,
+                    date_order=order,
+                    encoding=encoding,
+                    include_forgotten=include_forgotten,
+                )
     except IngestInterrupt as interrupt:
         tell(f"Stopped with {counted(interrupt.summary.turns, 'turn')} stored. Run it again for the rest.")
         raise typer.Exit(130) from None

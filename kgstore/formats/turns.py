@@ -20,6 +20,7 @@ def recognises(file: File) -> bool:
 
 def read(file: File) -> Iterator[Conversation]:
     found = []
+    private = set()
     for line, record in whole(records(file)):
         if not isinstance(record, dict):
             raise BadInputError('a turn is an object, like {"speaker": "Ana", "text": "Hello"}.', line)
@@ -29,9 +30,12 @@ def read(file: File) -> Iterator[Conversation]:
             _FIELDS[key]: value for name, value in record.items() if (key := rows.folded(name)) in _FIELDS
         }
         filled = rows.filled(fields)
+        if record.get("private") is True:
+            private.add(str(filled.get("conversation", "")).strip())
         if "text" in fields and "text" not in filled:
             file.skipped["empty"] += 1
         else:
             found.append((line, filled))
     rows.read_times(found, file)
-    yield from rows.conversations(found, file.title)
+    for conversation in rows.conversations(found, file.title):
+        yield conversation.model_copy(update={"private": (conversation.id or "") in private})

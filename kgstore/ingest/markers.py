@@ -57,4 +57,4 @@ class Markers:
         return self._keys.key("forgotten conversation", conversation_id)
 
     def _hash(self, turn: Turn) -> str:
-        return digest("forgotten", self._keys.space, turn.id)
+        return digest("forgotten", turn.id)

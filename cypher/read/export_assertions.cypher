@@ -1,0 +1,18 @@
+// The assertions of some conversations in the order they were first made, a conversation a row.
+// $conversations: the keys of the view's conversations
+// $wanted: the keys of those to read
+UNWIND $wanted AS conversation
+WITH conversation WHERE conversation IN $conversations
+RETURN conversation, COLLECT {
+  MATCH ()-[assertion:ASSERTS]->()
+  WHERE assertion.conversation = conversation AND assertion.kg_id IS NOT NULL
+  WITH assertion, COLLECT {
+    UNWIND assertion.docs AS doc
+    MATCH (turn:Turn {kg_id: doc})
+    RETURN turn {.id, .place} ORDER BY turn.place
+  } AS turns
+  RETURN assertion {
+    key: assertion.kg_id, .conversation, .relation, turns: [turn IN turns | turn.id],
+    .docs, .subjects, .values, .speakers, .speaker_ids, .said_at, .tenses, .periods, .ended
+  } ORDER BY turns[0].place, assertion.kg_id
+} AS items

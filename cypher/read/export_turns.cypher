@@ -1,0 +1,13 @@
+// The turns of some conversations as they were given, a conversation a row.
+// $conversations: the keys of the view's conversations
+// $wanted: the keys of those to read
+UNWIND $wanted AS conversation
+WITH conversation WHERE conversation IN $conversations
+RETURN conversation, COLLECT {
+  MATCH (turn:Turn)
+  WHERE turn.conversation = conversation AND turn.place IS NOT NULL AND turn.kg_id IS NOT NULL
+  RETURN turn {
+    .id, .speaker, .speaker_id, .role, .text, .thread, .assertions,
+    at: toString(turn.at), edited_at: toString(turn.edited_at)
+  } ORDER BY turn.conversation, turn.place
+} AS items

@@ -1,0 +1,1 @@
+"""The graph as other tools take it: files, networkx and scipy, and Neo4j Browser."""

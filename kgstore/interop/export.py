@@ -1,0 +1,110 @@
+"""Writes a view as a turn file, GraphML or CSV."""
+
+import csv
+import json
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import TextIO
+from xml.sax.saxutils import escape
+
+from kgstore.errors import InputError
+from kgstore.graph.backup import ConversationRecord, Header, Record, stored_records
+from kgstore.graph.view import ViewReads
+from kgstore.interop.contents import AssertionRow, Names, assertions, conversations
+from kgstore.interop.files import new_file
+
+Counts = dict[str, int]
+"""What was written, by kind."""
+
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_FORMULA = re.compile(r"\s*[-=+@－＝＋＠]")
+_ON_EDGES = [name for name in AssertionRow._fields if name not in ("subject", "value")]
+
+
+def export(
+    reads: ViewReads, target: str | os.PathLike[str] | TextIO, format: str | None, overwrite: bool
+) -> Counts:
+    if not isinstance(target, str | os.PathLike):
+        return _writer(format or "jsonl")(reads, target)
+    write = _writer(format or Path(target).suffix.removeprefix("."))
+    with new_file(Path(target), overwrite=overwrite) as stream:
+        return write(reads, stream)
+
+
+def _writer(format: str) -> Callable[[ViewReads, TextIO], Counts]:
+    writers = {"jsonl": _write_turns, "graphml": _write_graphml, "csv": _write_csv}
+    if format.lower() not in writers:
+        raise InputError(
+            f'Cannot export as "{format}". Name a .jsonl, .graphml or .csv file, or pass --format.'
+        )
+    return writers[format.lower()]
+
+
+def _write_turns(reads: ViewReads, stream: TextIO) -> Counts:
+    records: list[Record] = []
+    if reads.readers is None:
+        records += stored_records(reads)
+        print(_json(Header().model_dump()), file=stream)
+    # On a turn too, so that an ingest that skips the records still keeps --reader away from them.
+    private = {each.id for each in records if isinstance(each, ConversationRecord) and each.private}
+    counts = {"conversations": 0, "turns": 0}
+    for conversation in conversations(reads):
+        facts = {"title": conversation.title, "private": conversation.id in private}
+        opening = {name: fact for name, fact in facts.items() if fact}
+        for turn in conversation.turns:
+            fields = turn.model_dump(mode="json", exclude_defaults=True)
+            print(_json({"conversation": conversation.id, **opening, **fields}), file=stream)
+            opening = {}
+        counts["conversations"] += 1
+        counts["turns"] += len(conversation.turns)
+    for record in records:
+        fields = record.model_dump(mode="json", exclude_defaults=True)
+        print(_json({"kgstore": record.kgstore, **fields}), file=stream)
+    return counts
+
+
+def _write_graphml(reads: ViewReads, stream: TextIO) -> Counts:
+    """networkx's writer would hold the whole graph in memory."""
+    stream.write('<?xml version="1.0" encoding="UTF-8"?>\n')
+    stream.write('<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n')
+    for owner, name in [("node", "name"), *(("edge", name) for name in _ON_EDGES)]:
+        kind = "boolean" if AssertionRow.__annotations__.get(name) is bool else "string"
+        stream.write(f'<key id="{name}" for="{owner}" attr.name="{name}" attr.type="{kind}"/>\n')
+    stream.write('<graph edgedefault="directed">\n')
+    names, nodes, edges = Names(), 0, 0
+    for assertion in assertions(reads):
+        source, target = names.number(assertion.subject), names.number(assertion.value)
+        for name in names.wordings[nodes:]:
+            stream.write(f'<node id="n{nodes}">{_data("name", name)}</node>\n')
+            nodes += 1
+        data = "".join(_data(name, getattr(assertion, name)) for name in _ON_EDGES)
+        stream.write(f'<edge id="e{edges}" source="n{source}" target="n{target}">{data}</edge>\n')
+        edges += 1
+    stream.write("</graph>\n</graphml>\n")
+    return {"nodes": nodes, "assertions": edges}
+
+
+def _data(key: str, value: object) -> str:
+    text = escape(_NOT_XML.sub("\ufffd", _text(value)), {"\r": "&#13;"})
+    return f'<data key="{key}">{text}</data>' if text else ""
+
+
+def _write_csv(reads: ViewReads, stream: TextIO) -> Counts:
+    writer = csv.writer(stream, quoting=csv.QUOTE_ALL)
+    writer.writerow(AssertionRow._fields)
+    rows = 0
+    for assertion in assertions(reads):
+        # A spreadsheet would run what begins like a formula.
+        writer.writerow(f"'{text}" if _FORMULA.match(text) else text for text in map(_text, assertion))
+        rows += 1
+    return {"assertions": rows}
+
+
+def _text(value: object) -> str:
+    return value if isinstance(value, str) else _json(value)
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
