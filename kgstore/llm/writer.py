@@ -8,7 +8,7 @@ from typing import Any
 
 from kgstore.graph.keys import digest
 from kgstore.llm.endpoint import Endpoint, ModelError
-from kgstore.llm.replies import Conclusions, Statement, Statements, Written, citing
+from kgstore.llm.replies import Conclusions, Statement, Statements, Written, citing, uncited
 from kgstore.model import Answer, Source
 from kgstore.reports.brief import telling
 from kgstore.reports.model import Finding, Material, Part, Report, Summarizer, Summary, citation, cited
@@ -55,7 +55,7 @@ class Writer:
         about, parts = {"question": _cut(question)}, [part for part in parts if part.sources]
         # Each part has an equal share of the budget, so that the last topics are not lost to the first.
         share = max(self._room("reduce", about) // max(len(parts), 1) - 150, 150)
-        rows = [{"topic": _cut(part.title, 100), "text": _cut(part.text, share)} for part in parts]
+        rows = [{"topic": _cut(part.title, 100), "text": _cut(uncited(part.text), share)} for part in parts]
         sent = self._fitting("reduce", about, rows)
         if not sent:
             return Finding(text="")

@@ -1,0 +1,59 @@
+"""What one more turn costs the reports of a LoCoMo conversation of 600 turns, under each partition."""
+
+from itertools import product
+from statistics import mean
+from typing import NamedTuple
+
+from kgstore import Store
+from kgstore.algorithms.partitions import modularity
+from kgstore.graph.reports import Shelf
+from kgstore.reports.comentions import co_mentions
+from kgstore.reports.communities import communities_in
+from kgstore.reports.things import mentions_in
+from tests.benchmarks import locomo_data
+from tests.benchmarks.scratch import arguments, scratch_settings
+
+START, MORE = 600, 25
+
+
+class Growth(NamedTuple):
+    reports: float
+    modularity: float
+    rebuilt: float
+    """The mean share of reports whose key a turn changes."""
+
+
+def grow(turns, method, *, fresh):
+    """Partitions the first 600 of `turns`, and again after each further one."""
+    ids = {turn.conversation: "chat" for turn in turns}
+    layout, before, shares = None, None, []
+    for end in range(START, len(turns) + 1):
+        layout, communities = communities_in(turns[:end], ids, None if fresh else layout, method, 1.0)
+        after = {(each.membership_revision, each.source_revision) for each in communities}
+        if before:
+            shares.append(len(after - before) / len(after))
+        before = after
+    members = {community: [] for community in layout.communities}
+    for member, community in zip(layout.members, layout.communities, strict=True):
+        members[community].append(member)
+    graph = co_mentions(turns, mentions_in(turns).by_turn)
+    return Growth(len(after), modularity(graph, members.values()), mean(shares))
+
+
+if __name__ == "__main__":
+    options = arguments(__doc__).parse_args()
+    chats = []
+    with scratch_settings(options.home) as settings:
+        for sample in locomo_data.load(options.data):
+            if len(sample.conversation.turns) >= START + MORE:
+                with Store.open(f"growth {sample.conversation.id}", settings=settings) as store:
+                    store.ingest(sample.conversation)
+                    # A turn's assertions depend only on those before it, so a prefix is a shorter chat.
+                    chats.append(Shelf(store.owner_view()._reads(None)).turns()[: START + MORE])
+    print(f"{len(chats)} conversations, {MORE} more turns each")
+    for method, fresh in product(("leiden", "louvain", "local"), (False, True)):
+        means = Growth(*map(mean, zip(*(grow(turns, method, fresh=fresh) for turns in chats), strict=True)))
+        print(
+            f"{method:8} {'fresh' if fresh else 'warm':6} {means.reports:.0f} reports, "
+            f"modularity {means.modularity:.3f}, {means.rebuilt:.1%} rebuilt a turn"
+        )

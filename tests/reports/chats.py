@@ -1,0 +1,60 @@
+"""Conversations with planted topics, and ways to watch what a build does with them."""
+
+import random
+from datetime import UTC, datetime, timedelta
+
+from kgstore import Conversation, Turn
+from kgstore.reports.brief import brief
+from kgstore.reports.model import Summarizer
+
+TOPICS = {
+    "billing service": ["refund script", "invoice template", "payment webhook", "tax rates"],
+    "offline maps": ["tile cache", "Android build", "trail overlay", "compass"],
+    "vegetable garden": ["tomato seedlings", "compost heap", "drip hose", "greenhouse"],
+    "hiring round": ["job advert", "interview panel", "salary bands", "referral bonus"],
+    "jazz band": ["trumpet solo", "rehearsal room", "set list", "drum kit"],
+}
+SPEAKERS = ["Ana", "Ben", "Priya"]
+START = datetime(2024, 3, 4, 9, tzinfo=UTC)
+
+
+def turn(number, *things):
+    speaker = SPEAKERS[number % len(SPEAKERS)]
+    return Turn(
+        id=number,
+        speaker=speaker,
+        at=START + timedelta(minutes=number),
+        text=f"I checked the {' and the '.join(things)}.",
+        assertions=[(speaker, "check", thing) for thing in things],
+    )
+
+
+def team(length=40):
+    """The five topics, taken in a random order from turn to turn."""
+    rng = random.Random(1)
+    leads = [lead for _ in range(length // len(TOPICS)) for lead in rng.sample(list(TOPICS), len(TOPICS))]
+    turns = [turn(number, lead, rng.choice(TOPICS[lead])) for number, lead in enumerate(leads)]
+    return Conversation(id="team", turns=turns)
+
+
+def secret():
+    """It shares things with `team`, and spells one of them otherwise."""
+    pairs = [("Billing Service", "zebra merger"), ("zebra merger", "jazz band"), ("zebra merger", "layoffs")]
+    return Conversation(id="board", turns=[turn(100 + n, *things) for n, things in enumerate(pairs * 4)])
+
+
+def watched(version="1", before=lambda material: None):
+    """The default summarizer, and the list of the chief members that it has been called for."""
+    calls = []
+
+    def summarize(material):
+        before(material)
+        calls.append(material.members[0])
+        return brief(material)
+
+    return Summarizer(summarize, version), calls
+
+
+def nodes(driver, store, label):
+    query = f"MATCH (node:{label} {{space: $space}}) RETURN properties(node) ORDER BY node.kg_id"
+    return [record[0] for record in driver.execute_query(query, space=store.space).records]

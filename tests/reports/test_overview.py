@@ -1,0 +1,106 @@
+from importlib.resources import files
+
+import pytest
+
+from kgstore import Conversation, Turn
+from kgstore.model import Answer, Evidence
+from kgstore.reports.drift import follow_up
+from kgstore.reports.model import Finding, Part
+from tests.reports.chats import TOPICS, turn
+
+BROAD = "What has the team been working on?"
+
+
+@pytest.fixture(scope="module")
+def demo(new_store):
+    store = new_store()
+    with (files("kgstore.cli") / "data" / "demo.jsonl").open("rb") as chat:
+        store.ingest(chat)
+    return store.owner_view()
+
+
+@pytest.mark.parametrize("method", ["map-reduce", "drift"])
+def test_an_overview_names_every_planted_topic_and_cites_reports_and_turns(view, method):
+    overview = view.overview(BROAD, method=method)
+    assert [topic for topic in TOPICS if topic in overview.answer] == list(TOPICS)
+    assert [each.community for each in overview.reports] == [each.community for each in view.reports()]
+    assert all(f"[report {each.community}]" in overview.answer for each in overview.reports)
+    assert overview.answer.count("[team ") == len(overview.sources) >= 15
+    assert ("What about jazz band?" in overview.searches) == (method == "drift")
+
+
+def test_a_report_reads_as_a_brief(demo):
+    report = demo.reports()[0]
+    title, lead, *lines = report.text.splitlines()
+    assert title.startswith("Billing service")
+    assert lead.startswith("7 turns by Priya, Tomas and Ana, 4 March to 19 April 2024.")
+    assert (
+        '- Priya, 2024-03-12: "The billing service charged forty customers twice yesterday." [team 8]'
+        in lines
+    )
+    assert "- billing service -charge-> forty customers [team 8]" in lines
+    assert not {"Ana", "Ben", "Priya", "Tomas"} & {name for each in demo.reports() for name in each.members}
+
+
+@pytest.mark.parametrize(
+    ("question", "title"),
+    [("What went wrong with the maps?", "Offline maps"), ("What food do people like?", "Restaurant")],
+)
+def test_the_report_nearest_in_words_or_in_meaning_comes_first(demo, question, title):
+    assert demo.overview(question).reports[0].title.startswith(title)
+
+
+def test_an_overview_says_when_no_report_bears_on_the_question(demo, store):
+    overview = demo.overview("What about quantum chromodynamics?")
+    assert (overview.answered, overview.answer, len(overview.reports)) == (False, None, 5)
+    assert store.owner_view().overview(BROAD).note == "There is nothing to report on yet."
+
+
+def test_an_overview_waits_for_the_report_that_it_depends_on(store):
+    store.ingest(Conversation(id="team", turns=[turn(1, "jazz band", "drum kit")]))
+    view = store.owner_view()
+    view.build_reports()
+    store.ingest(Conversation(id="team", turns=[turn(99, "jazz band", "saxophone")]))
+    assert "the saxophone" in view.overview("Any news of the saxophone?").answer
+
+
+def test_a_callers_map_reads_at_most_the_limit_and_its_reduce_runs_once_without_the_empty(view):
+    first, second, third, *_ = view.reports()
+    mapped, reduced = [], []
+
+    def map_step(question, report):
+        mapped.append(report)
+        return None if report == second else Finding(text=report.members[0], sources=report.sources[:1])
+
+    def reduce_step(question, parts):
+        reduced.append(question)
+        return Finding(text=" + ".join(part.text for part in parts))
+
+    overview = view.overview(BROAD, limit=3, map=map_step, reduce=reduce_step)
+    assert (mapped, reduced) == ([first, second, third], [BROAD])
+    assert overview.answer == f"{first.members[0]} + {third.members[0]}"
+    assert (overview.exhausted, overview.note) == (True, "The best 3 of 5 reports were read.")
+
+
+@pytest.mark.parametrize(("brought_up", "searches"), [(1, 4), (40, 20)])
+def test_drift_asks_nothing_twice_and_stops_at_its_depth_or_its_budget(demo, brought_up, searches):
+    things = [f"gadget {number}" for number in range(100)]
+    report = demo.reports()[0].model_copy(update={"members": things})
+
+    def ask(question):
+        number = int(question.split()[-1].rstrip("?"))
+        text = " and ".join(things[number : number + 1 + brought_up])
+        turn = Evidence(conversation="c", id=question, speaker="Ana", at=None, text=text, score=1)
+        return Answer(answered=False, answer=None, evidence=[turn])
+
+    drift = follow_up(BROAD, [Part(text="-", community=report.community, title="-")], [report], ask)
+    assert len(drift.searches) == len(set(drift.searches)) == searches
+    assert drift.exhausted
+
+
+def test_a_single_turn_with_no_time_gets_a_report(store):
+    said = Turn(speaker="Ana", text="Look!", assertions=[("Ana", "visit", "Bank of England")])
+    store.ingest(Conversation(turns=[said], id="c"))
+    (report,) = store.owner_view().reports()
+    assert report.text.splitlines()[:2] == ["Bank of England", "1 turn by Ana."]
+    assert [source.text for source in report.sources] == ["Look!"]
