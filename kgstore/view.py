@@ -1,10 +1,11 @@
 """`View`: everything that can be read, as some readers may read it."""
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from datetime import date
 from functools import cache
-from typing import TYPE_CHECKING, get_args
+from typing import TYPE_CHECKING, TextIO, get_args
 
 from kgstore.errors import InputError
 from kgstore.graph.records import moment_from
@@ -15,11 +16,14 @@ from kgstore.progress import Progress, silent
 from kgstore.recall.ask import ask
 from kgstore.recall.history import History
 from kgstore.recall.profile import profile
-from kgstore.recall.question import understand
+from kgstore.recall.question import Question, understand
 from kgstore.recall.slots import load_slots
 from kgstore.settings import Settings
 
 if TYPE_CHECKING:
+    from networkx import MultiDiGraph
+
+    from kgstore.interop.graphs import Adjacency
     from kgstore.llm.writer import Writer
     from kgstore.reports.model import (
         Build,
@@ -70,10 +74,8 @@ class View:
             raise InputError(f'There is no method "{method}". Choose one of {", ".join(get_args(Method))}.')
         if not 1 <= k <= MAX_K:
             raise InputError(f"k is {k}. It must be between 1 and {MAX_K:,}.")
-        at = at and date(at.year, at.month, at.day)
-        reads = self._reads(at)
-        me = me or self._settings.me or ("me" if reads.readers is None else None)
-        answer = ask(reads, understand(reads, question, me), self._history(reads), method, k, explain)
+        reads, understood = self._understood(question, at, me)
+        answer = ask(reads, understood, self._history(reads), method, k, explain)
         with self._writer() as writer:
             return writer.answer(question, answer) if writer else answer
 
@@ -101,7 +103,36 @@ class View:
             conversations=len(reads.conversations), turns=reads.totals.turns, assertions=row["assertions"]
         )
 
-    # Reports and the language model are imported on first use, so that `ask` does not pay for them.
+    # Exports, reports and the language model are imported on first use, so that `ask` does not pay for them.
+
+    def cypher(self, question: str, *, at: date | None = None, me: str | None = None) -> str:
+        """The walk for `question` in this view, as a statement that Neo4j Browser draws."""
+        from kgstore.interop.statements import walk_statement
+
+        return walk_statement(*self._understood(question, at, me))
+
+    def export(
+        self, target: str | os.PathLike[str] | TextIO, *, format: str | None = None, overwrite: bool = False
+    ) -> dict[str, int]:
+        """Writes a file or a stream as `jsonl`, `graphml` or `csv`, and counts what it wrote.
+
+        `format` defaults to the file's extension. The owner's `jsonl` is a backup for `Store.restore`.
+        """
+        from kgstore.interop.export import export
+
+        return export(self._reads(None), target, format, overwrite)
+
+    def to_networkx(self) -> "MultiDiGraph[str]":
+        """A node for each name, and an edge for each assertion."""
+        from kgstore.interop.graphs import to_networkx
+
+        return to_networkx(self._reads(None))
+
+    def to_scipy(self) -> "Adjacency":
+        """The sparse matrix of assertions from subject to value, and the names of its rows and columns."""
+        from kgstore.interop.graphs import to_scipy
+
+        return to_scipy(self._reads(None))
 
     def build_reports(
         self,
@@ -164,6 +195,11 @@ class View:
 
     def _history(self, reads: ViewReads) -> History:
         return History(reads, load_slots(self._settings.relations), cache(self._embedder))
+
+    def _understood(self, question: str, at: date | None, me: str | None) -> tuple[ViewReads, Question]:
+        reads = self._reads(at and date(at.year, at.month, at.day))
+        me = me or self._settings.me or ("me" if reads.readers is None else None)
+        return reads, understand(reads, question, me)
 
     def _search(self, question: str) -> Answer:
         reads = self._reads(None)

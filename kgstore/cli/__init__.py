@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from kgstore.cli import access, db, demo, forget, ingest, read, reports
+from kgstore.cli import access, alias, browser, db, demo, export, forget, ingest, link, mcp, read, reports
 from kgstore.cli.options import group
 from kgstore.cli.terminal import tell
 from kgstore.errors import KgstoreError
@@ -25,8 +25,13 @@ for command in (
     read.stats,
     access.grant,
     access.revoke,
+    alias.alias,
     forget.forget,
     ingest.reindex,
+    browser.browser,
+    export.export,
+    link.link,
+    mcp.mcp,
 ):
     app.command("list" if command is read.list_conversations else None)(command)
 app.add_typer(reports.app, name="reports")

@@ -43,6 +43,9 @@ def ask(
     ] = None,
     me: MeOption = None,
     explain: Annotated[bool, typer.Option("--explain", help="Show why each turn was chosen.")] = False,
+    cypher: Annotated[
+        bool, typer.Option("--cypher", help="Print the walk as a query that Neo4j Browser draws.")
+    ] = False,
     readers: ReadersOption = None,
     space: SpaceOption = None,
     as_json: JsonOption = False,
@@ -53,13 +56,15 @@ def ask(
     """
     with open_view(space, readers) as view:
         for number, text in enumerate(sys.stdin if question == "-" else [question]):
-            answer = view.ask(text, method=method.value, k=k, at=at, me=me, explain=explain)
-            if as_json:
-                say_json(answer)
-                continue
-            if number:
+            if number and not as_json:
                 say()
-            print_answer(answer)
+            if not cypher:
+                answer = view.ask(text, method=method.value, k=k, at=at, me=me, explain=explain)
+                (say_json if as_json else print_answer)(answer)
+            elif as_json:
+                say_json({"cypher": view.cypher(text, at=at, me=me)})
+            else:
+                print(view.cypher(text, at=at, me=me), flush=True)
 
 
 def show(
