@@ -1,7 +1,10 @@
 """One real Neo4j for the whole run, in a temporary home. Each test gets spaces of its own."""
 
+import io
 import os
+import sys
 import uuid
+from contextlib import redirect_stderr, redirect_stdout
 
 import neo4j
 import pytest
@@ -9,6 +12,7 @@ from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
 from kgstore import Settings, Store
+from kgstore.cli import main
 from kgstore.local import LocalServer
 
 hypothesis_settings.register_profile(
@@ -60,3 +64,19 @@ def store(new_store):
 @pytest.fixture
 def other_store(new_store):
     return new_store()
+
+
+@pytest.fixture(scope="session")
+def run(endpoint):
+    """Runs a command in this process. Returns its exit code, its output and its messages."""
+
+    def run(*arguments, stdin=b""):
+        out, err = io.StringIO(), io.StringIO()
+        with pytest.MonkeyPatch.context() as patch, redirect_stdout(out), redirect_stderr(err):
+            patch.setattr(sys, "argv", ["kgstore", *map(str, arguments)])
+            patch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin), encoding="utf-8"))
+            with pytest.raises(SystemExit) as stop:
+                main()
+        return stop.value.code, out.getvalue(), err.getvalue()
+
+    return run

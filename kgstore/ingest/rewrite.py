@@ -77,7 +77,9 @@ class Selection:
         return cls(
             [conversation.key for conversation in conversations if chosen & conversation.speakers.keys()],
             lambda turn: (turn.speaker, turn.speaker_id or "") in chosen,
-            lambda _, __: [markers.of_speaker(name, speaker_id) for name, speaker_id in sorted(chosen)],
+            lambda _, __: [
+                markers.of_speaker(name, speaker_id or None) for name, speaker_id in sorted(chosen)
+            ],
             frozenset(fold(name) for name, _ in chosen),
         )
 
@@ -117,15 +119,20 @@ def _names_gone(space: Space, names: set[str], going: Sequence[StoredTurn]) -> s
     """Those of `names`, folded, that the space has now and would not have without these turns."""
     spoken: Counter[str] = Counter()
     for conversation in space.all_conversations():
-        for (speaker, _), turns in conversation.speakers.items():
-            spoken[fold(speaker)] += turns
-    silenced = Counter(fold(each.turn.speaker) for each in going)
+        for speaker, turns in conversation.speakers.items():
+            spoken.update(dict.fromkeys(_callings(*speaker), turns))
+    silenced = Counter(name for each in going for name in _callings(each.turn.speaker, each.turn.speaker_id))
     nodes = names_going(space, names, [each.key for each in going])
     return {
         name
         for name in map(fold, names)
         if (spoken[name] or name in nodes) and spoken[name] == silenced[name] and nodes.get(name, True)
     }
+
+
+def _callings(speaker: str, speaker_id: str | None) -> set[str]:
+    """The ways in which an alias can name a speaker."""
+    return {fold(speaker), fold(speaker).partition(" ")[0], fold(f"{speaker} ({speaker_id})")}
 
 
 def rewrite(space: Space, target: Target | None, pipeline: Pipeline, selection: Selection) -> None:

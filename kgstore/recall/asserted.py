@@ -24,6 +24,8 @@ from kgstore.recall.reply import Reply, listed
 from kgstore.recall.walk import Step, walk
 
 _NAMING = frozenset(terms("name called"))
+_LIGHT = frozenset(terms("go"))
+"""To go camping is to camp."""
 _TOLD_OF_A_NAME = 5
 
 
@@ -90,7 +92,8 @@ def _grade(question: Question, step: Step, least_cover: float) -> tuple[float, .
     """Higher for a better answer, and None for a step that is none."""
     edge, single_valued = step.edge, step.implies is not None
     missing = set(question.focus).difference(terms(str(edge)), terms(step.anchor), step.implies or ())
-    missing -= _NAMING if edge.value[0].isupper() and len(missing) < len(question.focus) else set()
+    if len(missing) < len(question.focus):
+        missing -= _LIGHT | _NAMING if edge.value[0].isupper() else _LIGHT
     # The sort of thing wanted need not be in the assertion, as long as something else is.
     whole = not missing or (missing <= question.sought and len(missing) < len(question.focus))
     if not whole and (single_valued or step.cover <= least_cover or missing & question.proper):

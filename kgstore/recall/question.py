@@ -70,6 +70,8 @@ class Question:
     """Folded, without its dates."""
     people: tuple[Person, ...]
     """The speakers that it names, in order."""
+    speakers: frozenset[str]
+    """All their names, and those that it calls them by."""
     namesakes: tuple[Person, ...]
     """Several of those, where one of its names could be any of them."""
     focus: tuple[str, ...]
@@ -88,10 +90,6 @@ class Question:
     """As its subject would have put it, with "I" for their name. That is how their turns are worded."""
     asker_unknown: bool
     """It says "I" or "my", and we do not know who that is."""
-
-    @property
-    def speakers(self) -> frozenset[str]:
-        return frozenset(name for person in self.people for name in person.names)
 
     @property
     def told_between(self) -> tuple[date, date] | None:
@@ -149,6 +147,10 @@ def parse_question(text: str, people: People, me: str | None, today: date | None
         text=text,
         words=tuple(tokens),
         people=tuple(dict.fromkeys(person for _, found in named for person in found)),
+        speakers=frozenset(
+            [name for _, found in named for person in found for name in person.names]
+            + [" ".join(tokens[span.start : span.stop]).title() for span, found in named if len(found) > 1]
+        ),
         namesakes=next((found for _, found in named if len(found) > 1), ()),
         focus=tuple(dict.fromkeys(map(stem, focus))),
         proper=frozenset(stem(word) for word in focus if word in capitalised),

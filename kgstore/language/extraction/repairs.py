@@ -20,6 +20,8 @@ def repair(sentence: Sentence) -> Sentence:
     for step in (
         _retag,
         _find_verb,
+        _find_liking,
+        _find_named_object,
         _find_subject,
         _find_destination,
         _free_noun_from_date,
@@ -55,6 +57,28 @@ def _find_verb(root: Word) -> None:
             modifier.attach(before[-1], modifier.dep)
         for thing in root.all("appos"):
             thing.dep = "dobj"
+
+
+def _find_liking(like: Word) -> None:
+    """In "we both like jazz" and "my kids like jazz", "like" is no preposition."""
+    if like.lower != "like" or like.tag != "IN":
+        return
+    noun = like.head
+    if noun and noun.head is None and noun.tag == "NNS" and noun.first("poss"):
+        noun.children.remove(like)
+        like.head, like.dep = None, "ROOT"
+        noun.attach(like, "nsubj")
+    if like.head is None and like.first("nsubj"):
+        like.pos, like.tag = "VERB", "VBP"
+        for thing in like.all("pobj"):
+            thing.dep = "dobj"
+
+
+def _find_named_object(name: Word) -> None:
+    """In "I'm dating Raj", the name is no adverb."""
+    verb = name.head
+    if name.is_name and not name.is_date and name.dep == "advmod" and verb and verb.end + 1 == name.start:
+        name.dep = "dobj" if verb.is_verb and not verb.first("dobj") else name.dep
 
 
 def _find_subject(verb: Word) -> None:

@@ -1,0 +1,44 @@
+"""Conversations written in a line or two, and a space's whole graph for comparing."""
+
+from datetime import UTC, datetime, timedelta
+
+from kgstore import Conversation, Turn
+
+START = datetime(2024, 1, 10, 9, tzinfo=UTC)
+
+
+def chat(name, *lines, start=START, apart=timedelta(minutes=1), **fields):
+    """A conversation of "Name: text" lines. With no `start`, its turns have no times."""
+    turns = [
+        Turn(id=str(number), speaker=speaker, text=text, at=start and start + (number - 1) * apart)
+        for number, line in enumerate(lines, 1)
+        for speaker, text in [line.split(": ", 1)]
+    ]
+    return Conversation(id=name, turns=turns, **fields)
+
+
+def graph_of(driver, store):
+    """Every node and edge of the store's space, with every property, less what names the space."""
+    prefix = store._space.keys.space
+
+    def neutral(value):
+        if isinstance(value, list):
+            return [neutral(each) for each in value]
+        return value.replace(prefix, "") if isinstance(value, str) else value
+
+    def properties(entity):
+        return {name: neutral(value) for name, value in entity.items() if name != "space"}
+
+    nodes, edges = {}, {}
+    query = "MATCH (n) WHERE n.kg_id STARTS WITH $prefix RETURN n, [(n)-[e]->(m) | [e, m.kg_id]] AS edges"
+    for node, outgoing in driver.execute_query(query, prefix=prefix).records:
+        nodes[*sorted(node.labels), neutral(node["kg_id"])] = properties(node)
+        for edge, target in outgoing:
+            key = (neutral(node["kg_id"]), edge.type, neutral(target), neutral(edge.get("kg_id")))
+            assert key not in edges, f"two edges for {key}"
+            edges[key] = properties(edge)
+    return nodes | edges
+
+
+def without_markers(graph):
+    return {key: properties for key, properties in graph.items() if key[0] != "Forgotten"}

@@ -1,0 +1,233 @@
+"""The commands, as a user meets them."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import uuid
+
+import pytest
+
+from kgstore.cli.terminal import plain
+from tests.commands import commands, options_of
+
+TURNS = [
+    {
+        "conversation": "trip",
+        "id": "1",
+        "speaker": "Ana",
+        "at": "2024-03-01T10:00:00Z",
+        "text": "We camped at the beach.",
+    },
+    {
+        "conversation": "trip",
+        "id": "2",
+        "speaker": "Ben",
+        "at": "2024-03-02T10:00:00Z",
+        "text": "I gave up coffee.",
+    },
+]
+
+
+@pytest.fixture
+def trip(tmp_path, monkeypatch):
+    """A turn file, and a space of the test's own."""
+    monkeypatch.setenv("KGSTORE_SPACE", uuid.uuid4().hex)
+    path = tmp_path / "trip.jsonl"
+    path.write_text("\n".join(map(json.dumps, TURNS)), encoding="utf-8")
+    return path
+
+
+def modules_after(*arguments):
+    code = "import atexit, sys; atexit.register(lambda: print(*sys.modules)); from kgstore.cli import main; main()"
+    done = subprocess.run(
+        [sys.executable, "-c", code, *arguments], capture_output=True, text=True, check=True
+    )
+    return set(done.stdout.splitlines()[-1].split())
+
+
+def test_ingest_then_ask_prints_values_with_speaker_date_and_words(run, trip):
+    assert run("ingest", trip) == (0, "Stored 2 turns of 1 conversation, and 2 new assertions.\n", "")
+    assert run("ask", "Where has Ana camped?", "--method", "walk")[1].splitlines() == [
+        "beach",
+        "",
+        "Ana -camp at-> beach",
+        "  Ana, 2024-03-01: We camped at the beach. [trip 1]",
+    ]
+
+
+def test_json_has_the_documented_fields(run, trip):
+    def printed(*arguments):
+        return json.loads(run(*arguments, "--json")[1])
+
+    counts = {"conversations": 1, "turns": 2, "assertions": 2}
+    assert printed("ingest", trip).items() >= (counts | {"unchanged": 0, "skipped": {}}).items()
+    assert printed("ingest", trip).items() >= {"turns": 0, "unchanged": 2}.items()
+    assert printed("stats") == counts
+    answer = printed("ask", "What did Ben give up?", "-k", "1")
+    assert (answer["answered"], answer["answer"]) == (True, "coffee")
+    assert answer["evidence"] == [TURNS[1] | {"score": answer["evidence"][0]["score"]}]
+    assert printed("list")["conversations"][0].items() >= {"id": "trip", "turns": 2, "readers": []}.items()
+
+
+def test_standard_input_takes_turns_and_questions(run, trip):
+    assert run("ingest", "-", stdin=b"Ana: I like tea.\nBen: I like rum.\n")[0] == 0
+    code, out, _ = run("ask", "-", "--json", stdin=b"What does Ben like?\n\n\xff\nWhat does Ana like?")
+    assert (code, [json.loads(line)["answer"] for line in out.splitlines()]) == (
+        0,
+        ["rum", None, None, "tea"],
+    )
+
+
+def test_grant_and_revoke_change_what_as_may_read(run, trip):
+    run("ingest", trip)
+    assert run("list", "--as", "ben")[1] == run("list", "--as", "")[1] == "No conversations.\n"
+    run("grant", "ben", "trip")
+    assert "readers: ben" in run("list")[1]
+    assert run("stats", "--as", "ben")[1] == "1 conversation, 2 turns, 2 assertions\n"
+    run("grant", "everyone", "trip")
+    assert "can still read trip" in run("revoke", "ben", "trip")[1]
+
+
+@pytest.mark.parametrize(
+    ("day", "found"), [("2024-03-01", 1), ("2024-03", 2), ("2023", 0), ("1 March 2024", 1)]
+)
+def test_at_takes_a_date_as_people_write_it(run, trip, day, found):
+    run("ingest", trip)
+    assert len(json.loads(run("ask", "coffee or beach", "--at", day, "--json")[1])["evidence"]) == found
+
+
+def test_forget_shows_what_will_go_and_needs_yes_with_no_terminal(run, trip):
+    run("ingest", trip)
+    code, _, err = run("forget", "--speaker", "Ben")
+    assert (code, err.splitlines()[0], "--yes" in err) == (
+        1,
+        "This will forget 1 turn, with all that came of them.",
+        True,
+    )
+    assert run("forget", "--speaker", "Ben", "--yes")[0] == 0
+    assert "Skipped: forgotten (1)." in run("ingest", trip)[1]
+
+
+def test_a_dry_run_needs_no_database(run, trip, monkeypatch):
+    monkeypatch.setenv("NEO4J_URI", "not an address")
+    code, out, _ = run("ingest", trip, "--dry-run")
+    assert (code, out.splitlines()[:3]) == (
+        0,
+        [
+            "trip (turns, 2 turns, 2024-03-01 to 2024-03-02)",
+            "  speakers: Ana, Ben",
+            "  Ana: We camped at the beach.",
+        ],
+    )
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (None, "bad.jsonl"),
+        (b"", "empty"),
+        (bytes(range(256)) * 8, "binary"),
+        (b'{"speaker": "Ana", "text": "Hi."}\n{"speaker": "Ana", "text": \n', "bad.jsonl:2"),
+        (b'{"speaker": "Ana", "text": "Hi."}\n{"text": "Hi."}\n', "speaker"),
+    ],
+)
+def test_a_bad_file_gets_one_line_and_nothing_of_it_is_written(run, trip, content, cause):
+    path = trip.with_name("bad.jsonl")
+    if content is not None:
+        path.write_bytes(content)
+    code, out, err = run("ingest", path)
+    assert (code, out, err.count("\n"), cause in err) == (1, "", 1, True)
+    assert run("stats")[1] == "0 conversations, 0 turns, 0 assertions\n"
+
+
+def test_an_unreachable_server_and_a_wrong_password_get_one_line(run, endpoint, monkeypatch):
+    with socket.socket() as unheard:
+        unheard.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("NEO4J_URI", f"bolt://127.0.0.1:{unheard.getsockname()[1]}")
+        code, _, err = run("stats")
+    assert (code, err.count("\n"), err.startswith("Cannot reach Neo4j at bolt://127.0.0.1:")) == (1, 1, True)
+    monkeypatch.setenv("NEO4J_URI", endpoint.uri)
+    monkeypatch.setenv("NEO4J_PASSWORD", "hunter2")
+    code, _, err = run("stats")
+    assert (code, err.count("\n"), "NEO4J_PASSWORD" in err, "hunter2" in err) == (1, 1, True, False)
+    monkeypatch.setenv("NEO4J_URI", endpoint.uri.replace("//", "//neo4j:hunter2@"))
+    assert "hunter2" not in run("stats")[2]
+    assert run("db", "start")[0] == 1
+
+
+def test_db_env_and_status_tell_where_the_server_is(run, endpoint):
+    assert f"NEO4J_URI={endpoint.uri}\n" in run("db", "env")[1]
+    code, out, _ = run("db", "status", "--json")
+    assert (code, json.loads(out)["pid"], endpoint.password in out) == (0, endpoint.pid, False)
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [("ask",), ("ask", "Who?", "-k", "0"), ("ask", "Who?", "--at", "soon"), ("forget",), ("nonsense",)],
+)
+def test_wrong_usage_exits_with_2(run, arguments):
+    assert run(*arguments)[0] == 2
+
+
+def test_what_people_said_never_reaches_the_terminal_as_a_command(run, trip):
+    hostile = "\x1b]0;pwned\x07[bold red]x\x9b2J\u202e"
+    turn = {"conversation": hostile, "speaker": hostile, "text": f"I like tea. {hostile}"}
+    run("ingest", "-", "--reader", hostile, stdin=json.dumps(turn).encode())
+    for arguments in [
+        ("ask", "Who likes tea?"),
+        ("list",),
+        ("show", "tea"),
+        ("show", hostile + "?!x"),
+        ("list", "--json"),
+    ]:
+        printed = "".join(run(*arguments)[1:])
+        assert "[bold red]x" in printed
+        assert all(line == plain(line) for line in printed.split("\n"))
+
+
+def test_a_closed_pipe_ends_in_silence(run, trip):
+    run("ingest", trip)
+    reading, writing = os.pipe()
+    os.close(reading)
+    done = subprocess.run(
+        [sys.executable, "-m", "kgstore", "list"], stdout=writing, stderr=subprocess.PIPE, check=False
+    )
+    os.close(writing)
+    assert done.stderr == b""
+
+
+def test_demo_answers_and_tells_how_to_log_in(run, endpoint):
+    code, out, _ = run("demo")
+    assert code == 0
+    for line in (
+        "beach, mountains",
+        "Priya",
+        "16 April 2024",
+        "Lisbon",
+        "The store does not know.",
+        f"Neo4j Browser: {endpoint.browser}",
+    ):
+        assert line in out.splitlines()
+    assert endpoint.password not in out
+
+
+def test_help_imports_nothing_heavy_and_ask_no_parser(run, trip):
+    assert not modules_after("--help") & {"neo4j", "numpy", "pydantic", "spacy"}
+    run("ingest", trip)
+    assert not modules_after("ask", "Where has Ana camped?") & {
+        "spacy",
+        "scipy",
+        "huggingface_hub",
+        "networkx",
+        "jgo",
+    }
+
+
+@pytest.mark.parametrize("words", commands(), ids=" ".join)
+def test_every_command_has_an_example_and_the_shared_options(words):
+    command = commands()[words]
+    assert "Example:" in command.help
+    assert words[0] in ("db", "demo") or "--space" in options_of(command)
+    assert words == ("mcp",) or "--json" in options_of(command)

@@ -1,0 +1,115 @@
+"""Forgetting, and keeping forgotten."""
+
+from datetime import timedelta
+
+import pytest
+
+from kgstore import Conversation, Turn
+from kgstore.errors import InputError, NotFoundError
+from tests.chats import START, chat, graph_of, without_markers
+
+TEAM = chat("team", "Ana: I like tea.", "Ben: Priya owns the billing service.", "Ana: She lives in Oslo.")
+SECRET = chat("secret", "Ana: I like tea.", "Cy: I adopted a tarantula.")
+
+
+def only(conversation, keep):
+    return conversation.model_copy(update={"turns": tuple(filter(keep, conversation.turns))})
+
+
+def test_a_forgotten_conversation_leaves_only_a_hash(store, other_store, driver):
+    for each in (store, other_store):
+        each.ingest(TEAM, readers=["ana"])
+    store.ingest(SECRET, readers=["ana", "cy"])
+    store.owner_view().build_reports()
+    store.view("cy").build_reports()
+    gone = store.forget(conversation="secret")
+    assert (gone.conversations, gone.turns) == (("secret",), 2)
+    graph = graph_of(driver, store)
+    assert [list(properties) for key, properties in graph.items() if key[0] == "Forgotten"] == [["kg_id"]]
+    assert without_markers(graph) == graph_of(driver, other_store)
+
+
+def test_what_was_derived_from_a_forgotten_turn_goes_with_it(store, other_store, driver):
+    store.ingest(TEAM)
+    assert store.owner_view().ask("Who lives in Oslo?").answer == "Priya"
+    store.forget(conversation="team", turn="2")
+    other_store.ingest(only(TEAM, lambda turn: turn.id != "2"))
+    assert without_markers(graph_of(driver, store)) == graph_of(driver, other_store)
+
+
+def test_a_dry_run_tells_what_would_go_and_takes_nothing(store, driver):
+    store.ingest(TEAM, SECRET)
+    before = graph_of(driver, store)
+    going = store.forget(speaker="ana", dry_run=True)
+    assert (going.turns, going.conversations, going.touched) == (3, (), ("secret", "team"))
+    assert graph_of(driver, store) == before
+
+
+@pytest.mark.parametrize(
+    ("what", "skipped"),
+    [({"conversation": "secret"}, 2), ({"conversation": "team", "turn": "1"}, 1), ({"speaker": "Ana"}, 3)],
+)
+def test_a_later_ingest_skips_what_was_forgotten_unless_told(store, driver, what, skipped):
+    store.ingest(TEAM, SECRET)
+    whole = graph_of(driver, store)
+    store.forget(**what)
+    summary = store.ingest(TEAM, SECRET)
+    assert (summary.turns, summary.skipped) == (0, {"forgotten": skipped})
+    assert store.ingest(TEAM, SECRET, include_forgotten=True).turns == skipped
+    assert graph_of(driver, store) == whole
+
+
+@pytest.mark.parametrize("later", [slice(0, 12), slice(4, 12)])
+def test_a_forgotten_chat_with_no_id_is_known_again_in_next_months_export(store, later):
+    turns = [
+        Turn(speaker="AB"[number % 2], text=f"Line {number}", at=START + timedelta(minutes=number))
+        for number in range(12)
+    ]
+    store.ingest(Conversation(turns=turns[:8]))
+    store.forget(conversation=store.owner_view().conversations()[0].id)
+    assert store.ingest(Conversation(turns=turns[later])).skipped == {"forgotten": len(turns[later])}
+
+
+def test_forgetting_everything_leaves_nothing(store, other_store, driver):
+    for each in (store, other_store):
+        each.ingest(TEAM, SECRET, readers=["ana"])
+    store.alias("Ana", "Annie")
+    store.forget(speaker="Cy")
+    store.owner_view().build_reports()
+    store.forget(everything=True)
+    assert graph_of(driver, store) == {}
+    assert other_store.owner_view().stats().turns == 5
+
+
+def test_one_of_two_namesakes_is_forgotten_by_id(store):
+    sams = Conversation(
+        id="c", turns=[Turn(speaker="Sam", speaker_id=who, text=f"I am {who}.") for who in ("U1", "U2")]
+    )
+    store.ingest(sams)
+    with pytest.raises(InputError, match="2 different speakers.*U1, U2"):
+        store.forget(speaker="Sam")
+    assert store.forget(speaker="U1").turns == 1
+    summary = store.ingest(sams)
+    assert (summary.unchanged, summary.skipped) == (1, {"forgotten": 1})
+
+
+def test_a_live_turn_in_a_forgotten_conversation_is_refused_aloud(store):
+    store.ingest(SECRET)
+    store.forget(conversation="secret")
+    with pytest.raises(InputError, match="was forgotten"):
+        store.add("secret", speaker="Ana", text="Hello again.")
+
+
+@pytest.mark.parametrize(
+    "what", [{"conversation": "nope"}, {"conversation": "team", "turn": "nope"}, {"speaker": "nope"}]
+)
+def test_what_is_not_there_is_named(store, what):
+    store.ingest(TEAM)
+    with pytest.raises(NotFoundError, match="nope"):
+        store.forget(**what)
+
+
+@pytest.mark.parametrize("what", [{}, {"turn": "1"}, {"speaker": "Ana", "everything": True}])
+def test_forget_takes_exactly_one_thing(store, what):
+    with pytest.raises(InputError, match="one thing"):
+        store.forget(**what)

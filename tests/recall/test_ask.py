@@ -1,0 +1,203 @@
+"""The walk and fused recall, on one small store."""
+
+from datetime import timedelta
+
+import pytest
+
+from kgstore import Conversation, Turn
+from kgstore.errors import InputError, NotFoundError
+from tests.chats import chat
+
+METHODS = ["fused", "walk", "pagerank"]
+FRIENDS = chat(
+    "friends",
+    "Ana: We camped at the beach and in the mountains.",
+    "Ben: I camped in the desert with my brother.",
+    "Ana: I don't like cilantro. I like mangoes.",
+    "Ben: Priya owns the billing service.",
+    "Ana: Thanks, Ben! I gave up coffee. I gave a book to Lena.",
+    "Ana: My sister Lena lives in Oslo.",
+    "Ana: My kids love dinosaurs.",
+    "Ben: My kids love trains.",
+    "Ana: I might move to Rome.",
+    "Ben: I'm doing kickboxing on Tuesdays, and it's brutal.",
+    "Zoë: I adopted a greyhound. I know C++.",
+    "Ben: I know C#. I have three bikes.",
+    "Zoë: Mañana vamos a la playa con los niños.",
+    "Ben: 我明天去北京开会。",
+    apart=timedelta(hours=2),
+)
+
+
+@pytest.fixture(scope="module")
+def view(new_store):
+    store = new_store()
+    store.ingest(FRIENDS)
+    return store.owner_view()
+
+
+@pytest.mark.parametrize("method", ["fused", "walk"])
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("Where has Ana camped?", "beach, mountains"),
+        ("where did ANA go camping", "beach, mountains"),
+        ("Where has Ben camped?", "desert"),
+        ("Who camped in the desert?", "Ben"),
+        ("What does Ana like?", "mangoes"),
+        ("What doesn't Ana like?", "cilantro"),
+        ("Does Ana like cilantro?", "no"),
+        ("Does Ana like mango?", "yes"),
+        ("Who owns the billing service?", "Priya"),
+        ("What does Priya own?", "billing service"),
+        ("What did Ana give up?", "coffee"),
+        ("Who is Ana's sister?", "Lena"),
+        ("What is Ana’s sister's name?", "Lena"),
+        ("Where does Lena live?", "Oslo"),
+        ("Where does Ana's sister live?", "Oslo"),
+        ("What do Ana's kids love?", "dinosaurs"),
+        ("What do Ben's kids love?", "trains"),
+        ("Who loves a dinosaur?", "Ana's kids"),
+        ("Where is Ana moving?", "might move to Rome"),
+        ("What did zoe adopt?", "greyhound"),
+        ("Who knows C++?", "Zoë"),
+        ("How many bikes does Ben have?", "three bikes"),
+    ],
+)
+def test_the_graph_answers(view, method, question, expected):
+    answer = view.ask(question, method=method)
+    assert ", ".join(sorted(answer.answer.split(", "))) == expected
+    assert all(value.sources for relation in answer.relations for value in relation.values)
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize(
+    "question",
+    [
+        "What did Ben give up?",
+        "What did Ana adopt?",
+        "Where does Ana live?",
+        "Where does Ben live?",
+        "Where does Ben work?",
+        "Where has Gertrude camped?",
+        "When did Ana visit Tokyo?",
+        "What is Ana's favourite opera?",
+        "What is the capital of France?",
+        "Who owns the search index?",
+        "Where have I camped?",
+    ],
+)
+def test_what_the_store_does_not_know_is_declined(view, method, question):
+    answer = view.ask(question, method=method)
+    assert (answer.answered, answer.answer) == (False, None)
+
+
+def test_a_declined_question_still_has_the_nearest_turns(view):
+    answer = view.ask("What did Ana adopt?", k=14)
+    assert "11" in [each.id for each in answer.evidence]
+
+
+def test_values_cite_speaker_date_and_words(view):
+    answer = view.ask("Where has Ben camped?", method="walk").model_dump(mode="json")
+    (relation,) = answer["relations"]
+    assert (relation["subject"], relation["relation"]) == ("Ben", "camp in")
+    assert relation["values"][0]["sources"] == [
+        {
+            "conversation": "friends",
+            "id": "2",
+            "speaker": "Ben",
+            "at": "2024-01-10T11:00:00Z",
+            "text": "I camped in the desert with my brother.",
+        }
+    ]
+
+
+def test_i_is_whoever_me_names(view):
+    assert view.ask("What did I give up?", me="Ana").answer == "coffee"
+    assert view.ask("What do my kids love?", me="ben").answer == "trains"
+
+
+@pytest.mark.parametrize(
+    ("question", "turn"),
+    [
+        ("Which martial art does Ben practise?", "10"),
+        ("Does anybody have a dog?", "11"),
+        ("playa", "13"),
+        ("北京", "14"),
+    ],
+)
+def test_turns_are_found_by_meaning_and_in_any_language(view, question, turn):
+    assert view.ask(question).evidence[0].id == turn
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize(
+    "question",
+    [
+        *("", "   ", "?", '"', "a/b \\ AND OR NOT -x +y (z] ^2 ~ * terms:*", "🏕️🦕", "\x00\x1b[2J", "\ud800"),
+        "') DETACH DELETE n //",
+        pytest.param(" ".join(f"word{number}" for number in range(5_000)), id="5000 words"),
+        pytest.param("Ana " + "-".join(f"Camp{number}" for number in range(5_000)), id="5000 joined"),
+        pytest.param("x" * 1_000_000, id="one long word"),
+        "What happened on 31 December 9999, or in the year 0001?",
+    ],
+)
+def test_any_question_is_safe(view, method, question):
+    answer = view.ask(question, method=method, k=3)
+    assert answer.answered is False
+    assert len(answer.evidence) <= 3
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_evidence_is_distinct_best_first_and_at_most_k(view, method):
+    evidence = view.ask("Who loves dinosaurs or trains?", method=method, k=2).evidence
+    assert sorted(each.id for each in evidence) == ["7", "8"]
+    assert evidence[0].score >= evidence[1].score
+
+
+def test_explain_accounts_for_the_score_and_names_the_edges(view):
+    best = view.ask("Who owns the billing service?", explain=True).evidence[0]
+    assert sum(best.signals.values()) == pytest.approx(best.score, abs=1e-4)
+    assert best.edges == ("Priya -own-> billing service",)
+
+
+def test_with_the_edges_deleted_the_walk_returns_nothing(store, driver):
+    store.ingest(FRIENDS)
+    view = store.owner_view()
+    assert view.ask("Where has Ben camped?", method="walk").answer == "desert"
+    driver.execute_query("MATCH (:Node {space: $space})-[edge:ASSERTS]->() DELETE edge", space=store.space)
+    answer = view.ask("Where has Ben camped?", method="walk")
+    assert (answer.answered, answer.relations, answer.evidence) == (False, (), ())
+
+
+def test_an_assistants_guess_is_recalled_but_is_no_answer_about_the_user(store):
+    turns = [
+        Turn(speaker="me", text="How do I get a wine stain out of linen?"),
+        Turn(
+            speaker="ChatGPT",
+            role="assistant",
+            text="Cover the wine stain with salt. You live in Paris, I think.",
+        ),
+    ]
+    store.ingest(Conversation(id="ai", turns=turns))
+    view = store.owner_view()
+    assert view.ask("Where do I live?").answered is False
+    assert "ChatGPT" in [each.speaker for each in view.ask("How do I remove a wine stain?").evidence]
+    assert view.stats().assertions == 0
+
+
+def test_show_gives_a_names_relations_in_both_directions(view):
+    profile = view.show("LENA")
+    assert profile.name == "Lena"
+    assert ("Lena", "live in") in [(each.subject, each.relation) for each in profile.relations]
+    assert ("Ana", "sister") in [(each.subject, each.relation) for each in profile.relations]
+    assert profile.related == ("Ana", "Oslo")
+    with pytest.raises(NotFoundError, match="Gertrude"):
+        view.show("Gertrude")
+
+
+def test_bad_arguments_are_named(view):
+    with pytest.raises(InputError, match='no method "magic"'):
+        view.ask("Who?", method="magic")
+    with pytest.raises(InputError, match="k is 0"):
+        view.ask("Who?", k=0)

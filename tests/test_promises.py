@@ -1,0 +1,235 @@
+"""Promises 1 to 3, as properties of random conversations."""
+
+import asyncio
+import inspect
+import io
+import itertools
+import json
+from datetime import date, timedelta
+
+import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+from mcp import Client
+
+from kgstore import Conversation, KgstoreError, Turn, View
+from kgstore.ingest import pipeline
+from kgstore.mcp import create_server
+from tests.chats import START, chat, graph_of, without_markers
+from tests.commands import commands, options_of
+
+# Few enough that hidden and readable conversations share their names, words and assertions.
+SPEAKERS = [("Ana", None), ("ANA", None), ("Melanie Ortiz", None), ("Sam", "U1"), ("Sam", "U2")]
+TEXTS = [
+    "I live in Berlin.",
+    "I moved to Lisbon last week.",
+    "We camped at the beach and in the mountains.",
+    "I camped at the Beach yesterday. Priya owns the billing service.",
+    "The billing service sends invoices to Priya.",
+    "She likes jazz.",
+    "You like jazz and tea.",
+    "I don't like jazz any more.",
+    "Thanks, Mel! Where did you camp?",
+    "Call me Mel. Mel camped in Oslo.",
+]
+QUESTIONS = [
+    "Where does Ana live?",
+    "Where has Mel camped?",
+    "When did Sam camp at the beach?",
+    "What about Priya and invoices?",
+]
+NAMES = ["ana", "Mel", "Priya"]
+
+
+@st.composite
+def conversations(draw, name, *, timed=True):
+    lines = draw(
+        st.lists(
+            st.tuples(st.sampled_from(SPEAKERS), st.sampled_from(TEXTS), st.booleans()),
+            min_size=1,
+            max_size=8,
+        )
+    )
+    minutes = draw(st.lists(st.integers(0, 20_000), min_size=len(lines), max_size=len(lines), unique=True))
+    turns = [
+        Turn(
+            id=str(number),
+            speaker=speaker,
+            speaker_id=speaker_id,
+            text=text,
+            at=START + timedelta(minutes=minute) if timed else None,
+            thread="0" if in_thread and number % 2 else None,
+        )
+        for number, (((speaker, speaker_id), text, in_thread), minute) in enumerate(
+            zip(lines, minutes, strict=True)
+        )
+    ]
+    return Conversation(id=name, title=name.title(), turns=turns)
+
+
+def several(*names):
+    return st.tuples(*map(conversations, names))
+
+
+ARGUMENTS = {
+    "question": QUESTIONS,
+    "name": NAMES,
+    "community": ["0000"],
+    "target": [None],
+    "format": ["jsonl", "graphml", "csv"],
+}
+"""What to call with, by parameter name. A method that needs something else fails until it is added."""
+VARIATIONS = {
+    "ask": [{"method": "walk"}, {"method": "pagerank", "explain": True}, {"at": date(2024, 1, 17)}],
+    "overview": [{"method": "drift"}],
+}
+
+
+def outcome(call, **arguments):
+    try:
+        result = call(**arguments)
+    except KgstoreError as error:
+        return type(error), str(error)
+    if hasattr(result, "edges"):
+        return list(result.nodes(data=True)), list(result.edges(data=True))
+    if hasattr(result, "matrix"):
+        return result.matrix.toarray().tolist(), result.names
+    return result
+
+
+def everything_in_python(view):
+    """What every public method of a view returns."""
+    for name, method in inspect.getmembers(view, inspect.ismethod):
+        if name.startswith("_"):
+            continue
+        parameters = inspect.signature(method).parameters
+        wanted = [each for each, spec in parameters.items() if spec.default is spec.empty or each == "format"]
+        for values, variation in itertools.product(
+            itertools.product(*(ARGUMENTS[each] for each in wanted)), [{}, *VARIATIONS.get(name, [])]
+        ):
+            arguments = dict(zip(wanted, values, strict=True)) | variation
+            stream = io.StringIO()
+            result = outcome(method, **arguments | ({"target": stream} if "target" in arguments else {}))
+            if name == "cypher":  # It is pasted into the database that it came from, whose keys it holds.
+                result = result.replace(view._reads(None).keys.space, "")
+            if name == "build_reports":  # Whether a report came from the cache is outside the promise.
+                result = result.communities
+            yield name, arguments, result, stream.getvalue()
+
+
+def everything_on_the_command_line(run, store):
+    """What every command that takes --as prints. The MCP server is asked as a client would."""
+    values = {"question": QUESTIONS[1], "name": "Mel", "community": "0000", "file": "-"}
+    for words, command in commands().items():
+        if "--as" in options_of(command) and words not in (("mcp",), ("reports", "build")):
+            positional = [values[each.name] for each in command.params if each.required]
+            yield words, run(*words, *positional, "--as", "ben", "--space", store.space)
+
+
+async def everything_over_mcp(store):
+    async with Client(create_server(store, ["ben"], read_only=True)) as client:
+        return [
+            (
+                await client.call_tool(
+                    tool.name, {name: ARGUMENTS[name][1] for name in tool.input_schema["required"]}
+                )
+            ).content
+            for tool in (await client.list_tools()).tools
+        ]
+
+
+@settings(max_examples=5)
+@given(
+    several("a", "b", "c", "d"),
+    st.lists(st.sampled_from(["ben", "everyone", "ana", None]), min_size=4, max_size=4),
+)
+@example(
+    (
+        chat("a", *(f"Ana: {text}" for text in TEXTS[::2])),
+        chat("b", *(f"Melanie Ortiz: {text}" for text in TEXTS), *(f"ANA: {text}" for text in TEXTS)),
+    ),
+    ["ben", "ana"],
+)
+def test_a_readers_output_equals_that_of_a_store_with_only_what_they_may_read(new_store, run, chats, grants):
+    shared, alone = new_store(), new_store()
+    for conversation, reader in zip(chats, grants, strict=True):
+        for store in (shared, alone) if reader in ("ben", "everyone") else (shared,):
+            store.ingest(conversation, readers=[reader] if reader else [])
+    shared.alias("Priya", "Ana", readers="ana")
+    shared.owner_view().build_reports()
+    shared.owner_view().ask(QUESTIONS[0])
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("kgstore.graph.view._NARROW", 0)  # So that only Cypher's predicates keep the rest out.
+        assert list(everything_in_python(shared.view("ben"))) == list(everything_in_python(alone.view("ben")))
+    assert list(everything_on_the_command_line(run, shared)) == list(
+        everything_on_the_command_line(run, alone)
+    )
+    assert asyncio.run(everything_over_mcp(shared)) == asyncio.run(everything_over_mcp(alone))
+
+
+def test_view_has_no_way_to_read_but_its_methods():
+    assert all(inspect.isfunction(member) for name, member in vars(View).items() if not name.startswith("_"))
+
+
+@settings(max_examples=15)
+@given(
+    st.booleans().flatmap(lambda timed: st.tuples(conversations("a", timed=timed), conversations("b"))),
+    st.data(),
+)
+def test_forgetting_equals_never_having_ingested(new_store, driver, chats, data):
+    victim = data.draw(st.sampled_from(chats[0].turns))
+    what, goes = data.draw(
+        st.sampled_from(
+            [
+                ({"conversation": "a"}, lambda conversation, turn: conversation.id == "a"),
+                (
+                    {"conversation": "a", "turn": victim.id},
+                    lambda conversation, turn: (conversation.id, turn.id) == ("a", victim.id),
+                ),
+                (
+                    {"speaker": victim.speaker_id or victim.speaker},
+                    lambda _, turn: (
+                        (turn.speaker.lower(), turn.speaker_id) == (victim.speaker.lower(), victim.speaker_id)
+                    ),
+                ),
+            ]
+        )
+    )
+    forgetful, innocent = new_store(), new_store()
+    for conversation in chats:
+        forgetful.ingest(conversation, readers=[f"reader of {conversation.id}"])
+        if kept := tuple(turn for turn in conversation.turns if not goes(conversation, turn)):
+            innocent.ingest(
+                conversation.model_copy(update={"turns": kept}), readers=[f"reader of {conversation.id}"]
+            )
+    forgetful.owner_view().build_reports()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(pipeline, "BATCH", 3)
+        forgetful.forget(**what)
+    assert without_markers(graph_of(driver, forgetful)) == graph_of(driver, innocent)
+
+
+@settings(max_examples=15)
+@given(several("a", "b"), st.randoms(use_true_random=False))
+def test_any_order_any_split_and_any_repeat_give_the_same_graph(new_store, driver, chats, chance):
+    whole, pieced = new_store(), new_store()
+    whole.ingest(*chats)
+    lines = [
+        json.dumps(
+            {
+                "conversation": conversation.id,
+                "title": conversation.title,
+                **turn.model_dump(mode="json", exclude_none=True),
+            }
+        )
+        for conversation in chats
+        for turn in conversation.turns
+    ]
+    chance.shuffle(lines)
+    cut = chance.randint(1, len(lines) - 1)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(pipeline, "BATCH", 3)
+        for part in (lines[:cut], lines[cut:], chance.sample(lines, cut)):
+            summary = pieced.ingest(io.BytesIO("\n".join(part).encode()))
+    assert summary.turns == 0
+    assert graph_of(driver, pieced) == graph_of(driver, whole)
