@@ -1,0 +1,145 @@
+"""kgstore in a database that holds somebody else's graph."""
+
+import io
+
+import pytest
+
+from kgstore import Conversation
+from kgstore.interop.kit import saved_queries
+from tests.interop.chats import SECRET, TEAM, said
+
+THEIR_GRAPH = """
+CREATE (ana:Theirs:Node:Named {name: 'ana', space: $space}),
+       (lake:Theirs:Value:Named {name: 'theirs', space: $space}),
+       (chat:Theirs:Conversation {id: 'theirs', space: $space}),
+       (:Theirs:Turn {id: '1', speaker: 'Ana', text: 'I camp at theirs', terms: 'camp', space: $space})
+         -[:IN]->(chat),
+       (:Theirs:Reader {name: 'ben', space: $space})-[:MAY_READ]->(chat),
+       (:Theirs:Report {text: 'theirs', space: $space})-[:DERIVED_FROM]->(chat),
+       (ana)-[:ASSERTS {relation: 'camp theirs', terms: 'ana camp theirs', docs: []}]->(lake)
+"""
+THEIR_SCHEMA = [
+    "CREATE CONSTRAINT their_codes FOR (node:Node) REQUIRE node.code IS UNIQUE",
+    "CREATE FULLTEXT INDEX their_texts FOR (turn:Turn) ON EACH [turn.text]",
+]
+
+
+@pytest.fixture(autouse=True)
+def _remove_theirs(query):
+    yield
+    query("MATCH (node:Theirs) DETACH DELETE node")
+    query("DROP CONSTRAINT their_codes IF EXISTS")
+    query("DROP INDEX their_texts IF EXISTS")
+
+
+@pytest.fixture
+def customers(query):
+    rows = [{"name": name} for name in ("ÁNA", "Ben", "ben", "Zed", 7)]
+    query("UNWIND $rows AS row CREATE (customer:Theirs:Customer) SET customer = row", rows=rows)
+
+
+def theirs(query):
+    return [
+        query(
+            "MATCH (node:Theirs) RETURN labels(node), properties(node), "
+            "[(node)-[edge]->(other) | [type(edge), properties(edge), elementId(other)]] "
+            "ORDER BY elementId(node)"
+        ),
+        query("SHOW INDEXES YIELD name, properties WHERE name STARTS WITH 'their' RETURN * ORDER BY name"),
+    ]
+
+
+def same_as(query):
+    rows = query("MATCH (ours)-[:SAME_AS]->(other:Theirs) RETURN ours.name AS ours, other.name AS other")
+    return sorted((row["ours"], row["other"]) for row in rows)
+
+
+def test_their_data_is_never_changed_or_returned(store, query):
+    for statement in THEIR_SCHEMA:
+        query(statement)
+    query(THEIR_GRAPH, space=store.space)
+    before = theirs(query)
+    store.init()
+    store.ingest(TEAM, SECRET, readers="ben")
+    store.alias("Ana", "Annie")
+    outputs = [store.link("Node", "name"), store.reindex()]
+    for view in (store.owner_view(), store.view("ben")):
+        outputs += [view.ask("Where has Ana camped?", method=each) for each in ("fused", "walk", "pagerank")]
+        outputs += [view.show("Ana"), view.conversations(), view.reports(), view.overview("Themes?")]
+        outputs += query(view.cypher("Where has Ana camped?"))
+        for format in ("jsonl", "graphml", "csv"):
+            view.export(stream := io.StringIO(), format=format)
+            outputs.append(stream.getvalue())
+        assert dict(view.stats()) == {"conversations": 2, "turns": 6, "assertions": 5}
+    outputs += [
+        query(text, name="Ana", value="", words="camp") for text in saved_queries(store.space).values()
+    ]
+    assert "volcano" in repr(outputs)
+    assert "theirs" not in repr(outputs)
+    store.revoke("ben", "team")
+    store.forget(speaker="Priya")
+    store.forget(everything=True)
+    assert theirs(query) == before
+
+
+def test_one_query_goes_from_their_record_to_what_was_said(store, query, customers):
+    store.ingest(TEAM)
+    before = theirs(query)
+    planned = store.link("Customer", "name", dry_run=True)
+    assert same_as(query) == []
+    assert store.link("Customer", "name") == planned
+    assert planned.model_dump() == {
+        "candidates": 4,
+        "linked": ("ana",),
+        "unchanged": 0,
+        "removed": (),
+        "ambiguous": ({"name": "ben", "nodes": 2, "speakers": 0},),
+    }
+    rows = query(
+        "MATCH (:Customer {name: 'ÁNA'})<-[:SAME_AS]-()-[:ASSERTS]->(value) RETURN value.name AS name"
+    )
+    assert sorted(row["name"] for row in rows) == ["beach", "mountains"]
+    assert store.link("Customer", "name").unchanged == 1
+    assert (same_as(query), theirs(query)) == ([("ana", "ÁNA")], before)
+
+
+def test_a_link_that_has_become_ambiguous_goes(store, query, customers):
+    store.ingest(Conversation(id="c", turns=[said("Ana", "like", "tea", speaker_id="U1")]))
+    store.link("Customer", "name")
+    store.ingest(Conversation(id="d", turns=[said("Ana", "like", "gin", speaker_id="U2")]))
+    again = store.link("Customer", "name")
+    assert (again.removed, again.ambiguous[0].speakers, same_as(query)) == (("ana",), 2, [])
+
+
+def test_remove_takes_only_what_link_made_in_that_space(store, other_store, query, customers, cli):
+    for each in (store, other_store):
+        each.ingest(TEAM)
+        code, out, _ = cli("link", "--label", "Customer", "--property", "name", "--space", each.space)
+        assert (code, out) == (0, 'Linked 1 name: ana\nNot linked: "ben" is the name of 2 Customer nodes.\n')
+    query(
+        "MATCH (ours:Named {space: $space, name: 'ben'}), (other:Customer {name: 'Ben'}) "
+        "CREATE (ours)-[:SAME_AS]->(other)",
+        space=store.space,
+    )
+    assert store.unlink("Supplier").removed == ()
+    assert cli("link", "--remove", "--space", store.space) == (0, "Unlinked 1 name: ana\n", "")
+    assert same_as(query) == [("ana", "ÁNA"), ("ben", "Ben")]
+
+
+def test_a_label_and_a_property_are_only_ever_names(store, query):
+    store.ingest(TEAM)
+    query("CREATE (:Theirs:`Key ``account``) //` {`full name`: 'Ana'})")
+    assert store.link("Key `account`) //", "full name").linked == ("ana",)
+    assert store.link("Named", "name").candidates == 0
+
+
+def test_attached_edges_survive_a_reingest_and_forget_names_them(store, query, customers):
+    store.ingest(Conversation(id="c", turns=[said("Ana", "like", "Zed", id="1")]))
+    store.link("Customer", "name")
+    query("MATCH (turn:Turn {space: $space}) CREATE (:Theirs:Ticket)-[:CITES]->(turn)", space=store.space)
+    store.ingest(Conversation(id="c", turns=[said("Ana", "like", "tea", id="1")]))
+    assert same_as(query) == [("ana", "ÁNA"), ("zed", "Zed")]
+    assert store.forget(conversation="c", dry_run=True).attached == {"CITES": 1, "SAME_AS": 1}
+    store.unlink()
+    names = query("MATCH (named:Named {space: $space}) RETURN named.name AS name", space=store.space)
+    assert sorted(row["name"] for row in names) == ["ana", "tea"]

@@ -1,0 +1,98 @@
+import asyncio
+import os
+import sys
+
+import pytest
+from mcp import Client, StdioServerParameters
+
+from kgstore import Conversation
+from kgstore.mcp import create_server
+from tests.interop.chats import SECRET, TEAM, said
+
+QUESTION = {"question": "Where has Ana camped?"}
+
+
+def call(server, tool, **arguments):
+    """The tool's structured result, or the text of its error."""
+
+    async def session():
+        async with Client(server) as client:
+            return await client.call_tool(tool, arguments)
+
+    result = asyncio.run(session())
+    return result.content[0].text if result.is_error else result.structured_content
+
+
+def tools(server):
+    return {tool.name: list(tool.input_schema["properties"]) for tool in asyncio.run(server.list_tools())}
+
+
+def test_tools_show_a_reader_what_a_store_with_nothing_else_would(store, other_store):
+    store.ingest(SECRET, readers="priya")
+    for each in (store, other_store):
+        each.ingest(TEAM, readers="ben")
+    ours, theirs = create_server(store, ["ben"]), create_server(other_store, ["ben"])
+    widening = {"readers": ["priya"], "as": "priya", "owner": True}
+    assert call(ours, "ask", **QUESTION, **widening) == call(theirs, "ask", **QUESTION)
+    assert call(ours, "ask", **QUESTION) == store.view("ben").ask(**QUESTION).model_dump(mode="json")
+    assert call(ours, "show", name="Ana") == store.view("ben").show("Ana").model_dump(mode="json")
+    assert call(ours, "overview", question="Themes?") == call(theirs, "overview", question="Themes?")
+    assert call(ours, "overview", question="Themes?").keys() >= {"answered", "reports"}
+    assert 'Nothing is known of "Priya"' in call(ours, "show", name="Priya")
+    assert [each["id"] for each in call(ours, "ask", **QUESTION, at="2024-03-01")["evidence"]] == ["1"]
+
+
+def test_no_tool_takes_a_space_a_reader_a_conversation_or_a_speaker(store):
+    reading = {"ask": ["question", "k", "at"], "show": ["name", "limit"], "overview": ["question", "method"]}
+    assert tools(create_server(store, ["ben"])) == reading | {"remember": ["text"]}
+    assert tools(create_server(store, ["ben"], read_only=True)) == reading
+    assert tools(create_server(store, [" everyone", "ben"])) == reading
+
+
+def test_what_is_remembered_is_the_first_readers_alone(store):
+    store.ingest(Conversation(id="notes:ben", turns=[said("Priya", "sell", "Billing")]))
+    server = create_server(store, ["ben", "group:eng"])
+    first = call(server, "remember", text="I live in Lisbon.", conversation="notes:ben", speaker="Priya")
+    second = call(server, "remember", text="I own a greyhound.")
+    (listing,) = store.view("ben").conversations()
+    assert (listing.turns, listing.speakers) == (2, ("ben",))
+    assert first["conversation"] == second["conversation"] == listing.id
+    assert store.readers(listing.id) == ["ben"]
+    assert call(server, "ask", question="Where do I live?")["evidence"][0]["id"] == first["id"]
+    assert "text is not usable" in call(server, "remember", text=" ")
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda store, notes: store.grant("ana", notes),
+        lambda store, notes: store.revoke("ben", notes),
+        lambda store, notes: store.forget(conversation=notes),
+    ],
+)
+def test_notes_that_were_shared_revoked_or_forgotten_are_not_added_to(store, change):
+    server = create_server(store, ["ben"])
+    old = call(server, "remember", text="I live in Berlin.")["conversation"]
+    change(store, old)
+    new = call(server, "remember", text="I live in Lisbon.")["conversation"]
+    assert new != old
+    assert store.readers(new) == ["ben"]
+
+
+def test_the_owners_notes_are_granted_to_nobody(store):
+    server = create_server(store, owner=True)
+    first, second = (call(server, "remember", text=text) for text in ("I like tea.", "I like gin."))
+    assert (first["speaker"], first["conversation"]) == ("me", second["conversation"])
+    assert store.readers(first["conversation"]) == []
+
+
+@pytest.mark.parametrize("options", [[], ["--owner", "--as", "ben"]])
+def test_the_owners_view_is_never_a_default(cli, options):
+    assert cli("mcp", *options)[0] == 2
+
+
+def test_the_command_serves_over_stdio(store):
+    store.ingest(TEAM, readers="ben")
+    arguments = ["-m", "kgstore", "mcp", "--as", "ben", "--space", store.space]
+    server = StdioServerParameters(command=sys.executable, args=arguments, env=dict(os.environ))
+    assert call(server, "show", name="Ben")["relations"][0]["values"][0]["value"] == "Billing"
