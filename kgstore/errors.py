@@ -40,3 +40,7 @@ class SetupError(KgstoreError):
 
 class DatabaseError(KgstoreError):
     """Neo4j cannot be reached, refuses us, or holds a format that this version does not know."""
+
+
+class PasswordError(DatabaseError):
+    """Neo4j refused the user name or the password."""

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, BinaryIO, Literal, Self
 from neo4j import Driver
 from pydantic import ValidationError
 
-from kgstore.errors import IngestError, IngestInterrupt, InputError, NotFoundError
+from kgstore.errors import IngestError, IngestInterrupt, InputError, NotFoundError, PasswordError
 from kgstore.graph import links, schema
 from kgstore.graph.access import AccessChange
 from kgstore.graph.aliases import alias_key, remove_aliases, set_alias
@@ -72,7 +72,13 @@ class Store:
             remote = Database.connect(settings.neo4j_uri, settings.neo4j_username, password, database)
             return cls(remote, space, settings, progress)
         endpoint = LocalServer(settings, progress).start()
-        local = Database.connect(endpoint.uri, endpoint.username, endpoint.password, "neo4j")
+        try:
+            local = Database.connect(endpoint.uri, endpoint.username, endpoint.password, "neo4j")
+        except PasswordError as error:
+            raise PasswordError(
+                f"The local Neo4j refused the password in {settings.home / 'neo4j' / 'password'}. "
+                "Write the right one there, or delete that file to have a new one made."
+            ) from error
         if not local.is_set_up():
             schema.set_up(local)
         return cls(local, space, settings, progress)

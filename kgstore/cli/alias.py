@@ -33,6 +33,5 @@ def alias(
     elif remove:
         say(f"Removed the alias of {name} and {other}{whom and f' from {whom}'}.")
     else:
-        say(
-            f"{name} and {other} are {'two people' if apart else 'one person'}, for the owner{whom and f' and {whom}'}."
-        )
+        what = "two people" if apart else "one person"
+        say(f"{name} and {other} are {what}, for the owner{whom and f' and {whom}'}.")

@@ -55,7 +55,7 @@ def forget(
 
 
 def _described(verb: str, going: "Forgetting") -> Iterator[str]:
-    yield f"{verb} {counted(going.turns, 'turn')}, with all that came of them."
+    yield f"{verb} {counted(going.turns, 'turn')}, and all that was derived."
     if going.conversations:
         yield f"  whole, with their grants: {shortened(', '.join(going.conversations), 500)}"
     if going.touched:

@@ -61,7 +61,7 @@ def access_of(run: Run, conversations: Iterable[str]) -> dict[str, Access]:
 def stored_records(reads: ViewReads) -> Iterator[Record]:
     """Those of the conversations, then the aliases and the markers."""
     assert reads.readers is None, "only the owner is told"
-    space, conversations = Space(reads._views.database, reads.keys.space_name), reads.conversations
+    space, conversations = Space(reads.database, reads.keys.space_name), reads.conversations
     # From the leader: a backup taken on a replica that lags must not undo a revoke.
     access, stored = access_of(space.database.read_latest, conversations), space.conversations(conversations)
     for key in sorted(access.keys() & stored.keys(), key=lambda key: stored[key].id):

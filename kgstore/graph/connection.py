@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 import neo4j
 from neo4j import exceptions
 
-from kgstore.errors import DatabaseError
+from kgstore.errors import DatabaseError, PasswordError
 
 FORMAT_VERSION = 1
 
@@ -150,7 +150,7 @@ class Database:
         try:
             yield
         except exceptions.AuthError as error:
-            raise DatabaseError(
+            raise PasswordError(
                 f"Neo4j at {self._address} refused the user name or password. "
                 "Check NEO4J_USERNAME and NEO4J_PASSWORD."
             ) from error
@@ -163,7 +163,7 @@ class Database:
         except exceptions.DriverError as error:
             raise DatabaseError(
                 f"Cannot reach Neo4j at {self._address}: {_first_line(error.__cause__ or error)}. "
-                "Check that it is running and that NEO4J_URI is right, then run the command again."
+                "Run the command again, and if NEO4J_URI is set, check it and that server."
             ) from error
 
 

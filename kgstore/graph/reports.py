@@ -77,7 +77,7 @@ class Shelf:
     """The partition and the reports of one view."""
 
     def __init__(self, reads: ViewReads) -> None:
-        self._reads, self._database = reads, reads._views.database
+        self._reads, self._database = reads, reads.database
         self._key = reads.keys.key("partition", None if reads.readers is None else sorted(reads.readers))
 
     def turns(self) -> list[ReadTurn]:

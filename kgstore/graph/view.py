@@ -92,7 +92,7 @@ class ViewReads:
 
     def __init__(self, views: Views, readers: frozenset[str] | None, row: Row, until: date | None) -> None:
         self._views = views
-        self.keys = views.keys
+        self.database, self.keys = views.database, views.keys
         self.readers = readers
         """None for the owner."""
         self.conversations: list[str] = row["conversations"]
@@ -108,7 +108,7 @@ class ViewReads:
 
     def read(self, query: str, /, **parameters: object) -> list[Row]:
         """The rows of `cypher/read/<query>.cypher`, for this view."""
-        return self._views.database.read(
+        return self.database.read(
             f"read/{query}", conversations=self.conversations, until=self.until, **parameters
         )
 

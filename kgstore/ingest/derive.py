@@ -33,7 +33,9 @@ def derive(models: Models, embedding_model: str, job: Job) -> list[Derived]:
         else:
             assertions = [Assertion(subject=s, relation=r, value=v) for s, r, v in turn.assertions]
         vector, _, word_vectors = embedder.encode(_with_its_question(turn, context))
-        results.append(Derived(assertions, terms(turn.text), pack(vector), signs(vector), signs(word_vectors)))
+        results.append(
+            Derived(assertions, terms(turn.text), pack(vector), signs(vector), signs(word_vectors))
+        )
     return results
 
 

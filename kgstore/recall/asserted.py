@@ -70,22 +70,16 @@ def asserted(reads: ViewReads, question: Question, history: History, least_cover
 
 
 def _through_role(question: Question, steps: Sequence[Step]) -> tuple[Step, str] | None:
-    """ "Where does Ana's sister live?" as a question about Lena, if she is the one sister known."""
-    roles = [
-        (step, rewritten)
-        for step in steps
-        if step.stands_on == "subject"
-        and step.edge.value[0].isupper()
-        and not is_of_another(question, step.edge)
-        if set(question.focus) - _NAMING > set(terms(step.edge.relation))
-        for pattern in [
-            rf"(?i)(?:\b\w+['’]s|\bmy) {regex.escape(step.edge.relation)}\b(?! {regex.escape(step.edge.value)})"
-        ]
-        if (rewritten := regex.sub(pattern, step.edge.value.replace("\\", ""), question.text, count=1))
-        != question.text
-        and "'s " not in step.edge.value
-    ]
-    return roles[0] if len({text for _, text in roles}) == 1 else None
+    """A question about "Ana's sister" as one about Lena, if she is the one sister known."""
+    rewritten: dict[str, Step] = {}
+    for step in steps:
+        role, name = step.edge.relation, step.edge.value
+        asks_more = set(question.focus) - _NAMING > set(terms(role))
+        if asks_more and name[0].isupper() and "'s " not in name and not is_of_another(question, step.edge):
+            pattern = rf"(?i)(?:\b\w+['’]s|\bmy) {regex.escape(role)}\b(?: {regex.escape(name)}\b)?"
+            if found := regex.search(pattern, question.text):
+                rewritten.setdefault(question.text.replace(found[0], name, 1), step)
+    return next(((step, text) for text, step in rewritten.items()), None) if len(rewritten) == 1 else None
 
 
 def _grade(question: Question, step: Step, least_cover: float) -> tuple[float, ...] | None:

@@ -31,7 +31,7 @@ def unheard_of(question: Question, frequencies: Mapping[str, int]) -> str | None
 
 
 def doubts(question: Question, ranked: Sequence[Ranked], ranking: Mapping[str, float]) -> Signals:
-    """What the two tests weigh. None of it grows with the view, so one threshold serves a chat and an archive."""
+    """What the two tests weigh. None of it grows with the view, so one threshold serves any size."""
     whoever = {name: weight for name, weight in ranking.items() if name not in WHO}
     theirs = [each for each in ranked if each.signals["speaker"] or each.signals["their event"]]
     others = [each for each in ranked if not each.signals["speaker"]]

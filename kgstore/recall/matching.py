@@ -32,7 +32,7 @@ def suits(question: Question, edge: Edge) -> bool:
 
 
 def is_of_another(question: Question, edge: Edge) -> bool:
-    """Whether it is about somebody or something else than the question is: her sister, when Ana is asked of."""
+    """Whether it has another subject than the question has: her sister, when Ana is asked about."""
     if _is_given(question, edge.subject):
         return bool(question.people) and not _is_theirs(question, edge)
     asks_for_subject = question.kind in ("who", "what") and not _known(question).isdisjoint(terms(edge.value))

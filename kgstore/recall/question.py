@@ -32,10 +32,12 @@ _NEGATION = regex.compile(r"\b(?:not|never|cannot)\b|n't\b")
 _ADVICE = regex.compile(r"\b(?:how (?:do|can|would|should)|can|could|should) i\b")
 """The "I" of "How do I …" is anybody."""
 _SOUGHT = regex.compile(
-    r"\b(?:what|which|how many|how much) ((?:[\w-]+ ){1,5}?)(?:do|does|did|is|are|was|were|has|have|had|will|would)\b"
+    r"\b(?:what|which|how many|how much) ((?:[\w-]+ ){1,5}?)"
+    r"(?:do|does|did|is|are|was|were|has|have|had|will|would)\b"
 )
 _SET = regex.compile(
-    r"\b(?:has|have) (?:\S+ ){1,4}\w+|\b(?:what|which) (?:\w+ ){0,3}\w+[^\Ws]s (?:do|does|did|is|are|has|have)\b"
+    r"\b(?:has|have) (?:\S+ ){1,4}\w+"
+    r"|\b(?:what|which) (?:\w+ ){0,3}\w+[^\Ws]s (?:do|does|did|is|are|has|have)\b"
     r"|\b(?:what|who) are\b|\bhow many\b|\bboth\b"
 )
 _TENSES: tuple[tuple[Time, regex.Pattern[str]], ...] = (
@@ -117,7 +119,7 @@ class Question:
 
 
 def understand(reads: ViewReads, text: str, me: str | None) -> Question:
-    """`text` as a question to this view. Its "last week" counts from the view's last day, not from the clock."""
+    """`text` as a question to this view. "Last week" counts from the view's last day, not the clock's."""
     last_day = reads.totals.last_day
     return parse_question(text, People.of(reads), me, date.fromisoformat(last_day) if last_day else None)
 

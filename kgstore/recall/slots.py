@@ -21,7 +21,7 @@ _DOUBTFUL = -0.1
 
 
 class MayStart(Model):
-    """Relations that set the value only if it is the right kind of thing: "move to Lisbon", not "to Postgres"."""
+    """Relations that set only the right kind of value: "move to Lisbon", but not "move to Postgres"."""
 
     relations: frozenset[str]
     like: str

@@ -36,7 +36,7 @@ class Step:
     stands_on: Literal["subject", "value", "speaker"]
     """What that name is to it. "speaker": they said it, of something else."""
     implies: frozenset[str] | None = None
-    """For a single-valued relation, the question's terms that it answers in other words: "live", for "move to"."""
+    """For a single-valued relation, the terms that it answers in other words: "live", for "move to"."""
 
 
 def walk(reads: ViewReads, question: Question) -> list[list[Step]]:

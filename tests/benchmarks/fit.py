@@ -31,8 +31,10 @@ NOTHING = ["meaning", "like words", "least like word", "date missed", "set wante
 COST = {ADVERSARIAL: 0.09, OFF_TOPIC: 0.035}
 """The share of answerable questions that each test may decline."""
 RIDGE, RIDGE_FOR_SETS = 0.02, 0.3
+FLOORS = {"words": 0.5}
+"""LoCoMo has no ticket numbers, and no language but English. Those are found by their letters alone."""
 GROUPS = {
-    "BM25": ["words"],
+    "BM25 of the turn itself": ["words"],
     "embedding of the turn": ["meaning"],
     "embeddings of its words": ["like words"],
     "neighbouring turns": ["words nearby", "answers a match", "match nearby"],
@@ -134,6 +136,8 @@ def _ranking(cases, names):
     golds = np.add.reduceat(gold, starts)
     ridge = np.array([RIDGE] * len(names) + [RIDGE_FOR_SETS] * len(for_sets))
 
+    bounds = [(FLOORS.get(name), None) for name in names] + [(None, None)] * len(for_sets)
+
     def loss(guess):
         scores = rows @ guess
         scores -= np.repeat(np.maximum.reduceat(scores, starts), sizes)
@@ -143,7 +147,7 @@ def _ranking(cases, names):
             expected - gold
         ) @ rows + 2 * ridge * guess
 
-    best = minimize(loss, np.zeros(len(ridge)), jac=True, method="BFGS", tol=1e-3).x.round(2).tolist()
+    best = minimize(loss, np.zeros(len(ridge)), jac=True, bounds=bounds, tol=1e-10).x.round(2).tolist()
     never = Test(weights={}, threshold=1)
     return Weights(
         fact=dict(zip(names, best, strict=False)),
@@ -154,7 +158,7 @@ def _ranking(cases, names):
 
 
 def _test(cases, found, names, category):
-    """Logistic regression of `category` against the answerable questions, cut where it costs `COST` of those."""
+    """Logistic regression of `category` against answerable questions, cut where it costs `COST` of them."""
     kept = [
         (case, each)
         for case, each in zip(cases, found, strict=True)

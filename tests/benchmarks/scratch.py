@@ -18,10 +18,10 @@ def arguments(description, *, data=True):
 
 
 @contextmanager
-def scratch_settings(home=None):
+def scratch_settings(home=None, llm_url=None):
     with ExitStack() as stack:
         folder = home or stack.enter_context(tempfile.TemporaryDirectory())
-        settings = Settings(home=folder, neo4j_uri=None, me=None)
+        settings = Settings(home=folder, neo4j_uri=None, me=None, llm_url=None)
         if home is None:
             stack.callback(LocalServer(settings).stop)
         yield settings

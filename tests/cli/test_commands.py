@@ -40,7 +40,7 @@ def trip(tmp_path, monkeypatch):
 
 
 def modules_after(*arguments):
-    code = "import atexit, sys; atexit.register(lambda: print(*sys.modules)); from kgstore.cli import main; main()"
+    code = "import atexit, sys; atexit.register(lambda: print(*sys.modules)); import kgstore.__main__"
     done = subprocess.run(
         [sys.executable, "-c", code, *arguments], capture_output=True, text=True, check=True
     )
@@ -103,7 +103,7 @@ def test_forget_shows_what_will_go_and_needs_yes_with_no_terminal(run, trip):
     code, _, err = run("forget", "--speaker", "Ben")
     assert (code, err.splitlines()[0], "--yes" in err) == (
         1,
-        "This will forget 1 turn, with all that came of them.",
+        "This will forget 1 turn, and all that was derived.",
         True,
     )
     assert run("forget", "--speaker", "Ben", "--yes")[0] == 0
@@ -223,6 +223,23 @@ def test_help_imports_nothing_heavy_and_ask_no_parser(run, trip):
         "networkx",
         "jgo",
     }
+
+
+def test_once_fetched_nothing_but_the_local_server_is_reached(run, trip):
+    run("demo")
+    code = """if True:
+        import atexit, sys
+        reached = set()
+        sys.addaudithook(lambda event, given: event == "socket.getaddrinfo" and reached.add(given[0]))
+        sys.addaudithook(lambda event, given: event == "socket.connect" and reached.add(given[1][0]))
+        atexit.register(lambda: print(*reached))
+        from kgstore import Store
+        with Store.open() as store:
+            store.ingest(sys.argv[1])
+            store.owner_view().ask("Where has Ana camped?")
+    """
+    done = subprocess.run([sys.executable, "-c", code, trip], capture_output=True, text=True, check=True)
+    assert done.stdout.split() == ["127.0.0.1"]
 
 
 @pytest.mark.parametrize("words", commands(), ids=" ".join)

@@ -86,7 +86,7 @@ def test_one_of_two_namesakes_is_forgotten_by_id(store):
         id="c", turns=[Turn(speaker="Sam", speaker_id=who, text=f"I am {who}.") for who in ("U1", "U2")]
     )
     store.ingest(sams)
-    with pytest.raises(InputError, match="2 different speakers.*U1, U2"):
+    with pytest.raises(InputError, match=r"2 different speakers.*U1, U2"):
         store.forget(speaker="Sam")
     assert store.forget(speaker="U1").turns == 1
     summary = store.ingest(sams)

@@ -51,7 +51,8 @@ def test_one_edge_carries_every_turn_that_says_so(store, driver):
     (record,) = driver.execute_query(
         """MATCH (subject:Node:Named {space: $space, name: 'ana'})-[edge:ASSERTS]->(value:Value:Named)
            RETURN edge.relation, properties(value) AS value, COLLECT {
-             UNWIND edge.docs AS doc MATCH (turn:Turn {kg_id: doc})-[:IN]->(c:Conversation) RETURN [c.id, turn.id]
+             UNWIND edge.docs AS doc
+             MATCH (turn:Turn {kg_id: doc})-[:IN]->(c:Conversation) RETURN [c.id, turn.id]
            }""",
         space=store.space,
     ).records
@@ -198,7 +199,7 @@ def test_conversation_names_one_conversation_and_never_merges_two(store):
 def test_a_second_account_of_a_service_needs_its_own_name(store):
     store.ingest(chat("one", "me: I like tea.", account="chatgpt:1"))
     store.ingest(chat("other service", "me: I like gin.", account="claude:2"))
-    with pytest.raises(IngestError, match="another chatgpt account.*--me"):
+    with pytest.raises(IngestError, match=r"another chatgpt account.*--me"):
         store.ingest(chat("two", "me: I like rum.", account="chatgpt:2"))
     assert store.ingest(chat("two", "Ben: I like rum.", account="chatgpt:2")).turns == 1
 
