@@ -102,6 +102,14 @@ class Turn(Model):
     """Subjects, relations and values that stand in for extraction."""
 
 
+class Channel(Model):
+    """What an export's lists say of a conversation, whether or not it holds any of its turns."""
+
+    id: Name
+    members: tuple[Name, ...] | None
+    private: bool
+
+
 class Conversation(Model):
     """A chat, channel or meeting: the unit of access."""
 
@@ -115,6 +123,8 @@ class Conversation(Model):
     """Whether the export marks it as a private channel or a direct message."""
     account: Name | None = None
     """`service:id` of the account that an AI chat was exported from, where the export says."""
+    channels: tuple[Channel, ...] = Field(default=(), repr=False)
+    """All that its export lists. That tells exports apart, and tells of channels where nobody spoke."""
 
 
 class Period(Model):

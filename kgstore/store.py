@@ -279,6 +279,7 @@ class Store:
                 Pipeline(self._space, self._models, target.model if target else None, advance) as pipeline,
             ):
                 rewrite(self._space, target, pipeline, selection)
+            self._views.clear()
             if everything:
                 self._space.sweep()
         return going
@@ -294,7 +295,7 @@ class Store:
         target.embedder.embed("")  # A model that does not load must not be recorded.
         self._space.record_model(target.model)
         with self._progress("Deriving turns", None) as advance, target.pipeline(advance) as pipeline:
-            nothing = Selection(Selection.everything(self._space).conversations, picks=lambda _: False)
+            nothing = Selection(Selection.everything(self._space).conversations, picks=lambda *_: False)
             rewrite(self._space, target, pipeline, nothing)
         return pipeline.receipt.derived
 

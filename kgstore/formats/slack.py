@@ -16,7 +16,7 @@ from kgstore.formats.records import Shape, records, whole
 from kgstore.formats.slack_text import plain_words, prose
 from kgstore.formats.slack_workspace import Profile, Workspace, is_export, root_of
 from kgstore.formats.speakers import UNKNOWN, role_of
-from kgstore.model import Conversation, Turn
+from kgstore.model import Channel, Conversation, Turn
 
 _DAY = re.compile(r"\d{4}-\d\d-\d\d\.json")
 _SPEECH = {
@@ -78,8 +78,14 @@ def read_days(days: Sequence[File]) -> Iterator[tuple[File, Conversation | BadIn
             # Without its lists, an export has no names, and no telling what is private.
             yield files[0], error
             continue
+        listed = {
+            each.id: Channel(id=f"slack:{each.id}", members=workspace.members(each), private=each.is_private)
+            for each in workspace.channels.values()
+        }
+        export = {"channels": tuple(listed.values())}
         for _, of_channel in groupby(files, key=lambda day: day.path.parent):
-            yield from _channel(list(of_channel), workspace)
+            for day, result in _channel(list(of_channel), workspace):
+                yield day, result.model_copy(update=export) if isinstance(result, Conversation) else result
 
 
 def _channel(

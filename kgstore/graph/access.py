@@ -20,6 +20,8 @@ class AccessChange:
     revoke: frozenset[str] = frozenset()
     readers: frozenset[str] = frozenset()
     """Named at ingest, for every conversation alike, so not for a private one."""
+    partial: bool = False
+    """The export joined a stored chat that holds more, which `readers` were never meant to be given."""
     private: bool = False
     members: frozenset[str] | None = None
     members_at: str = ""
@@ -50,7 +52,7 @@ class Access:
         offered = {
             *self.grants,
             *((reader, HAND) for reader in change.grant),
-            *((reader, INGEST) for reader in change.readers),
+            *((reader, INGEST) for reader in change.readers if not change.partial),
             *((reader, MEMBERS) for reader in members if change.grant_members),
         }
         grants = frozenset(
@@ -97,6 +99,8 @@ def change_access(run: Run, keys: Keys, changes: Mapping[str, AccessChange]) -> 
             withheld["private"] += 1
         elif change.readers & new.revoked:
             withheld["revoked by hand"] += 1
+        elif change.readers - {reader for reader, _ in new.grants}:
+            withheld["holds more"] += 1
         if new == old:
             continue
         members = None if new.members is None else sorted(new.members)

@@ -21,6 +21,13 @@ def is_content_id(conversation_id: str) -> bool:
     return re.fullmatch(r"chat-[0-9a-f]{16}", conversation_id) is not None
 
 
+def service_of(conversation_id: str) -> str:
+    """The service whose speaker ids hold across its conversations, or "" where an id may be anybody's."""
+    return next(
+        (each for each in ("slack:", "discord:", "telegram:") if conversation_id.startswith(each)), ""
+    )
+
+
 class Keys:
     """The keys of one space.
 

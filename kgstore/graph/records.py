@@ -104,13 +104,14 @@ class StoredConversation:
 
     def to_row(self, space: str) -> Row:
         speakers = sorted((+self.speakers).items())
+        still_speaks = any(name == self.account_holder for (name, _), _ in speakers)
         return {
             "kg_id": self.key,
             "space": space,
             "id": self.id,
             "title": self.title,
-            "account": self.account,
-            "account_holder": self.account_holder,
+            "account": self.account if still_speaks else None,
+            "account_holder": self.account_holder if still_speaks else None,
             "revision": self.revision,
             "turns": self.speakers.total(),
             "length": self.length,

@@ -67,6 +67,12 @@ class Views:
         (row,) = self.database.read_latest("view/owner", space=self.keys.space)
         return ViewReads(self, None, row, until)
 
+    def clear(self) -> None:
+        """Lets go of all that was remembered, some of which may have been forgotten since."""
+        with self._lock:
+            self._totals.clear()
+            self.sketches.clear()
+
     def totals(self, reads: "ViewReads") -> Totals:
         key = (tuple(reads.revisions.items()), reads.until)
         with self._lock:

@@ -17,6 +17,8 @@ class Identity(NamedTuple):
     id: str
     turns: Sequence[Turn]
     """The turns that belong there: not those that another part of the same chat already holds."""
+    partial: bool = False
+    """The stored conversation has turns that the export has not."""
 
 
 def opening_ids(turns: Sequence[Turn]) -> list[str]:
@@ -45,7 +47,19 @@ def identify(space: Space, markers: Markers, turns: Sequence[Turn]) -> Identity:
         return Identity(markers.forgotten_chat(openings, turns) or own, turns)
     (chosen, its_own), *others = joined
     elsewhere = set().union(*(ids for _, ids in others)) - its_own
-    return Identity(chosen, [turn for turn in turns if turn.id not in elsewhere])
+    return Identity(
+        chosen,
+        [turn for turn in turns if turn.id not in elsewhere],
+        bool(its_own - {turn.id for turn in turns}),
+    )
+
+
+def retells(held: Sequence[Turn], arriving: Sequence[Turn]) -> bool:
+    """Whether turns with neither id nor time are the stored ones again, rather than what was said next."""
+    known = {turn.id for turn in held}
+    shared = sum(turn.id in known for turn in arriving)
+    overlaps = len(arriving) >= SEVERAL and all(turn.id in known for turn in arriving[:SEVERAL])
+    return overlaps or 2 * shared > min(len(held), len(arriving))
 
 
 def _nested(held: Sequence[Turn], arriving: Sequence[Turn]) -> bool:

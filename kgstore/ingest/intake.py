@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 
 from kgstore.graph.access import AccessChange
 from kgstore.graph.records import NO_REVISION, Change, Step, StoredConversation
-from kgstore.ingest.identity import SEVERAL, identify, opening_ids
+from kgstore.ingest.identity import SEVERAL, identify, opening_ids, retells
 from kgstore.ingest.markers import Markers
 from kgstore.ingest.plan import NO_TIME, identified, merged, time_key
 from kgstore.ingest.target import Target
-from kgstore.model import Conversation, IngestSummary, Turn
+from kgstore.model import Channel, Conversation, IngestSummary, Turn
 from kgstore.progress import Advance
 
 _TAIL = 50
@@ -69,29 +69,38 @@ class Intake:
             self._settle()
 
     def _take_export(self, conversations: Iterable[Conversation]) -> None:
-        newest = NO_TIME
-        listed: dict[str, AccessChange] = {}
+        # A folder may hold several exports, and the members in each are as new as its own newest message.
+        newest: dict[tuple[Channel, ...], str] = {}
+        listed: list[tuple[tuple[Channel, ...], str, AccessChange]] = []
         for conversation in conversations:
-            newest = max([newest, *(time_key(turn.at) for turn in conversation.turns if turn.at)])
-            access = AccessChange(
-                readers=self._options.readers,
-                private=conversation.private,
-                members=None if conversation.members is None else frozenset(conversation.members),
-                members_at=newest,
-                grant_members=self._options.members,
+            export = conversation.channels
+            if export not in newest:
+                listed += [
+                    (export, self._space.keys.conversation(each.id), self._listing(each)) for each in export
+                ]
+            times = (time_key(turn.at) for turn in conversation.turns if turn.at)
+            newest[export] = max([newest.get(export, NO_TIME), *times])
+            access = self._listing(conversation)
+            key = self._take(
+                conversation, replace(access, readers=self._options.readers, members_at=newest[export])
             )
-            key = self._take(conversation, access)
-            if key and access.members is not None:
-                listed[key] = access
-        # Only now is the export's newest message known, which dates the members of its quiet channels too.
-        if dated := {key: replace(each, members_at=newest) for key, each in listed.items()}:
-            self._settle()
-            self._space.change_access(dated)
+            if key and not export and access.members is not None:
+                listed.append((export, key, access))
+        # Only now is each export's newest message known, which dates the members of its quiet channels too.
+        for export, at in newest.items():
+            if dated := {key: replace(each, members_at=at) for its, key, each in listed if its == export}:
+                self._settle()
+                self._space.change_access(dated)
+
+    def _listing(self, listed: Channel | Conversation) -> AccessChange:
+        members = None if listed.members is None else frozenset(listed.members)
+        return AccessChange(private=listed.private, members=members, grant_members=self._options.members)
 
     def _take(self, conversation: Conversation, access: AccessChange) -> str | None:
         if not conversation.turns or not self._is_own_account(conversation):
             return None
-        conversation = self._identified(conversation)
+        conversation, partial = self._identified(conversation)
+        access = replace(access, partial=partial)
         assert conversation.id
         key = self._space.keys.conversation(conversation.id)
         if key in self._unsettled or self._unsettled_turns > _UNSETTLED:
@@ -107,20 +116,27 @@ class Intake:
         self._advance(unchanged)
         return key
 
-    def _identified(self, conversation: Conversation) -> Conversation:
-        """With an id for itself and for each of its turns."""
+    def _identified(self, conversation: Conversation) -> tuple[Conversation, bool]:
+        """With an id for itself and each turn; and whether it joined a chat that holds more than it does."""
         turns: Sequence[Turn] = identified(conversation.turns)
         if conversation.id is not None:
-            return conversation.model_copy(update={"turns": tuple(turns)})
+            if any(turn.id is None and turn.at is None for turn in conversation.turns):
+                key = self._space.keys.conversation(conversation.id)
+                if key in self._unsettled:
+                    self._settle()
+                held = [each.turn for each in self._space.turns(key)]
+                turns = turns if retells(held, turns) else identified(conversation.turns, after=held)
+            return conversation.model_copy(update={"turns": tuple(turns)}), False
         marks = {opening_ids(turns[:SEVERAL])[-1], *(turn.id for turn in turns if turn.at)}
         if not self._unsettled_marks.isdisjoint(marks):
             self._settle()
         self._unsettled_marks |= marks
-        conversation_id, turns = identify(self._space, self._markers, turns)
+        conversation_id, turns, partial = identify(self._space, self._markers, turns)
         stored = self._space.conversation(conversation_id)
         # Such a title is often the file's name, which must not matter the second time.
         title = (stored and stored.title) or conversation.title
-        return conversation.model_copy(update={"id": conversation_id, "title": title, "turns": tuple(turns)})
+        named = conversation.model_copy(update={"id": conversation_id, "title": title, "turns": tuple(turns)})
+        return named, partial
 
     def _without_forgotten(self, conversation: Conversation) -> Conversation:
         matches = [self._markers.matching(conversation.id or "", turn) for turn in conversation.turns]

@@ -1,15 +1,28 @@
 """The hashed markers by which a space remembers what not to take in again."""
 
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from kgstore.graph.connection import Row
-from kgstore.graph.keys import Keys, digest, is_content_id
+from kgstore.graph.keys import Keys, digest, is_content_id, service_of
 from kgstore.language.terms import fold
 from kgstore.model import Turn
 
-_SAMPLE = 64
-"""How many turns from each end of a chat with no id are enough to know it again."""
 _SURE = 8
+"""So many of its timed turns are enough to know a chat with no id again."""
+
+
+class Who(NamedTuple):
+    """A speaker. A service's id is enough, under any name. Elsewhere, speaker 1 may be anybody."""
+
+    service: str
+    id: str
+    name: str
+
+    @classmethod
+    def of(cls, conversation_id: str, name: str, speaker_id: str | None) -> "Who":
+        service = service_of(conversation_id) if speaker_id else ""
+        return cls(service, speaker_id or "", "" if service else fold(name))
 
 
 class Markers:
@@ -19,15 +32,14 @@ class Markers:
 
     def of_conversation(self, conversation_id: str, turns: Sequence[Turn]) -> Row:
         timed = [turn for turn in turns if turn.at] if is_content_id(conversation_id) else []
-        hashes = sorted({self._hash(turn) for turn in timed[:_SAMPLE] + timed[-_SAMPLE:]})
+        hashes = sorted({self._hash(turn) for turn in timed})
         return {"key": self._conversation(conversation_id), "hashes": hashes or None}
 
     def of_turn(self, conversation_id: str, turn: Turn) -> Row:
         return {"key": self._keys.key("forgotten turn", conversation_id, turn.id)}
 
-    def of_speaker(self, name: str, speaker_id: str | None) -> Row:
-        """A speaker with an id is known by it, so that others of that name are still taken in."""
-        return {"key": self._keys.key("forgotten speaker", speaker_id, None if speaker_id else fold(name))}
+    def of_speaker(self, who: Who) -> Row:
+        return {"key": self._keys.key("forgotten speaker", *who)}
 
     def matching(self, conversation_id: str, turn: Turn) -> set[str]:
         """The keys of the markers that keep `turn` out."""
@@ -36,7 +48,7 @@ class Markers:
         return self._stored.keys() & {
             self._overlapped.get(conversation_id) or self._conversation(conversation_id),
             self.of_turn(conversation_id, turn)["key"],
-            self.of_speaker(turn.speaker, turn.speaker_id)["key"],
+            self.of_speaker(Who.of(conversation_id, turn.speaker, turn.speaker_id))["key"],
         }
 
     def forgotten_chat(self, openings: Sequence[str], turns: Sequence[Turn]) -> str | None:

@@ -24,15 +24,20 @@ def time_key(moment: datetime) -> str:
     return f"{max((moment - _BEGINNING) // timedelta(microseconds=1), 0):0{_TIME_DIGITS}d}"
 
 
-def identified(turns: Iterable[Turn]) -> list[Turn]:
-    """`turns`, each with an id: its own, else a hash of its speaker, time and text and which repeat it is."""
+def identified(turns: Iterable[Turn], after: Iterable[Turn] = ()) -> list[Turn]:
+    """`turns`, each with an id: its own, else a hash of its speaker, time and text and which repeat it is.
+
+    One with no time that repeats one of `after` is a new turn.
+    """
+    taken = {turn.id for turn in after if turn.at is None}
     repeats: Counter[str] = Counter()
     result = []
     for turn in turns:
-        if turn.id is None:
-            content = digest(turn.speaker, turn.at and time_key(turn.at), turn.text)
+        content = "" if turn.id else digest(turn.speaker, turn.at and time_key(turn.at), turn.text)
+        while turn.id is None:
             repeats[content] += 1
-            turn = turn.model_copy(update={"id": digest(content, repeats[content])[:16]})
+            if (turn_id := digest(content, repeats[content])[:16]) not in taken:
+                turn = turn.model_copy(update={"id": turn_id})
         result.append(turn)
     return result
 

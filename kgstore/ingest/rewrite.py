@@ -10,7 +10,7 @@ from kgstore.graph.aliases import names_going, stored_aliases
 from kgstore.graph.connection import Row
 from kgstore.graph.records import Change, Step, StoredConversation, StoredTurn
 from kgstore.graph.space import Space
-from kgstore.ingest.markers import Markers
+from kgstore.ingest.markers import Markers, Who
 from kgstore.ingest.pipeline import Pipeline
 from kgstore.ingest.target import Target
 from kgstore.language.terms import fold
@@ -25,8 +25,8 @@ class Selection:
 
     conversations: list[str]
     """The keys of the conversations that hold them."""
-    picks: Callable[[Turn], bool] | None = None
-    """Without it, the conversations go whole."""
+    picks: Callable[[str, Turn], bool] | None = None
+    """Given a conversation's id and a turn. Without it, the conversations go whole."""
     marks: Marks = lambda conversation, turns: ()
     names: frozenset[str] = frozenset()
     """The folded names of a forgotten speaker."""
@@ -51,7 +51,7 @@ class Selection:
             )
         return cls(
             [stored.key],
-            lambda turn: turn.id == turn_id,
+            lambda _, turn: turn.id == turn_id,
             lambda _, turns: [markers.of_turn(conversation_id, turn) for turn in turns],
         )
 
@@ -59,32 +59,35 @@ class Selection:
     def speaker(cls, space: Space, who: str) -> Self:
         """The turns of the speaker whose id, or else whose name, is `who`."""
         conversations, markers = space.all_conversations(), Markers(space.keys, {})
-        everyone = {speaker for conversation in conversations for speaker in conversation.speakers}
-        ids = {speaker_id for _, speaker_id in everyone if speaker_id} & {who}
-        named = set() if ids else {speaker for speaker in everyone if fold(speaker[0]) == fold(who)}
-        ids |= {speaker_id for _, speaker_id in named if speaker_id}
-        if len(ids) > 1:
-            raise InputError(
-                f'{len(ids)} different speakers are called "{who}". '
-                f"Pass the id of the one you mean to --speaker: {', '.join(sorted(ids))}."
-            )
-        # Whoever has an id is the same person under every name that they have had.
-        chosen = named | {speaker for speaker in everyone if speaker[1] in ids}
+        cast = {
+            (conversation.key, name, Who.of(conversation.id, name, speaker_id))
+            for conversation in conversations
+            for name, speaker_id in conversation.speakers
+        }
+        with_id = {each for _, _, each in cast if each.id == who}
+        chosen = with_id or {each for _, name, each in cast if fold(name) == fold(who)}
         if not chosen:
             raise NotFoundError(
                 f'Nobody called "{who}" speaks in this space. `kgstore list` shows the speakers.'
             )
+        names = sorted({name for _, name, each in cast if each in chosen})
+        if len(with_id) > 1:
+            raise InputError(f'Several speakers have the id "{who}". Pass a name: {", ".join(names)}.')
+        ids = [each for each in chosen if each.id]
+        if len({each.service for each in ids}) < len(ids):
+            raise InputError(
+                f'{len(ids)} different speakers are called "{who}". '
+                f"Pass the id of the one you mean to --speaker: {', '.join(sorted(each.id for each in ids))}."
+            )
         return cls(
-            [conversation.key for conversation in conversations if chosen & conversation.speakers.keys()],
-            lambda turn: (turn.speaker, turn.speaker_id or "") in chosen,
-            lambda _, __: [
-                markers.of_speaker(name, speaker_id or None) for name, speaker_id in sorted(chosen)
-            ],
-            frozenset(fold(name) for name, _ in chosen),
+            sorted({key for key, _, each in cast if each in chosen}),
+            lambda conversation_id, turn: Who.of(conversation_id, turn.speaker, turn.speaker_id) in chosen,
+            lambda _, __: map(markers.of_speaker, sorted(chosen)),
+            frozenset(map(fold, names)),
         )
 
-    def among(self, held: Sequence[StoredTurn]) -> list[StoredTurn]:
-        return [each for each in held if self.picks is None or self.picks(each.turn)]
+    def among(self, conversation_id: str, held: Sequence[StoredTurn]) -> list[StoredTurn]:
+        return [each for each in held if self.picks is None or self.picks(conversation_id, each.turn)]
 
 
 def preview(space: Space, selection: Selection) -> tuple[Forgetting, list[str]]:
@@ -93,7 +96,7 @@ def preview(space: Space, selection: Selection) -> tuple[Forgetting, list[str]]:
     whole: list[StoredConversation] = []
     touched: list[str] = []
     for conversation in space.conversations(selection.conversations).values():
-        picked = selection.among(space.turns(conversation.key))
+        picked = selection.among(conversation.id, space.turns(conversation.key))
         going += picked
         if len(picked) == conversation.speakers.total():
             whole.append(conversation)
@@ -145,7 +148,7 @@ def rewrite(space: Space, target: Target | None, pipeline: Pipeline, selection: 
         for key in keys:
             for conversation in space.conversations([key]).values():
                 held = space.turns(key)
-                going = selection.among(held)
+                going = selection.among(conversation.id, held)
                 if target is None:
                     steps = [Step(each, None) for each in going]
                 else:

@@ -2,16 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import date, timedelta
 
 import regex
 
 from kgstore.graph.view import ViewReads
-from kgstore.language.terms import terms, words
+from kgstore.language.terms import stem, terms, words
 from kgstore.recall.current import slot_steps
 from kgstore.recall.history import History
 from kgstore.recall.matching import (
     agreement,
     falls_in,
+    has_everyone,
+    has_other_verb,
     is_hedged,
     is_negated,
     is_of_another,
@@ -27,6 +30,7 @@ _NAMING = frozenset(terms("name called"))
 _LIGHT = frozenset(terms("go"))
 """To go camping is to camp."""
 _TOLD_OF_A_NAME = 5
+_UNLIKE = 0.2
 
 
 @dataclass(frozen=True)
@@ -62,8 +66,8 @@ def asserted(reads: ViewReads, question: Question, history: History, least_cover
     graded = [(grade, step) for step in steps if (grade := _grade(question, step, least_cover))]
     best = max((grade for grade, _ in graded), default=None)
     steps = [step for grade, step in graded if grade == best]
-    as_of = question.period.end if question.period else None
-    past = history.past([step.edge for step in steps], as_of) if steps else set()
+    steps = _of_the_sort(question, _before_the_one_named(question, steps), history)
+    past = history.past([step.edge for step in steps], _as_of(question)) if steps else set()
     steps.sort(key=lambda step: is_history(step.edge, past))
     found = Asserted(walked, steps, past, _reply(question, steps, past) if steps else None)
     return replace(found, walked=[steps, *walked]) if found.is_settled else found
@@ -94,34 +98,70 @@ def _grade(question: Question, step: Step, least_cover: float) -> tuple[float, .
         return None
     if question.kind in ("why", "how") or is_of_another(question, edge):
         return None
+    if question.kind == "whether" and not has_everyone(question, edge):
+        return None
     if single_valued:
-        is_wanted = question.kind == "whether" or wanted_end(question, edge)
+        is_wanted = question.kind == "whether" or "before" in question.words or wanted_end(question, edge)
         return (2,) if is_wanted and _held_then(question, step) else None
     if not any(falls_in(question, saying) for saying in edge.sayings):
         return None
     if _is_open(question, step):
         return (0, 1)
-    if question.kind != "whether" and is_negated(edge) != question.negated:
+    if not _tells(question, step):
         return None
-    if question.kind not in ("whether", "when") and not suits(question, edge):
+    direct = not is_hedged(question, edge), not has_other_verb(question, edge)
+    return whole, not missing, step.cover * (not whole), *direct, agreement(question, edge)
+
+
+def _tells(question: Question, step: Step) -> bool:
+    """Whether it has the polarity, the tense and the kind of thing that are asked for."""
+    edge = step.edge
+    asks_of_now = not {"do", "does"}.isdisjoint(question.words) and question.tense == "present"
+    if asks_of_now and all(saying.tense == "past" and not saying.ended for saying in edge.sayings):
+        return is_hedged(question, edge) or has_other_verb(question, edge)
+    if question.kind == "whether":
+        return True
+    return is_negated(edge) == question.negated and (question.kind == "when" or suits(question, edge))
+
+
+def _as_of(question: Question) -> date | None:
+    """The day for which a value is wanted: the last of the period named, or the one before it."""
+    if question.period is None:
         return None
-    return (
-        whole,
-        not missing,
-        step.cover * (not whole),
-        not is_hedged(question, edge),
-        agreement(question, edge),
-    )
+    if "before" in question.words:
+        return max(question.period.start, date(1, 1, 2)) - timedelta(days=1)
+    return question.period.end
+
+
+def _first_day(step: Step) -> date | None:
+    days = (each.when.start if each.when else each.at and each.at.date() for each in step.edge.sayings)
+    return min(filter(None, days), default=None)
 
 
 def _held_then(question: Question, step: Step) -> bool:
-    """Whether a value had been set by the end of the period asked about, or is said to have held in it."""
-    if question.period is None:
-        return True
-    days = [
-        saying.when.start if saying.when else saying.at and saying.at.date() for saying in step.edge.sayings
-    ]
-    return any(day and day <= question.period.end for day in days)
+    """Whether a value had been set by the day asked about."""
+    as_of = _as_of(question)
+    return as_of is None or (_first_day(step) or date.max) <= as_of
+
+
+def _before_the_one_named(question: Question, steps: list[Step]) -> list[Step]:
+    """For "Where did Ana live before Lisbon?", the values that came earlier than that one."""
+    after = set(question.words[question.words.index("before") :]) if "before" in question.words else set()
+    named = [step for step in steps if step.implies is not None and after.issuperset(words(step.edge.value))]
+    if not named:
+        return steps
+    since = min(_first_day(step) or date.max for step in named)
+    return [step for step in steps if step not in named and (_first_day(step) or date.min) <= since]
+
+
+def _of_the_sort(question: Question, steps: list[Step], history: History) -> list[Step]:
+    """For "What instrument does Ana play?", less the values that are far less like one than the best is."""
+    if len(steps) < 2 or not question.sought or steps[0].implies is not None:
+        return steps
+    embed = history.embedder().embed
+    sort = embed(" ".join(word for word in question.words if stem(word) in question.sought))
+    likeness = [float(embed(wanted_end(question, step.edge) or "") @ sort) for step in steps]
+    return [step for step, like in zip(steps, likeness, strict=True) if like > max(likeness) - _UNLIKE]
 
 
 def _is_open(question: Question, step: Step) -> bool:
@@ -136,12 +176,14 @@ def _reply(question: Question, steps: Sequence[Step], past: Past) -> Reply | Non
     once = steps[len(now) :]
     if question.kind == "when":
         dated = [saying.when for step in steps for saying in step.edge.sayings if saying.when]
-        return Reply(listed(map(str, dated)), tuple(steps), dated[0]) if dated else None
+        plan = f" ({steps[0].edge.relation} {steps[0].edge.value})" * is_hedged(question, steps[0].edge)
+        return Reply(listed(map(str, dated)) + plan, tuple(steps), dated[0]) if dated else None
     if question.period and steps[0].implies is not None:
         wanted = [
             step
             for step in once
-            if any(saying.when and falls_in(question, saying) for saying in step.edge.sayings)
+            if "before" in question.words
+            or any(saying.when and falls_in(question, saying) for saying in step.edge.sayings)
         ] + now
     elif question.tense == "former" and (once or steps[0].implies is not None):
         wanted = list(once)
@@ -164,7 +206,8 @@ def _reply(question: Question, steps: Sequence[Step], past: Past) -> Reply | Non
 
 
 def _verdict(question: Question, steps: Sequence[Step]) -> str:
-    if steps and is_hedged(question, steps[0].edge):
+    oblique = steps and steps[0].implies is None and has_other_verb(question, steps[0].edge)
+    if oblique or (steps and is_hedged(question, steps[0].edge)):
         return f"{steps[0].edge.relation} {steps[0].edge.value}"
     denials = {is_negated(step.edge) for step in steps}
     return "yes and no" if len(denials) > 1 else "yes" if denials == {False} else "no"

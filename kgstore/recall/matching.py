@@ -8,6 +8,7 @@ from kgstore.recall.question import Question
 _CLASSES = {name: frozenset(members) for name, *members in map(str.split, lines("relation_words"))}
 PARTICLES, LIKING = _CLASSES["particle"], _CLASSES["liking"]
 _PREPOSITIONS = _CLASSES["place"] | PARTICLES
+_BE, _HAVE = frozenset({"am", "is", "are", "was", "were"}), frozenset({"have", "has", "had"})
 
 
 def wanted_end(question: Question, edge: Edge) -> str | None:
@@ -33,6 +34,8 @@ def suits(question: Question, edge: Edge) -> bool:
 
 def is_of_another(question: Question, edge: Edge) -> bool:
     """Whether it has another subject than the question has: her sister, when Ana is asked about."""
+    if _is_reversed(question, edge):
+        return True
     if _is_given(question, edge.subject):
         return bool(question.people) and not _is_theirs(question, edge)
     asks_for_subject = question.kind in ("who", "what") and not _known(question).isdisjoint(terms(edge.value))
@@ -41,6 +44,38 @@ def is_of_another(question: Question, edge: Edge) -> bool:
         return not (asks_for_subject and ends_at_them)
     # "the service" may stand for "billing service", but not where the question has a name of its own for it.
     return not asks_for_subject and words(edge.subject)[-1:] not in ([word] for word in question.words)
+
+
+def _is_reversed(question: Question, edge: Edge) -> bool:
+    """Whether an end is on the wrong side of the verb: Ana manages Ben, and "Who manages Ana?" is asked."""
+    stems, verbs = [stem(word) for word in question.words], terms(edge.relation)
+    if not verbs or verbs[0] not in stems or edge.relation.startswith("be "):
+        return False
+    verb = stems.index(verbs[0])
+    before, after = set(question.words[:verb]), set(question.words[verb + 1 :])
+    # In a passive, and around a noun such as "sister", order tells nothing.
+    if after & {"by", "of"} or before & _BE:
+        return False
+    subject, value = set(words(edge.subject)), set(words(edge.value))
+    is_name = edge.value[0].isupper() and question.sought.isdisjoint(terms(edge.value))
+    return (subject <= after and not subject & before) or (is_name and value <= before and not value & after)
+
+
+def has_other_verb(question: Question, edge: Edge) -> bool:
+    """Whether it has the question's nouns and not its verb: visiting a doctor is not being one."""
+    if verbs := terms(edge.relation):
+        return verbs[0] not in _known(question)
+    relation = edge.relation.removeprefix("not ")
+    return not {"be": _BE, "have": _HAVE}.get(relation.split()[0], _BE | _HAVE).intersection(question.words)
+
+
+def has_everyone(question: Question, edge: Edge) -> bool:
+    """Whether all whom the question names are in it. Of namesakes, one will do."""
+    held = set(words(str(edge)))
+    others = (person for person in question.people if person not in question.namesakes)
+    return all(
+        any(held.issuperset(words(name)) for name in (person.name, *person.names)) for person in others
+    )
 
 
 def is_negated(edge: Edge) -> bool:

@@ -27,7 +27,9 @@ TOLD_WITHIN = timedelta(days=7)
 
 _FRAMING = word_set("question_words")
 _USED_TO = (["use", "to"], ["used", "to"])
-_ASKER = frozenset({"i", "my", "mine", "myself"})
+_ASKER = frozenset({"i", "my", "myself"})
+_FIRST_PERSON = regex.compile(r"(?<!\w \p{Lu}\p{Ll}+ )\b[Ii]\b(?![/.-]\w)|(?i:\bmy(?:self)?\b)")
+"""Not the "I" of "Phase I" or "I/O"."""
 _NEGATION = regex.compile(r"\b(?:not|never|cannot)\b|n't\b")
 _ADVICE = regex.compile(r"\b(?:how (?:do|can|would|should)|can|could|should) i\b")
 """The "I" of "How do I …" is anybody."""
@@ -136,7 +138,7 @@ def parse_question(text: str, people: People, me: str | None, today: date | None
         word for match in regex.findall(r"(?<=[\p{L},] [\"“]?)\p{Lu}\S*", undated) for word in words(match)
     }
     folded = fold(text)
-    about_asker = not _ASKER.isdisjoint(tokens) and not _ADVICE.search(folded)
+    about_asker = bool(_FIRST_PERSON.search(text)) and not _ADVICE.search(folded)
     people.prepare([*tokens, *words(me or "")])
     asker = people.called(words(me)) if me and about_asker else ()
     named = list(_named(tokens, capitalised, people, asker))

@@ -47,7 +47,8 @@ def best_passage(
 
     def promise(sentence: str) -> tuple[bool, float, int]:
         held = set(terms(sentence))
-        tells = not is_question(sentence) and bool(_spans(question, sentence))
+        adds = question.kind in ("when", "whether") or bool(_spans(question, sentence))
+        tells = adds and not is_question(sentence)
         telling = [word for word in words(sentence) if not _is_empty(word)]
         return tells, sum(weight for term, weight in weights.items() if term in held), min(len(telling), 4)
 
@@ -84,10 +85,14 @@ def _time(question: Question, passage: Passage) -> Reply:
     tense: Tense = (
         "future" if _FUTURE.search(passage.text) and not {"did", "was"} & set(question.words) else "past"
     )
-    for text in (passage.text, passage.turn.text[:_CHARACTERS]):
-        dated += [mention.period for mention in find_periods(text, said_on, tense)]
+    dated += [mention.period for mention in find_periods(passage.text, said_on, tense)]
     if when := next(filter(None, dated), None):
         return Reply(str(when), when=when)
+    for mention in find_periods(passage.turn.text[:_CHARACTERS], said_on, tense):
+        # "I adopted a dog. Tomorrow I fly to Rome." does not date the adoption.
+        if tense == "future" or said_on is None or mention.period.start <= said_on:
+            note = "That date is from another sentence of the turn."
+            return Reply(str(mention.period), when=mention.period, note=note)
     if said_on is None:
         return Reply(None, note="The turn that tells of it has no date.")
     day = Period(start=said_on, end=said_on)

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from itertools import combinations
 from typing import NamedTuple
 
+from kgstore.graph.keys import service_of
 from kgstore.graph.view import Totals
 from kgstore.recall.names import Key, key_of
 
-_SERVICES = ("slack:", "discord:", "telegram:")
 """Conversation ids begin with these. Each service hands out speaker ids of its own."""
 
 
@@ -22,8 +22,7 @@ class Voice(NamedTuple):
 
     @classmethod
     def of(cls, name: str, speaker_id: str, conversation_id: str) -> "Voice":
-        service = next((each for each in _SERVICES if speaker_id and conversation_id.startswith(each)), "")
-        return cls(name, speaker_id, service)
+        return cls(name, speaker_id, service_of(conversation_id) if speaker_id else "")
 
 
 @dataclass(frozen=True)

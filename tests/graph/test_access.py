@@ -1,5 +1,6 @@
 """Grants, by hand and from exports."""
 
+import json
 from datetime import timedelta
 
 import pytest
@@ -116,3 +117,33 @@ def test_a_reader_of_one_conversation_in_a_thousand_gets_k_hits(store):
     for method in ("fused", "walk", "pagerank"):
         evidence = store.view("ben").ask("Does Ana like tea?", method=method).evidence
         assert [each.conversation for each in evidence] == ["his"] * 10
+
+
+def slack_export(folder, members, spoken):
+    """An export that lists two private channels, and has a message for each (channel, day) in `spoken`."""
+    groups = [{"id": name.upper(), "name": name, "members": members} for name in ("busy", "quiet")]
+    contents = {"users.json": [], "channels.json": [], "groups.json": groups}
+    for name, day in spoken:
+        message = {"user": "U1", "ts": f"{1704067200 + day * 86400}.0", "text": "Hi."}
+        contents[f"{name}/2024-01-{day + 1:02d}.json"] = [message]
+    for name, content in contents.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(json.dumps(content), encoding="utf-8")
+
+
+@pytest.mark.parametrize(("old", "new"), ["ab", "ba"])
+def test_a_folder_of_exports_goes_by_the_newest_even_where_nobody_spoke(store, tmp_path, old, new):
+    slack_export(tmp_path / old, ["U1", "U2"], [("busy", 1), ("quiet", 1)])
+    slack_export(tmp_path / new, ["U1"], [("busy", 9)])
+    store.ingest(tmp_path, members=True)
+    assert readers(store) == {"slack:BUSY": ["U1"], "slack:QUIET": ["U1"]}
+
+
+def test_a_latecomers_export_does_not_open_what_came_before_it(store):
+    turns = [
+        turn.model_copy(update={"id": None})
+        for turn in chat("c", *(f"{'AB'[n % 2]}: {n}." for n in range(9))).turns
+    ]
+    store.ingest(Conversation(turns=turns), readers="ana")
+    summary = store.ingest(Conversation(turns=turns[4:]), readers=["ana", "ben"])
+    assert (summary.withheld, list(readers(store).values())) == ({"holds more": 1}, [["ana"]])

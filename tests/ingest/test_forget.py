@@ -113,3 +113,26 @@ def test_what_is_not_there_is_named(store, what):
 def test_forget_takes_exactly_one_thing(store, what):
     with pytest.raises(InputError, match="one thing"):
         store.forget(**what)
+
+
+def test_speaker_1_of_one_file_is_not_speaker_1_of_another(store):
+    chats = [
+        Conversation(id=name, turns=[Turn(speaker=name, speaker_id="1", text="Hi.")])
+        for name in ("Ana", "Bob")
+    ]
+    store.ingest(*chats)
+    assert store.forget(speaker="Ana").conversations == ("Ana",)
+    assert store.ingest(*chats).unchanged == 1
+
+
+def test_a_services_speaker_is_forgotten_under_every_name(store):
+    turns = [Turn(speaker=name, speaker_id="U1", text="Hi.") for name in ("Ana", "Ana Ruiz")]
+    store.ingest(Conversation(id="slack:C1", turns=turns))
+    assert store.forget(speaker="Ana").turns == 2
+
+
+def test_the_holder_of_an_account_leaves_no_name_behind(store, driver):
+    turns = [Turn(speaker="Ana", text="Hi."), Turn(speaker="Claude", role="assistant", text="Hello.")]
+    store.ingest(Conversation(id="c", turns=turns, account="claude:1"))
+    store.forget(speaker="Ana")
+    assert "Ana" not in str(graph_of(driver, store))

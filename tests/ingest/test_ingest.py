@@ -276,3 +276,10 @@ def test_reindex_follows_a_new_extractor(store, other_store, driver, monkeypatch
     assert store.reindex() == 3
     other_store.ingest(STANDUP)
     assert graph_of(driver, store) == graph_of(driver, other_store)
+
+
+def test_parts_of_a_transcript_keep_their_repeats_and_their_order(store):
+    parts = [("Ana: ok", "Ben: First."), ("Ben: Second.", "Ana: ok")]
+    for _ in range(2):
+        store.ingest(*(transcript(*part) for part in parts), conversation="m")
+        assert texts(store, "m") == ["ok", "First.", "Second.", "ok"]

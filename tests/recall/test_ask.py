@@ -201,3 +201,28 @@ def test_bad_arguments_are_named(view):
         view.ask("Who?", method="magic")
     with pytest.raises(InputError, match="k is 0"):
         view.ask("Who?", k=0)
+
+
+@pytest.mark.parametrize(
+    ("said", "question", "expected"),
+    [
+        ("I visited a doctor.", "Is Ana a doctor?", "visit doctor"),
+        ("I'm a doctor.", "Is Ana a doctor?", "yes"),
+        ("I want a dog.", "Does Ana have a dog?", "want dog"),
+        ("I owned a boat.", "Does Ana own a boat?", "I owned a boat."),
+        ("I manage Ben.", "Does Ana manage Ben?", "yes"),
+        ("I manage Ben.", "Who manages Ben?", "Ana"),
+        ("I manage Ben.", "Does Ben manage Ana?", None),
+        ("I manage Ben.", "Who manages Ana?", None),
+        ("I manage Ben.", "Who does Ben manage?", None),
+        ("I sold the car.", "Did Ana sell the car to Ben?", "I sold the car."),
+        ("Tom said Priya moved to Oslo.", "Did Priya move to Oslo?", "reportedly move to Oslo"),
+        ("I might move to Rome next year.", "When did Ana move to Rome?", "2025 (might move to Rome)"),
+        ("I adopted a dog. Tomorrow I fly to Rome.", "When did Ana adopt the dog?", "10 January 2024"),
+        ("I play tennis. I play the piano.", "What instrument does Ana play?", "piano"),
+        ("Phase I starts on 3 May.", "When does Phase I start?", "3 May 2024"),
+    ],
+)
+def test_an_answer_says_no_more_than_the_turn_does(store, said, question, expected):
+    store.ingest(chat("c", f"Ana: {said}", "Ben: Good morning."))
+    assert store.owner_view().ask(question).answer == expected
