@@ -18,7 +18,7 @@ try:
     import openai
 except ImportError:
     raise SetupError(
-        "KGSTORE_LLM_URL is set, but the client is not installed. Run: pip install 'kgstore[llm]'"
+        "KGSTORE_LLM_URL is set, but the client is not installed. In a clone: pip install '.[llm]'"
     ) from None
 
 if TYPE_CHECKING:

@@ -16,8 +16,6 @@ from kgstore.language.wordlists import word_set
 from kgstore.model import Model
 
 _JOB_TITLES = word_set("job_titles")
-_DOUBTFUL = -0.1
-"""How much nearer to something unlike a value may be, in cosine, and still be taken."""
 
 
 class MayStart(Model):
@@ -26,6 +24,14 @@ class MayStart(Model):
     relations: frozenset[str]
     like: str
     unlike: tuple[str, ...]
+    margin: float = 0.0
+    """By how much a value's cosine to `like` must exceed that to any of `unlike`."""
+
+    def admits(self, value: str, embedder: Embedder) -> bool:
+        like, *unlike = (
+            _vector(embedder, value) @ _vector(embedder, kind) for kind in (self.like, *self.unlike)
+        )
+        return bool(like - max(unlike, default=0.0) > self.margin)
 
 
 class Slot(Model):
@@ -33,15 +39,13 @@ class Slot(Model):
     holds: frozenset[str] = frozenset()
     starts: frozenset[str] = frozenset()
     ends: frozenset[str] = frozenset()
-    may_start: MayStart | None = None
+    may_start: tuple[MayStart, ...] = ()
     values: Literal["any", "names", "organisations", "occupations"] = "any"
 
     @property
     def relations(self) -> frozenset[str]:
         denials = {f"not {relation}" for relation in self.holds}
-        return self.holds.union(
-            self.starts, self.ends, denials, self.may_start.relations if self.may_start else ()
-        )
+        return self.holds.union(self.starts, self.ends, denials, *(each.relations for each in self.may_start))
 
     def takes(self, relation: str, value: str, embedder: Callable[[], Embedder]) -> bool:
         """Whether `value` is one of the slot's: "live in fear" names no home."""
@@ -49,14 +53,7 @@ class Slot(Model):
             return relation not in ("be", "not be", "become") or not _JOB_TITLES.isdisjoint(words(value))
         if self.values != "any" and not _is_name(value):
             return False
-        if self.may_start and relation in self.may_start.relations:
-            model = embedder()
-            like, *unlike = (
-                _vector(model, value) @ _vector(model, kind)
-                for kind in (self.may_start.like, *self.may_start.unlike)
-            )
-            return bool(like - max(unlike, default=0.0) > _DOUBTFUL)
-        return True
+        return all(each.admits(value, embedder()) for each in self.may_start if relation in each.relations)
 
 
 def _is_name(value: str) -> bool:
