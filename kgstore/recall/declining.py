@@ -18,9 +18,11 @@ def reason_to_decline(question: Question, ranked: Sequence[Ranked], fitted: Weig
     if not ranked:
         return ""
     found = doubts(question, ranked, fitted.ranking(question.wants_set))
+    if fitted.nothing.holds(found):
+        return ""
     if question.people and fitted.somebody_else.holds(found):
         return f"What is said of this is not about {' or '.join(person.name for person in question.people)}."
-    return "" if fitted.nothing.holds(found) else None
+    return None
 
 
 def unheard_of(question: Question, frequencies: Mapping[str, int]) -> str | None:

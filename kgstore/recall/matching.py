@@ -6,8 +6,8 @@ from kgstore.language.wordlists import lines
 from kgstore.recall.question import Question
 
 _CLASSES = {name: frozenset(members) for name, *members in map(str.split, lines("relation_words"))}
-PARTICLES, LIKING = _CLASSES["particle"], _CLASSES["liking"]
-_PREPOSITIONS = _CLASSES["place"] | PARTICLES
+PLACES, PARTICLES, LIKING = _CLASSES["place"], _CLASSES["particle"], _CLASSES["liking"]
+_PREPOSITIONS = PLACES | PARTICLES
 _BE, _HAVE = frozenset({"am", "is", "are", "was", "were"}), frozenset({"have", "has", "had"})
 
 
@@ -28,7 +28,7 @@ def suits(question: Question, edge: Edge) -> bool:
         return False
     if question.kind == "where":
         named_object = last not in _PREPOSITIONS and wanted[0].isupper()
-        return last in _CLASSES["place"] or last in question.words or named_object
+        return last in PLACES or last in question.words or named_object
     return question.kind not in ("how many", "how long") or is_quantity(wanted)
 
 
@@ -94,7 +94,7 @@ def is_quantity(text: str) -> bool:
 
 def agreement(question: Question, edge: Edge) -> int:
     """Tells "give up" from "give", and "move from" from "move to"."""
-    free = _CLASSES["place"] if question.kind == "where" else frozenset()
+    free = PLACES if question.kind == "where" else frozenset()
     return sum(
         1 if word in question.words else -1
         for word in edge.relation.split()[1:]

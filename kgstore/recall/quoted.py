@@ -11,7 +11,15 @@ from kgstore.language.sentences import is_question, sentences
 from kgstore.language.terms import STOP_WORDS, terms, words
 from kgstore.language.wordlists import word_set
 from kgstore.model import Period, Source, Tense
-from kgstore.recall.matching import is_hedged, is_negated, is_of_another, is_quantity, suits, wanted_end
+from kgstore.recall.matching import (
+    PLACES,
+    is_hedged,
+    is_negated,
+    is_of_another,
+    is_quantity,
+    suits,
+    wanted_end,
+)
 from kgstore.recall.question import Question
 from kgstore.recall.reply import Reply, listed
 
@@ -60,7 +68,8 @@ def best_passage(
 def is_about_another(question: Question, passage: Passage) -> bool:
     """Whether the question's verb is there, and always has another subject: "My sister lives in Oslo"."""
     alike = [edge for edge in passage.edges if not set(question.focus).isdisjoint(terms(edge.relation))]
-    return bool(alike) and all(is_of_another(question, edge) for edge in alike)
+    names_a_subject = bool(question.people or question.proper)
+    return names_a_subject and bool(alike) and all(is_of_another(question, edge) for edge in alike)
 
 
 def reply_from(question: Question, passages: Sequence[Passage]) -> Reply:
@@ -75,8 +84,31 @@ def reply_from(question: Question, passages: Sequence[Passage]) -> Reply:
     wanted = passages if question.wants_set and question.kind != "how many" else passages[:1]
     if values := [value for passage in wanted if (value := _value(question, passage))]:
         return Reply(listed(values))
-    spans = _spans(question, first.text)
-    return Reply(max(spans, key=lambda span: span[0])[1] if spans else sentence)
+    spans = [
+        (rank, text) for rank, text in _spans(question, first.text) if _is_of_the_kind(question, first, text)
+    ]
+    shared = set(question.focus).intersection(terms(first.text))
+    if spans and shared:
+        return Reply(max(spans, key=lambda span: span[0])[1])
+    if question.kind == "where" and PLACES.isdisjoint(words(first.turn.text[:_CHARACTERS])):
+        return Reply(None, note="The turn that tells of it names no place.")
+    if question.kind == "who" and not spans and len(shared) < len(question.focus) and not question.people:
+        return Reply(None)
+    return Reply(sentence)
+
+
+def _is_of_the_kind(question: Question, passage: Passage, span: str) -> bool:
+    """Whether a stretch of the sentence could be a person, a place or a number, when one is asked for."""
+    if question.kind in ("how many", "how long"):
+        return is_quantity(span)
+    before = words(passage.text.partition(span)[0])[-3:]
+    if question.kind == "where":
+        return not PLACES.isdisjoint([*before, *words(span)])
+    if question.kind == "who":
+        return bool(before and span != span.lower()) or not {"my", "our"}.isdisjoint(
+            [*before[-1:], *words(span)]
+        )
+    return True
 
 
 def _time(question: Question, passage: Passage) -> Reply:
@@ -112,12 +144,16 @@ def _value(question: Question, passage: Passage) -> str | None:
         if suits(question, edge) and not is_negated(edge) and not is_hedged(question, edge)
     }
     best = max(shared, key=shared.__getitem__, default=None)
-    if best is None or not (question.wants_set or focus.intersection(terms(best.relation))):
+    if best is None:
         return None
+    if not (question.wants_set or focus.intersection(terms(best.relation))):
+        # Another verb, of the very thing asked about: say whose it is, and with which verb.
+        is_its = question.kind == "who" and wanted_end(question, best) == best.subject and shared[best]
+        return f"{best.subject} ({best.relation})" if is_its else None
     return wanted_end(question, best)
 
 
-def _spans(question: Question, sentence: str) -> list[tuple[tuple[bool, float], str]]:
+def _spans(question: Question, sentence: str) -> list[tuple[float, str]]:
     """The stretches of a sentence between the question's words, each with how likely an answer it is."""
     given = set(question.terms)
     spans = []
@@ -127,9 +163,8 @@ def _spans(question: Question, sentence: str) -> list[tuple[tuple[bool, float], 
         hits = [not given.isdisjoint(terms(token[0])) for token in tokens]
         for start, end in _runs(tokens, hits):
             text = clause[tokens[start].start() : tokens[min(end, start + _MAX_WORDS) - 1].end()]
-            counts = question.kind in ("how many", "how long") and is_quantity(text)
             near = 2 * any(hits) + after_match + any(hits[:start])
-            spans.append(((counts, near + 0.7 * min(len(terms(text)), 4)), text))
+            spans.append((near + 0.7 * min(len(terms(text)), 4), text))
         after_match = any(hits)
     return spans
 

@@ -220,6 +220,15 @@ def test_bad_arguments_are_named(view):
         ("I might move to Rome next year.", "When did Ana move to Rome?", "2025 (might move to Rome)"),
         ("I adopted a dog. Tomorrow I fly to Rome.", "When did Ana adopt the dog?", "10 January 2024"),
         ("I play tennis. I play the piano.", "What instrument does Ana play?", "piano"),
+        (
+            "The service charged forty customers twice.",
+            "How many customers were charged twice?",
+            "forty customers",
+        ),
+        ("We shipped the maps yesterday.", "When did the maps ship?", "9 January 2024"),
+        ("I maintain the mobile app.", "Who owns the mobile app?", "Ana (maintain)"),
+        ("The offsite is booked.", "Where is the offsite?", None),
+        ("The billing service ignores duplicates.", "Who maintains the billing service?", None),
         ("Phase I starts on 3 May.", "When does Phase I start?", "3 May 2024"),
     ],
 )
