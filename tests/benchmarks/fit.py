@@ -28,7 +28,7 @@ OFF_TOPIC_EACH = 10
 FOR_SETS = ["words nearby", "words in sitting", "best in sitting", "walk", "opens sitting", "speaker"]
 SOMEBODY_ELSE = ["gap", "lead in walk", "lead in like words", "speaks of self", "several named", "set wanted"]
 NOTHING = ["meaning", "like words", "least like word", "date missed", "set wanted"]
-COST = {ADVERSARIAL: 0.09, OFF_TOPIC: 0.035}
+COST = {ADVERSARIAL: 0.08, OFF_TOPIC: 0.035}
 """The share of answerable questions that each test may decline."""
 RIDGE, RIDGE_FOR_SETS = 0.02, 0.3
 FLOORS = {"words": 0.5}

@@ -46,6 +46,7 @@ FACTS = table("""
     Thanks, Ben! I gave up coffee. => Ana -give up-> coffee
     My kids love dinosaurs. => Ana's kids -love-> dinosaurs
     I moved from Berlin to Lisbon. => Ana -move from-> Berlin; Ana -move to-> Lisbon
+    I taught the kids the importance of sleep. => Ana -teach-> importance of sleep
     We both like jazz. => Ana -like-> jazz
     My kids like jazz. => Ana's kids -like-> jazz
     I no longer like jazz. => Ana -not like-> jazz

@@ -64,6 +64,7 @@ def _subjects_and_edges(clause: Clause, referents: Referents) -> list[tuple[str,
         for subject in _subjects(clause, referents)
         for edge in edges
         if not small_talk.is_courtesy(edge, clause, referents)
+        and not small_talk.is_garbled(edge)
         and not small_talk.is_figure_of_speech(edge, clause, referents)
     ]
 

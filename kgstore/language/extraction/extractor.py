@@ -21,7 +21,7 @@ from kgstore.progress import Progress, silent
 
 CONTEXT = 4
 """How many earlier turns a turn's assertions may depend on."""
-VERSION = f"4+{MODEL}"
+VERSION = f"5+{MODEL}"
 """Changes when the rules or the model do."""
 
 MAX_ASSERTIONS = 200

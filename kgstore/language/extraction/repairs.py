@@ -21,6 +21,7 @@ def repair(sentence: Sentence) -> Sentence:
         _retag,
         _find_verb,
         _find_liking,
+        _drop_stray_words,
         _find_named_object,
         _find_subject,
         _find_destination,
@@ -72,6 +73,18 @@ def _find_liking(like: Word) -> None:
         like.pos, like.tag = "VERB", "VBP"
         for thing in like.all("pobj"):
             thing.dep = "dobj"
+
+
+def _drop_stray_words(word: Word) -> None:
+    """What would read as something else: "too lazy to ask" does not ask, and "I do love it" does nothing."""
+    head = word.head
+    if head is None:
+        return
+    is_prevented = word.dep == "xcomp" and head.has("too")
+    is_emphasised = word.dep == "dobj" and head.lemma == "do" and word.lower in ("love", "like", "hate")
+    is_afterthought = word.dep in ("acomp", "advcl", "oprd", "xcomp") and head.first("dobj")
+    if is_prevented or is_emphasised or (is_afterthought and head.lemma == "feel"):
+        word.dep = "dep"
 
 
 def _find_named_object(name: Word) -> None:
@@ -197,6 +210,13 @@ def _find_particle(word: Word) -> None:
     """In "I got back from Rome", "back" is a particle and "from Rome" is the verb's."""
     verb = word.head
     if word.dep != "advmod" or word.lower not in WORDS["directions"] or verb is None or not verb.is_verb:
+        return
+    # After an object, "away from the court" is a phrase of its own.
+    if (
+        word.first("prep")
+        and any(thing.start < word.start for thing in verb.all("dobj"))
+        and word.lower != "back"
+    ):
         return
     for preposition in word.all("prep"):
         preposition.attach(verb, "prep")

@@ -1,10 +1,16 @@
 """Tells compliments, maxims and courtesies from facts."""
 
+import regex
+
 from kgstore.language.extraction.edges import Edge
 from kgstore.language.extraction.frames import Clause
 from kgstore.language.extraction.lexicon import OPINIONS, ROLES, SECOND_PERSON, VERBS, WORDS
 from kgstore.language.extraction.referents import Referents
 from kgstore.language.extraction.syntax import Word
+
+_GARBLED = regex.compile(
+    r"^being [a-z]+ing\b|^[a-z]+ed [a-z]+ing$|^(?:things?|stuff) (?:about|like|for|to)\b"
+)
 
 
 def mentions_listener(head: Word) -> bool:
@@ -65,6 +71,11 @@ def is_courtesy(edge: Edge, clause: Clause, referents: Referents) -> bool:
     return mentions_listener(clause.verb) and (
         is_farewell or not is_deed or bool(set(clause.mood) - {"will"})
     )
+
+
+def is_garbled(edge: Edge) -> bool:
+    """Whether the parser has run two phrases together, or left only a stump: "fulfilled guiding"."""
+    return bool(_GARBLED.search(edge.value))
 
 
 def is_figure_of_speech(edge: Edge, clause: Clause, referents: Referents) -> bool:

@@ -57,7 +57,9 @@ def _can_be_had(noun: Word) -> bool:
     verb = noun.verb_above
     if verb is None or (verb.lemma == "look" and verb.has("at")):
         return True
-    is_wanted = verb.lemma in VERBS["unreal"] or (verb.is_infinitive and noun.dep == "dobj")
+    is_wanted = verb.lemma in VERBS["unreal"] or (
+        verb.is_infinitive and (noun.dep == "dobj" or noun.has("our"))
+    )
     return not is_wanted and verb.lemma not in VERBS["losing"]
 
 

@@ -50,7 +50,12 @@ def _intransitive(relation: str, verb: Word, referents: Referents) -> Iterator[E
         yield from (adjectival if word.pos == "ADJ" else nominal)(relation, word, referents)
     if state := verb.first("acomp", "oprd"):  # "Stay calm at work" is no stay at work.
         relation = f"{relation} {state.lower}"
-    if relation not in VERBS["incomplete"]:
+    # In "I rely on them for strength", the rest means nothing without what is relied on.
+    first = verb.first("prep")
+    leans = first is not None and first.lower in ("on", "into") and len(verb.all("prep")) > 1
+    if relation not in VERBS["incomplete"] and not (
+        leans and verb.lemma in ("rely", "depend", "count", "go")
+    ):
         yield from prepositional(relation, verb, referents)
     elif verb.dep != "relcl":
         after = (word for word in verb.children if word.start > verb.start and word.pos != "ADV")
@@ -61,13 +66,20 @@ def _intransitive(relation: str, verb: Word, referents: Referents) -> Iterator[E
 def _transitive(relation: str, verb: Word, thing: Word, referents: Referents) -> Iterator[Edge]:
     if _is_whole(verb, thing):
         yield from nominal(relation, thing, referents)
-    if label := _label(verb, thing):
+    if (label := _label(verb, thing)) and _reads_as_one(verb, thing):
         # With its object in the relation, "I moved my desk to the window" is no move.
         relation = f"{relation} {label}"
         yield from prepositional(relation, verb, referents)
         for word in verb.all("dative", "oprd"):
             if word.pos != "ADP":
                 yield from nominal(f"{relation} to" if word.dep == "dative" else relation, word, referents)
+
+
+def _reads_as_one(verb: Word, thing: Word) -> bool:
+    """Whether verb and object make a relation. "Get out word", "teach importance" and "have books" do not."""
+    is_partial = thing.lemma in WORDS["abstractions"] | {"importance"} and thing.has("of")
+    has_infinitive = any(word.is_infinitive for word in thing.all("relcl", "acl"))
+    return not (verb.first("prt") or is_partial or has_infinitive or thing.lemma in ("kind", "sort"))
 
 
 def _is_whole(verb: Word, thing: Word) -> bool:
