@@ -195,7 +195,7 @@ def _reply(question: Question, steps: Sequence[Step], past: Past) -> Reply | Non
         return Reply(
             None,
             tuple(steps),
-            note="It knows only what is so now." if now else "It knows only what was so once.",
+            note="Nothing earlier is known." if now else "All that is known of this has since ended.",
         )
     if _is_open(question, wanted[0]):
         told = wanted[:_TOLD_OF_A_NAME]

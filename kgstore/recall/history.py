@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 from typing import Literal
 
 from kgstore.graph.edges import Edge, Saying, relation_token
@@ -16,6 +16,7 @@ from kgstore.recall.matching import LIKING
 from kgstore.recall.people import People
 from kgstore.recall.slots import Slot
 
+_NEWS = timedelta(days=31)
 _MAX_NAMES = 200
 _MAX_CLAIMS = 2_000
 
@@ -41,10 +42,16 @@ class Claim:
         happened = self.saying.when.end if self.saying.when and self.saying.tense == "past" else date.max
         return min(happened, self.saying.at.date())
 
+    @property
+    def standing(self) -> date | None:
+        """The day that it speaks for. "I moved last week" is news of today; "I moved in 2015" is not."""
+        said = self.saying.at.date() if self.saying.at else None
+        return said if said and self.day and said - self.day <= _NEWS else self.day
+
     def is_after(self, other: "Claim") -> bool:
         """False where nothing tells: one of them has no time, and they are of different conversations."""
-        if self.day and other.day and self.day != other.day:
-            return self.day > other.day
+        if self.standing and other.standing and self.standing != other.standing:
+            return self.standing > other.standing
         if self.edge.conversation == other.edge.conversation:
             # "I quit Acme, and now I work at Globex" is one turn. So is "I live in Rome and Oslo".
             return self.place > other.place or (

@@ -5,8 +5,8 @@ from kgstore.errors import InputError, NotFoundError
 from kgstore.graph.reports import ReadTurn
 from kgstore.reports.model import Build, Finding, ReportError, Summarizer, Summary
 from tests.algorithms.co_mentions import mentions
+from tests.benchmarks.filler import word
 from tests.benchmarks.reports_growth import grow
-from tests.benchmarks.reports_scale import word
 from tests.reports.chats import TOPICS, nodes, team, turn, watched
 
 
