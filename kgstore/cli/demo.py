@@ -7,6 +7,7 @@ from kgstore.cli import db
 from kgstore.cli.ingest import print_summary
 from kgstore.cli.options import JsonOption, open_store
 from kgstore.cli.render import print_answer
+from kgstore.cli.reports import print_list
 from kgstore.cli.terminal import say, say_json
 
 SPACE = "demo"
@@ -35,19 +36,29 @@ def demo(as_json: JsonOption = False) -> None:
             (store.view(reader) if reader else store.owner_view()).ask(question)
             for question, reader in QUESTIONS
         ]
+        reports = store.view("ben").reports()
     endpoint = None if Settings().neo4j_uri else db.started()
     if as_json:
         asked = [
             {"question": question, "as": reader, "answer": answer}
             for (question, reader), answer in zip(QUESTIONS, answers, strict=True)
         ]
-        say_json({"ingest": summary, "answers": asked, "browser": endpoint and endpoint.browser})
+        say_json(
+            {
+                "ingest": summary,
+                "answers": asked,
+                "reports": reports,
+                "browser": endpoint and endpoint.browser,
+            }
+        )
         return
     print_summary(summary)
     say("Everyone may read the team's channel. Only Priya may read the managers'.")
     for (question, reader), answer in zip(QUESTIONS, answers, strict=True):
         _print_command("ask", question, *(["--as", reader] if reader else []))
         print_answer(answer, turns=int(answer.answered))
+    _print_command("reports", "list", "--as", "ben")
+    print_list(reports, as_json=False)
     say()
     if endpoint:
         db.print_login(endpoint)

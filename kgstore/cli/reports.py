@@ -74,9 +74,9 @@ def list_reports(
         try:
             reports = view.reports()
         except ReportError as error:
-            _print_list(error.reports, as_json)
+            print_list(error.reports, as_json)
             raise
-    _print_list(reports, as_json)
+    print_list(reports, as_json)
     if not reports and not as_json:
         say("No reports.")
 
@@ -145,7 +145,7 @@ def _print_build(done: "Build", dry_run: bool, as_json: bool) -> None:
     say("Dry run. " * dry_run, f"{counted(done.communities, 'report')}: {counts}{failed}.")
 
 
-def _print_list(reports: "Sequence[Report]", as_json: bool) -> None:
+def print_list(reports: "Sequence[Report]", as_json: bool) -> None:
     if as_json:
         say_json({"reports": reports})
         return

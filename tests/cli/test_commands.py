@@ -210,6 +210,7 @@ def test_demo_answers_and_tells_how_to_log_in(run, endpoint):
         f"Neo4j Browser: {endpoint.browser}",
     ):
         assert line in out.splitlines()
+    assert "Offline maps" in out
     assert endpoint.password not in out
 
 
