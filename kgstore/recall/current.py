@@ -27,4 +27,4 @@ def slot_steps(question: Question, history: History) -> list[Step]:
     if "before" in question.words:  # "… before Lisbon?"
         implies.update(terms(" ".join(question.words[question.words.index("before") :])))
     names = question.speakers or {" ".join(phrase) for phrase in question.phrases()}
-    return [Step(edge, 1.0, 1.0, "", "subject", frozenset(implies)) for edge in history.of_slot(slot, names)]
+    return [Step(edge, 1.0, 1.0, "", frozenset(implies)) for edge in history.of_slot(slot, names)]

@@ -7,7 +7,6 @@ hanzoai/semantic.
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
-from typing import Literal
 
 from kgstore.graph.connection import Row
 from kgstore.graph.edges import Edge
@@ -33,8 +32,6 @@ class Step:
     """The share of the question's focus that it has."""
     anchor: str
     """The name that it was reached from."""
-    stands_on: Literal["subject", "value", "speaker"]
-    """What that name is to it. "speaker": they said it, of something else."""
     implies: frozenset[str] | None = None
     """For a single-valued relation, the terms that it answers in other words: "live", for "move to"."""
 
@@ -50,7 +47,7 @@ def walk(reads: ViewReads, question: Question) -> list[list[Step]]:
     rows = reads.read("fit", reached=reached, **fit_parameters(reads, question, reached))
     return [
         [
-            Step(edge, step["fit"], step["cover"], step["anchor"], step["stands_on"])
+            Step(edge, step["fit"], step["cover"], step["anchor"])
             for step in row["steps"]
             for edge in reads.edges([step])
         ]
