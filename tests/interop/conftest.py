@@ -1,23 +1,17 @@
 import json
-import sys
 
 import pytest
 
-from kgstore.cli import main
-
 
 @pytest.fixture
-def cli(endpoint, monkeypatch, capsys):
-    """Runs a command in this process, and returns its exit code, output and messages."""
+def cli(run):
+    """`run`, with the output of --json parsed."""
 
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["kgstore", *map(str, arguments)])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        out, err = capsys.readouterr()
-        return stop.value.code, json.loads(out) if out and "--json" in arguments else out, err
+    def parsed(*arguments):
+        code, out, err = run(*arguments)
+        return code, json.loads(out) if out and "--json" in arguments else out, err
 
-    return run
+    return parsed
 
 
 @pytest.fixture(scope="session")
