@@ -1,5 +1,7 @@
 """The command line: a thin shell over `Store`. Commands import what they need when they run."""
 
+import atexit
+import gc
 import logging
 import sys
 from io import TextIOWrapper
@@ -56,6 +58,9 @@ def _options(
 
 
 def main() -> None:
+    # By default, a fifth of a short command goes on searching the imported modules for garbage.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     # Libraries log retries and hints. A command ends in a result or in one line of its own.
     logging.getLogger().addHandler(logging.NullHandler())
     for stream in (sys.stdin, sys.stdout):

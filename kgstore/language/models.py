@@ -3,18 +3,20 @@
 import threading
 from collections.abc import Sequence
 from pathlib import Path
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from kgstore.language.embedding import Embedder
-from kgstore.language.extraction import Extractor
 from kgstore.model import Assertion, Turn
 from kgstore.progress import Progress, silent
+
+if TYPE_CHECKING:
+    from kgstore.language.extraction.extractor import Extractor
 
 
 class Models:
     _embedders: ClassVar[dict[tuple[str, Path], Embedder]] = {}
-    _extractors: ClassVar[dict[Path, Extractor]] = {}
-    _parsing: ClassVar[threading.RLock] = threading.RLock()
+    _extractors: ClassVar[dict[Path, "Extractor"]] = {}
+    _loading, _parsing = threading.Lock(), threading.Lock()
 
     def __init__(self, cache: Path, progress: Progress = silent) -> None:
         self.cache, self._progress = cache, progress
@@ -30,6 +32,12 @@ class Models:
         if not turns:
             return []
         with self._parsing:
+            return self.extractor().extract(turns)
+
+    def extractor(self) -> "Extractor":
+        from kgstore.language.extraction.extractor import Extractor
+
+        with self._loading:
             if self.cache not in self._extractors:
                 self._extractors[self.cache] = Extractor(self.cache, self._progress)
-            return self._extractors[self.cache].extract(turns)
+            return self._extractors[self.cache]

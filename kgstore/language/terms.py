@@ -12,6 +12,7 @@ STOP_WORDS = word_set("stop_words")
 MAX_TERM = 64
 """Lucene splits a token at 255 characters, after which it would match nothing."""
 
+_NAME = 100
 _BASE_FORMS = {form: base for base, *forms in map(str.split, lines("irregular_forms")) for form in forms}
 _ACCENTS = regex.compile(r"[\u0300-\u036f\ufe00-\ufe0f\p{Cf}]")
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]"
@@ -23,12 +24,18 @@ _CLITIC = regex.compile(r"(?:'(?:s|d|m|ll|re|ve))+$")
 
 def fold(text: str) -> str:
     """`text` without case, accents or odd spacing: the name of its node."""
+    if text.isascii():
+        return " ".join(text.lower().split())
     plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold()).replace("’", "'")
     return " ".join(unicodedata.normalize("NFC", plain).split())
 
 
 def words(text: str) -> list[str]:
     """The folded words of `text`. Scripts that have no spaces give overlapping pairs of characters."""
+    return list(_words_of_name(text)) if len(text) <= _NAME else _words(text)
+
+
+def _words(text: str) -> list[str]:
     found: list[str] = []
     for run, word in _WORD.findall(fold(text)):
         if run:
@@ -36,6 +43,10 @@ def words(text: str) -> list[str]:
         else:
             found.append(_CLITIC.sub("", word) if "'" in word else word)
     return found
+
+
+# A question goes over the same few hundred names many times.
+_words_of_name = lru_cache(maxsize=4_096)(_words)
 
 
 @lru_cache(maxsize=65_536)

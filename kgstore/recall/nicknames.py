@@ -1,6 +1,7 @@
 """What turns show of a nickname. Patterns, not a parser, because this runs when a question is asked."""
 
 from collections.abc import Collection, Iterable
+from itertools import chain
 from typing import NamedTuple
 
 import regex
@@ -29,22 +30,19 @@ _TO_YOU = r"(?:(?:can|could|would|will|do|did|are|have) you|you|your|how|what|pl
 _CALLERS = r"(?:you can|you may|please|just|feel free to|every(?:one|body)|(?:most )?people|(?:my )?friends)"
 
 
-def _patterns(*patterns: str) -> tuple[regex.Pattern[str], ...]:
-    return tuple(regex.compile(pattern, regex.IGNORECASE) for pattern in patterns)
-
-
-_CLAIMS = _patterns(
+# Compiled on first use: most views have no nickname to check.
+_CLAIMS = (
     rf"(?:{_OPENING}|\b(?:i'm|i am|my name is|my name's) [^,:]{{1,40}}?(?:,|, but| but| and| -) )"
     rf"(?:(?:{_CALLERS} )*calls? me|i go by|my nickname is) {_NAME}"
-    rf"(?!,? but\b|\?)(?:{_END}| (?:for short|please|btw|though|now|here)\b)"
+    rf"(?!,? but\b|\?)(?:{_END}| (?:for short|please|btw|though|now|here)\b)",
 )
-_ADDRESSES = _patterns(
+_ADDRESSES = (
     rf"{_OPENING}{_GREETING},? @?{_NAME}(?:{_END}| for\b| {_TO_YOU})",
     rf"{_OPENING}{_NAME}[,:] {_TO_YOU}",
     rf"^@{_NAME}",
     rf"{one_of(WORDS['praise'])}, {_NAME}\s*[.!]*$",
 )
-_OBJECTIONS = _patterns(
+_OBJECTIONS = (
     rf"\b(?:my|our|his|her|their|your|\w+'s) (?:\w+ ){{0,2}}{one_of(ROLES)}(?:'s name is|,| is)? {_NAME}",
     rf"\b{one_of(ROLES | WORDS['people'])},? (?:is )?(?:named|called) {_NAME}",
     rf"\b{_NAME}(?: is|,) (?:my|our|his|her|their) (?:\w+ )?{one_of(ROLES - {'friend', 'buddy', 'pal'})}",
@@ -103,8 +101,9 @@ def is_borne_out(
     return shown
 
 
-def _found(patterns: Iterable[regex.Pattern[str]], said: Collection[str]) -> list[str]:
-    return [match["name"] for pattern in patterns for each in said for match in pattern.finditer(each)]
+def _found(patterns: Iterable[str], said: Collection[str]) -> list[str]:
+    matches = (regex.finditer(pattern, each, regex.IGNORECASE) for pattern in patterns for each in said)
+    return [match["name"] for match in chain.from_iterable(matches)]
 
 
 def _own_sentences(text: str) -> list[str]:

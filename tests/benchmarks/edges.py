@@ -8,7 +8,8 @@ import random
 import time
 from pathlib import Path
 
-from kgstore.language.extraction import CONTEXT, Extractor
+from kgstore.language.extraction import CONTEXT
+from kgstore.language.extraction.extractor import Extractor
 from kgstore.language.terms import terms
 from kgstore.settings import Settings
 from tests.benchmarks import locomo_data

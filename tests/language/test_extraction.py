@@ -7,7 +7,8 @@ from datetime import UTC, datetime, timedelta, timezone
 import pytest
 
 from kgstore.errors import SetupError
-from kgstore.language.extraction import Extractor, pipeline
+from kgstore.language.extraction import pipeline
+from kgstore.language.extraction.extractor import Extractor
 from kgstore.model import Turn
 from kgstore.settings import Settings
 
@@ -263,6 +264,12 @@ def test_batch_mates_change_nothing(extractor):
     assert extractor.extract(turns) == [extractor.extract([turn])[0] for turn in turns]
 
 
+def test_batch_mates_change_no_bit_of_what_the_parser_computes(extractor):
+    model, texts = extractor._parser._pipeline, [text for text, _ in FACTS]
+    together = model.pipe(texts, batch_size=extractor._parser._batch)
+    assert [doc.tensor.tobytes() for doc in together] == [model(text).tensor.tobytes() for text in texts]
+
+
 @pytest.mark.parametrize(
     "filler", ["a", " ", "[", '"', "`", "www.", "- ", "🎉", "I like tea and ", "ERROR x\n"]
 )
@@ -274,7 +281,7 @@ def test_the_work_on_a_huge_turn_is_bounded(said, filler):
 
 
 def test_the_import_does_not_load_spacy():
-    code = "import sys, kgstore.language.extraction; print('spacy' in sys.modules)"
+    code = "import sys, kgstore.language.extraction.extractor; print('spacy' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
 
 

@@ -1,5 +1,10 @@
-"""Turns to assertions, by rules over spaCy's dependency parse. Importing this does not import spaCy."""
+"""Turns to assertions, by rules over spaCy's dependency parse. `extractor.py` is the way in.
 
-from kgstore.language.extraction.extractor import CONTEXT, VERSION, Extractor
+Only what readers need too is here, because compiling the rules would slow every question's start.
+"""
 
-__all__ = ["CONTEXT", "VERSION", "Extractor"]
+MODEL = "en_core_web_sm-3.8.0"
+VERSION = f"5+{MODEL}"
+"""Changes when the rules or the model do."""
+CONTEXT = 4
+"""How many earlier turns a turn's assertions may depend on."""

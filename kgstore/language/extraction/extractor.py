@@ -7,22 +7,17 @@ from pathlib import Path
 
 import regex
 
+from kgstore.language.extraction import CONTEXT
 from kgstore.language.extraction.assertions import assertions
 from kgstore.language.extraction.chat import edited, without_vocative
 from kgstore.language.extraction.lexicon import one_of
 from kgstore.language.extraction.parser import Parser
-from kgstore.language.extraction.pipeline import MODEL
 from kgstore.language.extraction.prose import is_statement, sentences
 from kgstore.language.extraction.referents import Candidate, Referents, candidates
 from kgstore.language.extraction.repairs import repair
 from kgstore.language.extraction.syntax import Sentence
 from kgstore.model import Assertion, Turn
 from kgstore.progress import Progress, silent
-
-CONTEXT = 4
-"""How many earlier turns a turn's assertions may depend on."""
-VERSION = f"5+{MODEL}"
-"""Changes when the rules or the model do."""
 
 MAX_ASSERTIONS = 200
 """For one turn."""
@@ -39,24 +34,23 @@ class Extractor:
 
     def extract(self, turns: Sequence[tuple[Turn, Sequence[Turn]]]) -> list[list[Assertion]]:
         """The assertions of each turn, given with the turns before it, oldest first."""
-        return [
-            list(dict.fromkeys(islice(self._assertions(turn, context[-CONTEXT:]), MAX_ASSERTIONS)))
-            for turn, context in turns
-        ]
+        turns = [(turn, context[-CONTEXT:]) for turn, context in turns]
+        prose = [_worth_parsing(turn, context) for turn, context in turns]
+        parsed = iter(self._parse([text for texts, _ in prose for text in texts]))
+        found = (
+            self._assertions(turn, context, list(islice(parsed, len(texts))), vocatives)
+            for (turn, context), (texts, vocatives) in zip(turns, prose, strict=True)
+        )
+        return [list(dict.fromkeys(islice(each, MAX_ASSERTIONS))) for each in found]
 
-    def _assertions(self, turn: Turn, context: Sequence[Turn]) -> Iterator[Assertion]:
-        if turn.role == "assistant":
-            return
-        speakers = {earlier.speaker for earlier in context} | {turn.speaker}
-        texts, vocatives = _prose(turn, speakers)
-        # A question or a courtesy is worth parsing only if it may name the "she" that follows it.
-        last = max((index for index, text in enumerate(texts) if _HE_OR_SHE.search(text)), default=0)
-        texts = texts[:last] + list(filter(is_statement, texts[last:]))
-        addressee = _addressee(turn, context, vocatives)
+    def _assertions(
+        self, turn: Turn, context: Sequence[Turn], parsed: Sequence[Sentence], vocatives: set[str]
+    ) -> Iterator[Assertion]:
+        speakers, addressee = _speakers(turn, context), _addressee(turn, context, vocatives)
         recent = reversed(context[-_ANTECEDENT_TURNS:])
         before = [lru_cache(partial(self._candidates, earlier, speakers)) for earlier in recent]
         mentioned: list[Candidate] = []
-        for sentence in self._parse(texts):
+        for sentence in parsed:
             if is_statement(sentence.text):
                 referents = Referents(turn.speaker, addressee, sentence, mentioned, before)
                 yield from assertions(referents, turn.at.date() if turn.at else None)
@@ -70,6 +64,19 @@ class Extractor:
 
     def _parse(self, texts: Sequence[str]) -> list[Sentence]:
         return [repair(sentence) for sentence in self._parser.parse(texts)]
+
+
+def _speakers(turn: Turn, context: Sequence[Turn]) -> set[str]:
+    return {earlier.speaker for earlier in context} | {turn.speaker}
+
+
+def _worth_parsing(turn: Turn, context: Sequence[Turn]) -> tuple[list[str], set[str]]:
+    """`_prose`, less each question and courtesy, unless it may name the "she" that follows it."""
+    if turn.role == "assistant":
+        return [], set()
+    texts, vocatives = _prose(turn, _speakers(turn, context))
+    last = max((index for index, text in enumerate(texts) if _HE_OR_SHE.search(text)), default=0)
+    return texts[:last] + list(filter(is_statement, texts[last:])), vocatives
 
 
 def _prose(turn: Turn, speakers: set[str]) -> tuple[list[str], set[str]]:

@@ -16,7 +16,7 @@ from kgstore.language.terms import STOP_WORDS
 from kgstore.progress import Progress
 
 if TYPE_CHECKING:
-    from spacy.pipeline import Lemmatizer
+    from spacy.pipeline import Lemmatizer, Tok2Vec
     from spacy.tokens import Doc
 
 _NAME = regex.compile(
@@ -36,6 +36,7 @@ _NAME = regex.compile(
     )""",
     regex.VERBOSE,
 )
+_BATCH = 64
 _MAX_LEMMAS = 20_000
 _STAND_IN = "Acme"
 """The model was trained on news, and trips over names like "C++". It reads this in their place."""
@@ -53,21 +54,22 @@ class Parser:
 
     def __init__(self, cache: Path, progress: Progress) -> None:
         self._pipeline = load_pipeline(cache, progress)
+        # Batches are twice as fast. With BLIS, a row of a matrix product is the same to the last bit whatever
+        # the other rows are. Other back ends, such as Apple's, do not promise that.
+        ops = cast("Tok2Vec", self._pipeline.get_pipe("tok2vec")).model.ops
+        self._batch = _BATCH if ops.name == "numpy" else 1
         self._lemmatizer = cast("Lemmatizer", self._pipeline.get_pipe("lemmatizer"))
         dictionary = self._lemmatizer.lookups.get_table("lemma_index")
         self._verbs = frozenset(dictionary["verb"])
         self._adverbs = STOP_WORDS.union(dictionary["adv"])
 
     def parse(self, sentences: Sequence[str]) -> list[Sentence]:
-        """The trees of the sentences of one turn.
-
-        Turns are never parsed together: the rounding of a matrix product can depend on its size.
-        """
+        """The tree of each sentence, which does not depend on the others."""
         if len(self._lemmatizer.cache) > _MAX_LEMMAS:  # The memory zone does not reach it.
             self._lemmatizer.cache.clear()
         with self._pipeline.memory_zone():
             tokenized = [self._tokens(sentence) for sentence in sentences]
-            docs = self._pipeline.pipe(self._readable(tokens) for tokens in tokenized)
+            docs = self._pipeline.pipe(map(self._readable, tokenized), batch_size=self._batch)
             return [self._sentence(*parts) for parts in zip(sentences, tokenized, docs, strict=True)]
 
     def _tokens(self, sentence: str) -> list[_Token]:

@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kgstore.cache import fetch_once
+from kgstore.language.extraction import MODEL
 from kgstore.progress import Progress
 
 if TYPE_CHECKING:
     from spacy.language import Language
 
-MODEL = "en_core_web_sm-3.8.0"
 _CHANNEL = "conda-forge"
 _PACKAGE = f"noarch/spacy-model-{MODEL}-pyhd8ed1ab_0.conda"
 _SHA256 = "27649bd0e680285e186c71d8e3e7ac393a6ead2b857b5fb45e391579280e4121"
