@@ -1,6 +1,7 @@
 """The data that goes into a store and comes out of it."""
 
 from datetime import UTC, date, datetime, timedelta, timezone
+from functools import cache
 from typing import Annotated, Any, Literal
 
 from pydantic import (
@@ -85,6 +86,11 @@ class Model(BaseModel):
     )
 
 
+@cache
+def _shared(fields: frozenset[str]) -> set[str]:
+    return set(fields)
+
+
 class Turn(Model):
     """One message."""
 
@@ -100,6 +106,10 @@ class Turn(Model):
     """Shared by the replies of a thread. Where it is a turn's id, the first reply follows that turn."""
     assertions: tuple[tuple[Name, Name, Name], ...] | None = None
     """Subjects, relations and values that stand in for extraction."""
+
+    def model_post_init(self, _: object, /) -> None:
+        # Pydantic gives each instance its own set of the fields that were passed: half of a turn's memory.
+        object.__setattr__(self, "__pydantic_fields_set__", _shared(frozenset(self.model_fields_set)))
 
 
 class Channel(Model):

@@ -9,16 +9,17 @@
 // $embedder: the hash of the model whose vectors may be compared
 // $characters: how much of a turn's text to return
 CALL () {
-  MATCH (turn:Turn) WHERE turn.kg_id IN $keys
+  MATCH (turn:Turn) USING INDEX SEEK turn:Turn(kg_id) WHERE turn.kg_id IN $keys
   RETURN turn
   UNION
-  MATCH (centre:Turn) WHERE centre.kg_id IN $around
-  MATCH (before:Turn {kg_id: centre.follows})
-  MATCH (turn:Turn) WHERE turn.kg_id IN [before.kg_id, before.follows]
+  MATCH (centre:Turn) USING INDEX SEEK centre:Turn(kg_id) WHERE centre.kg_id IN $around
+  MATCH (before:Turn {kg_id: centre.follows}) USING INDEX SEEK before:Turn(kg_id)
+  MATCH (turn:Turn) USING INDEX SEEK turn:Turn(kg_id)
+  WHERE turn.kg_id IN [before.kg_id, before.follows]
   RETURN turn
   UNION
-  MATCH (after:Turn) WHERE after.follows IN $around
-  OPTIONAL MATCH (later:Turn {follows: after.kg_id})
+  MATCH (after:Turn) USING INDEX SEEK after:Turn(follows) WHERE after.follows IN $around
+  OPTIONAL MATCH (later:Turn {follows: after.kg_id}) USING INDEX SEEK later:Turn(follows)
   UNWIND [after, later] AS turn
   RETURN turn
 }
@@ -26,7 +27,7 @@ WITH turn
 WHERE turn.conversation IN $conversations AND ($until IS NULL OR date(turn.at) <= date($until))
 WITH turn, COLLECT {
   UNWIND turn.asserts AS key
-  MATCH ()-[assertion:ASSERTS {kg_id: key}]->()
+  MATCH ()-[assertion:ASSERTS {kg_id: key}]->() USING INDEX SEEK assertion:ASSERTS(kg_id)
   RETURN [
     any(handle IN $speakers WHERE handle IN assertion.subject_handles OR handle IN assertion.value_handles),
     assertion.tenses[0] = 'past'

@@ -14,4 +14,8 @@ RETURN assertion {
   key: assertion.kg_id, .conversation, .relation,
   .docs, .subjects, .values, .speakers, .speaker_ids, .said_at, .tenses, .periods, .ended
 } AS assertion,
-COLLECT { UNWIND assertion.docs AS doc OPTIONAL MATCH (turn:Turn {kg_id: doc}) RETURN turn.place } AS places
+COLLECT {
+  UNWIND assertion.docs AS doc
+  OPTIONAL MATCH (turn:Turn {kg_id: doc}) USING INDEX SEEK turn:Turn(kg_id)
+  RETURN turn.place
+} AS places

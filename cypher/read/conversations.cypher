@@ -1,23 +1,23 @@
 // The view's conversations, with when each began and ended.
 // $conversations: the keys of the view's conversations
 // $owner: whether to tell who may read each, which only the owner may know
-MATCH (conversation:Conversation)
+MATCH (conversation:Conversation) USING INDEX SEEK conversation:Conversation(kg_id)
 WHERE conversation.kg_id IN $conversations
 RETURN conversation.id AS id, conversation.title AS title, conversation.turns AS turns,
        conversation.speakers AS speakers,
        head(COLLECT {
-         MATCH (turn:Turn)
+         MATCH (turn:Turn) USING INDEX SEEK turn:Turn(conversation, place)
          WHERE turn.conversation = conversation.kg_id AND turn.place > '000000000000000001'
          RETURN toString(turn.at) ORDER BY turn.conversation, turn.place LIMIT 1
        }) AS first_at,
        head(COLLECT {
-         MATCH (turn:Turn)
+         MATCH (turn:Turn) USING INDEX SEEK turn:Turn(conversation, place)
          WHERE turn.conversation = conversation.kg_id AND turn.place > '000000000000000001' AND turn.at IS NOT NULL
          RETURN toString(turn.at) ORDER BY turn.conversation DESC, turn.place DESC LIMIT 1
        }) AS last_at,
        CASE WHEN $owner THEN COLLECT {
          MATCH (reader:Reader)-[:MAY_READ]->(conversation)
-         WHERE reader.kg_id IS NOT NULL
+         WHERE 'kg_id' IN keys(reader)
          RETURN reader.name ORDER BY reader.name
        } END AS readers
 ORDER BY id

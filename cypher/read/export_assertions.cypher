@@ -4,11 +4,11 @@
 UNWIND $wanted AS conversation
 WITH conversation WHERE conversation IN $conversations
 RETURN conversation, COLLECT {
-  MATCH ()-[assertion:ASSERTS]->()
-  WHERE assertion.conversation = conversation AND assertion.kg_id IS NOT NULL
+  MATCH ()-[assertion:ASSERTS]->() USING INDEX SEEK assertion:ASSERTS(conversation)
+  WHERE assertion.conversation = conversation
   WITH assertion, COLLECT {
     UNWIND assertion.docs AS doc
-    MATCH (turn:Turn {kg_id: doc})
+    MATCH (turn:Turn {kg_id: doc}) USING INDEX SEEK turn:Turn(kg_id)
     RETURN turn {.id, .place} ORDER BY turn.place
   } AS turns
   RETURN assertion {

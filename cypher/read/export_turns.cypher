@@ -4,8 +4,8 @@
 UNWIND $wanted AS conversation
 WITH conversation WHERE conversation IN $conversations
 RETURN conversation, COLLECT {
-  MATCH (turn:Turn)
-  WHERE turn.conversation = conversation AND turn.place IS NOT NULL AND turn.kg_id IS NOT NULL
+  MATCH (turn:Turn) USING INDEX SEEK turn:Turn(conversation, place)
+  WHERE turn.conversation = conversation AND turn.place IS NOT NULL
   RETURN turn {
     .id, .speaker, .speaker_id, .role, .text, .thread, .assertions,
     at: toString(turn.at), edited_at: toString(turn.edited_at)

@@ -8,6 +8,7 @@
 //             `period` named, or its `polarity` differs
 UNWIND $reached AS step
 MATCH (subject)-[assertion:ASSERTS {kg_id: step.key}]->(value)
+USING INDEX SEEK assertion:ASSERTS(kg_id)
 WHERE assertion.conversation IN $conversations
 WITH step, subject, assertion, value,
      reduce(sum = 0.0, term IN step.far | sum + $weights[term]) AS far_weight,

@@ -17,7 +17,7 @@ WITH wanted, spelling, COLLECT {
   YIELD relationship AS assertion
   WHERE assertion.conversation IN $conversations
   UNWIND assertion.docs AS key
-  MATCH (turn:Turn {kg_id: key})
+  MATCH (turn:Turn {kg_id: key}) USING INDEX SEEK turn:Turn(kg_id)
   WHERE $until IS NULL OR date(turn.at) <= date($until)
   RETURN DISTINCT turn LIMIT $limit + 1
 } AS asserting

@@ -13,11 +13,11 @@ CALL (wanted) {
   WHERE wanted.phrases = [] OR any(phrase IN wanted.phrases WHERE text CONTAINS phrase)
   WITH turn ORDER BY turn.kg_id LIMIT $limit
   WITH turn, COLLECT {
-    MATCH (before:Turn {kg_id: turn.follows})
+    MATCH (before:Turn {kg_id: turn.follows}) USING INDEX SEEK before:Turn(kg_id)
     WHERE $until IS NULL OR date(before.at) <= date($until)
     RETURN [before.speaker, coalesce(before.speaker_id, '')] AS voice
     UNION
-    MATCH (after:Turn {follows: turn.kg_id})
+    MATCH (after:Turn {follows: turn.kg_id}) USING INDEX SEEK after:Turn(follows)
     WHERE $until IS NULL OR date(after.at) <= date($until)
     RETURN [after.speaker, coalesce(after.speaker_id, '')] AS voice
   } AS beside

@@ -2,10 +2,11 @@
 // Those that cover most of the question's focus go on to be weighed by fit.cypher.
 // $conversations: the keys of the view's conversations
 // $until: the last day that counts, as YYYY-MM-DD, or null
-// $postings: a query for the assertions that have one of the names and, if there is a focus, a term of it
+// $postings: a query for the assertions that have one of the names and, if there is a focus, a term of it.
+//            If speakers are named, an assertion must be about one of them or said by one
 // $anchors: by handle, each `name` in the question, its `terms`, and the `focus` that is left without
 //           it, whose terms weigh `weight` in all
-// $speakers: the handles of the speakers named. If there are any, an assertion must be theirs
+// $speakers: the handles of the speakers named
 // $weights: the weight of each term of the focus
 // $period: the days that the question names (`from`, `to`) and those on which they would have been
 //          told of (`told_from`, `told_to`), or null
@@ -14,10 +15,9 @@ CALL db.index.fulltext.queryRelationships('kgstore_assertion_postings', $posting
 YIELD relationship AS assertion
 WHERE assertion.conversation IN $conversations
   AND ($until IS NULL OR any(at IN assertion.said_at WHERE '' < left(at, 10) <= $until))
-  AND ($speakers = [] OR any(handle IN $speakers WHERE assertion.said_by + assertion.reach CONTAINS handle))
-UNWIND [handle IN assertion.subject_handles | [handle, 'subject']]
-     + [handle IN assertion.value_handles | [handle, 'value']]
-     + [handle IN $speakers WHERE assertion.said_by CONTAINS handle AND NOT assertion.reach CONTAINS handle
+WITH assertion, assertion.subject_handles AS subjects, assertion.value_handles AS values
+UNWIND [handle IN subjects | [handle, 'subject']] + [handle IN values | [handle, 'value']]
+     + [handle IN $speakers WHERE NOT handle IN subjects + values AND assertion.said_by CONTAINS handle
         | [handle, 'speaker']] AS foothold
 WITH assertion, foothold[1] AS stands_on, $anchors[foothold[0]] AS anchor
 WHERE anchor IS NOT NULL

@@ -3,7 +3,7 @@
 // $characters: how much of a long turn to read
 UNWIND $conversations AS conversation
 CALL (conversation) {
-  MATCH (turn:Turn)
+  MATCH (turn:Turn) USING INDEX SEEK turn:Turn(conversation, place)
   WHERE turn.conversation = conversation AND turn.place IS NOT NULL
   WITH turn ORDER BY turn.conversation, turn.place
   RETURN collect([

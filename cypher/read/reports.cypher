@@ -1,7 +1,7 @@
 // Reports, by key.
 // $conversations: the keys of the view's conversations
 // $keys: their keys
-MATCH (report:Report)
+MATCH (report:Report) USING INDEX SEEK report:Report(kg_id)
 WHERE report.kg_id IN $keys
   AND all(conversation IN report.conversations WHERE conversation IN $conversations)
 RETURN report {

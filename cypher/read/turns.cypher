@@ -2,7 +2,6 @@
 // $conversations: the keys of the view's conversations
 // $until: the last day that counts, as YYYY-MM-DD, or null
 // $keys: their keys
-MATCH (turn:Turn)
+MATCH (turn:Turn) USING INDEX SEEK turn:Turn(kg_id)
 WHERE turn.kg_id IN $keys AND turn.conversation IN $conversations AND ($until IS NULL OR date(turn.at) <= date($until))
-RETURN turn.kg_id AS key, turn.conversation AS conversation, turn.id AS id, turn.speaker AS speaker,
-       turn.speaker_id AS speaker_id, toString(turn.at) AS at, turn.text AS text
+RETURN collect([turn.kg_id, turn.conversation, turn.id, turn.speaker, toString(turn.at), turn.text]) AS turns

@@ -3,17 +3,19 @@
 // $conversations: the keys of the conversations that would go whole
 // $edges: the keys of the assertions that the turns support
 CALL () {
-  MATCH (turn:Turn) WHERE turn.kg_id IN $turns
+  MATCH (turn:Turn) USING INDEX SEEK turn:Turn(kg_id) WHERE turn.kg_id IN $turns
   RETURN turn AS ours
   UNION
-  MATCH (conversation:Conversation) WHERE conversation.kg_id IN $conversations
+  MATCH (conversation:Conversation) USING INDEX SEEK conversation:Conversation(kg_id)
+  WHERE conversation.kg_id IN $conversations
   RETURN conversation AS ours
   UNION
-  MATCH (subject)-[assertion:ASSERTS]->(value) WHERE assertion.kg_id IN $edges
+  MATCH (subject)-[assertion:ASSERTS]->(value) USING INDEX SEEK assertion:ASSERTS(kg_id)
+  WHERE assertion.kg_id IN $edges
   UNWIND [subject, value] AS ours
   WITH DISTINCT ours
   WHERE NOT EXISTS {
-    (ours)-[kept:ASSERTS]-() WHERE kept.kg_id IS NOT NULL AND any(doc IN kept.docs WHERE NOT doc IN $turns)
+    (ours)-[kept:ASSERTS]-() WHERE 'kg_id' IN keys(kept) AND any(doc IN kept.docs WHERE NOT doc IN $turns)
   }
   RETURN ours
 }

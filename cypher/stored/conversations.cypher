@@ -1,7 +1,7 @@
 // What writers need to know of conversations before they change them.
 // $keys: the conversations' keys
 UNWIND $keys AS key
-MATCH (conversation:Conversation {kg_id: key})
+MATCH (conversation:Conversation {kg_id: key}) USING INDEX SEEK conversation:Conversation(kg_id)
 RETURN conversation {
   key: conversation.kg_id, .id, .title, .revision, .length, .account, .account_holder,
   .speakers, .speaker_ids, .speaker_turns

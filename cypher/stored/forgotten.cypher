@@ -1,5 +1,5 @@
 // The markers of what a space was told to forget.
 // $space: the space's key, with which all its keys begin
-MATCH (marker:Forgotten)
+MATCH (marker:Forgotten) USING INDEX SEEK marker:Forgotten(kg_id)
 WHERE marker.kg_id STARTS WITH $space
 RETURN marker.kg_id AS key, coalesce(marker.hashes, []) AS hashes

@@ -1,7 +1,7 @@
 // The turns of a conversation, latest first.
 // $conversation: its key
 // $limit: how many at most
-MATCH (turn:Turn)
+MATCH (turn:Turn) USING INDEX SEEK turn:Turn(conversation, place)
 WHERE turn.conversation = $conversation AND turn.place IS NOT NULL
 WITH turn
 ORDER BY turn.conversation DESC, turn.place DESC

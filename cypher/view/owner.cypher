@@ -1,11 +1,12 @@
 // The owner's view: every conversation and alias of a space.
 // $space: the space's key, with which all its keys begin
-MATCH (conversation:Conversation)
+MATCH (conversation:Conversation) USING INDEX SEEK conversation:Conversation(kg_id)
 WHERE conversation.kg_id STARTS WITH $space
 WITH conversation ORDER BY conversation.kg_id
 WITH collect(conversation.kg_id) AS conversations, collect(conversation.revision) AS revisions
 RETURN conversations, revisions,
        COLLECT {
-         MATCH (alias:Alias) WHERE alias.kg_id STARTS WITH $space
+         MATCH (alias:Alias) USING INDEX SEEK alias:Alias(kg_id)
+         WHERE alias.kg_id STARTS WITH $space
          RETURN alias {.names, .apart} ORDER BY alias.kg_id
        } AS aliases

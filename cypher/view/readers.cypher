@@ -2,13 +2,13 @@
 // $names: the readers' names, `everyone` included
 // $readers: the keys of those names
 // $space: the space's key, with which all its keys begin
-MATCH (reader:Reader)-[:MAY_READ]->(conversation:Conversation)
+MATCH (reader:Reader)-[:MAY_READ]->(conversation:Conversation) USING INDEX SEEK reader:Reader(kg_id)
 WHERE reader.kg_id IN $readers AND conversation.space = reader.space
 WITH DISTINCT conversation ORDER BY conversation.kg_id
 WITH collect(conversation.kg_id) AS conversations, collect(conversation.revision) AS revisions
 RETURN conversations, revisions,
        COLLECT {
-         MATCH (alias:Alias)
+         MATCH (alias:Alias) USING INDEX SEEK alias:Alias(kg_id)
          WHERE alias.kg_id STARTS WITH $space AND any(reader IN alias.readers WHERE reader IN $names)
          RETURN alias {.names, .apart} ORDER BY alias.kg_id
        } AS aliases

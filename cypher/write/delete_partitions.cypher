@@ -3,16 +3,18 @@
 // $conversations: the keys of conversations that have lost a turn: every partition that holds one goes
 // $partitions: the keys of any other partitions that go
 CALL () {
-  MATCH (conversation:Conversation) WHERE conversation.kg_id IN $conversations
+  MATCH (conversation:Conversation) USING INDEX SEEK conversation:Conversation(kg_id)
+  WHERE conversation.kg_id IN $conversations
   UNWIND [(conversation)<-[:DERIVED_FROM]-(each:Partition) | each.kg_id] AS key
-  MATCH (partition:Partition {kg_id: key})
+  MATCH (partition:Partition {kg_id: key}) USING INDEX SEEK partition:Partition(kg_id)
   RETURN partition
   UNION
-  MATCH (partition:Partition) WHERE partition.kg_id IN $partitions
+  MATCH (partition:Partition) USING INDEX SEEK partition:Partition(kg_id)
+  WHERE partition.kg_id IN $partitions
   RETURN partition
 }
 OPTIONAL MATCH (partition)-[:USES]->(report:Report)
-WHERE report.kg_id IS NOT NULL
+WHERE 'kg_id' IN keys(report)
 WITH collect(DISTINCT partition) AS partitions, collect(DISTINCT report) AS reports
 FOREACH (partition IN partitions | DETACH DELETE partition)
 WITH reports

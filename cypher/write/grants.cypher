@@ -4,6 +4,7 @@
 //        `by` (empty for no grant), and `revoked`
 UNWIND $rows AS row
 MATCH (conversation:Conversation {kg_id: row.conversation})
+USING INDEX SEEK conversation:Conversation(kg_id)
 MERGE (reader:Reader {kg_id: row.reader})
 ON CREATE SET reader.space = $space, reader.name = row.name
 FOREACH (old IN [(conversation)<-[edge:MAY_READ|REVOKED]-(reader) | edge] | DELETE old)

@@ -5,10 +5,12 @@ SET partition = $partition
 FOREACH (old IN [(partition)-[edge:DERIVED_FROM]->(:Conversation) | edge] | DELETE old)
 WITH partition
 CALL (partition) {
-  MATCH (conversation:Conversation) WHERE conversation.kg_id IN $partition.conversations
+  MATCH (conversation:Conversation) USING INDEX SEEK conversation:Conversation(kg_id)
+  WHERE conversation.kg_id IN $partition.conversations
   CREATE (partition)-[:DERIVED_FROM]->(conversation)
 }
 CALL (partition) {
-  MATCH (report:Report) WHERE report.kg_id IN $partition.reports
+  MATCH (report:Report) USING INDEX SEEK report:Report(kg_id)
+  WHERE report.kg_id IN $partition.reports
   MERGE (partition)-[:USES]->(report)
 }

@@ -1,8 +1,9 @@
 // Lets go of the reports that a partition no longer wants, and removes those that no other uses.
 // $partition: the partition's key
-MATCH (partition:Partition {kg_id: $partition})
+MATCH (partition:Partition {kg_id: $partition}) USING INDEX SEEK partition:Partition(kg_id)
 WITH partition, partition.reports AS wanted
-MATCH (partition)-[use:USES]->(report:Report)
+UNWIND [(partition)-[use:USES]->(:Report) | use] AS use
+WITH use, endNode(use) AS report, wanted
 WHERE report.kg_id IS NOT NULL AND NOT report.kg_id IN wanted
 DELETE use
 WITH report

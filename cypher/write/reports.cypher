@@ -2,7 +2,7 @@
 // $partition: the partition's key
 // $rows: maps of a report's `properties`, among them the keys of its `conversations`, and the keys of
 //        the nodes that it is `about`
-MATCH (partition:Partition {kg_id: $partition})
+MATCH (partition:Partition {kg_id: $partition}) USING INDEX SEEK partition:Partition(kg_id)
 WITH partition, partition.reports AS wanted
 UNWIND [row IN $rows WHERE row.properties.kg_id IN wanted] AS row
 MERGE (report:Report {kg_id: row.properties.kg_id})
@@ -10,11 +10,12 @@ ON CREATE SET report = row.properties
 MERGE (partition)-[:USES]->(report)
 WITH report, row
 CALL (report, row) {
-  MATCH (conversation:Conversation) WHERE conversation.kg_id IN row.properties.conversations
+  MATCH (conversation:Conversation) USING INDEX SEEK conversation:Conversation(kg_id)
+  WHERE conversation.kg_id IN row.properties.conversations
   MERGE (report)-[:DERIVED_FROM]->(conversation)
 }
 CALL (report, row) {
-  MATCH (named:Named) WHERE named.kg_id IN row.about
+  MATCH (named:Named) USING INDEX SEEK named:Named(kg_id) WHERE named.kg_id IN row.about
   // An edge with no kg_id is somebody else's, and would keep the name after its last assertion.
   MERGE (report)-[:ABOUT {kg_id: report.kg_id}]->(named)
 }

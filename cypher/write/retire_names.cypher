@@ -2,10 +2,10 @@
 // $keys: the nodes that have lost an edge
 // $forgetting: whether a node goes even though somebody has attached an edge of their own to it
 UNWIND $keys AS key
-MATCH (named:Named {kg_id: key})
+MATCH (named:Named {kg_id: key}) USING INDEX SEEK named:Named(kg_id)
 WITH named,
-     EXISTS { (named)-[out:ASSERTS]->() WHERE out.kg_id IS NOT NULL } AS subject,
-     EXISTS { (named)<-[back:ASSERTS]-() WHERE back.kg_id IS NOT NULL } AS value
+     EXISTS { (named)-[out:ASSERTS]->() WHERE 'kg_id' IN keys(out) } AS subject,
+     EXISTS { (named)<-[back:ASSERTS]-() WHERE 'kg_id' IN keys(back) } AS value
 FOREACH (_ IN CASE WHEN NOT subject THEN [1] END | REMOVE named:Node)
 FOREACH (_ IN CASE WHEN NOT value THEN [1] END | REMOVE named:Value)
 WITH named, subject, value

@@ -1,5 +1,5 @@
 // Replaces the turns behind edges.
 // $rows: maps of the edges' properties
 UNWIND $rows AS row
-MATCH ()-[assertion:ASSERTS {kg_id: row.kg_id}]->()
+MATCH ()-[assertion:ASSERTS {kg_id: row.kg_id}]->() USING INDEX SEEK assertion:ASSERTS(kg_id)
 SET assertion += row

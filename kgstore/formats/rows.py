@@ -29,7 +29,10 @@ def read_times(rows: Sequence[Row], file: File) -> None:
 
 
 def conversations(rows: Sequence[Row], title: str | None) -> list[Conversation]:
-    """All of them or, if any row is bad, none. `title` is for the rows that name no conversation."""
+    """All of them or, if any row is bad, none. `title` is for the rows that name no conversation.
+
+    The rows are used up.
+    """
     turns: dict[str | None, list[tuple[int, Turn]]] = defaultdict(list)
     titles: dict[str | None, str | None] = {None: title}
     for line, fields in rows:
@@ -37,6 +40,7 @@ def conversations(rows: Sequence[Row], title: str | None) -> list[Conversation]:
             own_title = as_title(str(fields.pop("title", "")))
             name = Conversation(turns=(), id=fields.pop("conversation", None)).id
             turns[name].append((line, Turn.model_validate(fields)))
+            fields.clear()  # So that a long file is not held twice.
             titles[name] = own_title or titles.get(name)
     for numbered in turns.values():
         _check_ids(numbered)

@@ -88,12 +88,12 @@ class Database:
     def read(self, query: str, /, **parameters: object) -> list[Row]:
         """The rows of one query, from any member of a cluster."""
         self._require_set_up()
-        return self._transact(lambda run: run(query, **parameters), write=False)
+        return self._read(query, parameters, leader=False)
 
     def read_latest(self, query: str, /, **parameters: object) -> list[Row]:
         """The rows of one query, from a cluster's leader, which cannot be lagging."""
         self._require_set_up()
-        return self._transact(lambda run: run(query, **parameters), write=True)
+        return self._read(query, parameters, leader=True)
 
     def write(self, work: Callable[[Run], Result]) -> Result:
         """Runs `work` in one transaction, with no other writer at work. It may be run more than once."""
@@ -125,25 +125,31 @@ class Database:
             )
         return bool(formats)
 
+    def _read(self, query: str, parameters: Row, *, leader: bool) -> list[Row]:
+        # One round trip, where a managed transaction takes three. That is worth it only for its retries.
+        with self._worded(), self._session(write=leader) as session:
+            try:
+                return _rows(session.run(query_text(query), parameters))
+            except (exceptions.Neo4jError, exceptions.DriverError) as error:
+                if not error.is_retryable():
+                    raise
+        return self._transact(lambda run: run(query, **parameters), write=leader)
+
     def _transact(self, work: Callable[[Run], Result], *, write: bool) -> Result:
         def function(transaction: neo4j.ManagedTransaction) -> Result:
-            def run(query: str, /, **parameters: object) -> list[Row]:
-                result = transaction.run(query_text(query), parameters)
-                columns = result.keys()
-                return [dict(zip(columns, tuple.__iter__(record), strict=True)) for record in result]
+            return work(lambda query, /, **parameters: _rows(transaction.run(query_text(query), parameters)))
 
-            return work(run)
-
-        with (
-            self._worded(),
-            self._driver.session(
-                database=self._name,
-                bookmark_manager=self._bookmarks,
-                notifications_min_severity="OFF",
-                fetch_size=-1,
-            ) as session,
-        ):
+        with self._worded(), self._session(write=write) as session:
             return session.execute_write(function) if write else session.execute_read(function)
+
+    def _session(self, *, write: bool) -> neo4j.Session:
+        return self._driver.session(
+            database=self._name,
+            default_access_mode=neo4j.WRITE_ACCESS if write else neo4j.READ_ACCESS,
+            bookmark_manager=self._bookmarks,
+            notifications_min_severity="OFF",
+            fetch_size=-1,
+        )
 
     @contextmanager
     def _worded(self) -> Iterator[None]:
@@ -165,6 +171,11 @@ class Database:
                 f"Cannot reach Neo4j at {self._address}: {_first_line(error.__cause__ or error)}. "
                 "Run the command again, and if NEO4J_URI is set, check it and that server."
             ) from error
+
+
+def _rows(result: neo4j.Result) -> list[Row]:
+    columns = result.keys()
+    return [dict(zip(columns, tuple.__iter__(record), strict=True)) for record in result]
 
 
 def _first_line(cause: object) -> str:

@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 from kgstore.graph.connection import Row, Run
 from kgstore.graph.keys import Keys, digest, handle
 from kgstore.graph.records import StoredTurn, moment_from
-from kgstore.language.terms import fold, terms
+from kgstore.language.terms import fold, terms, words
 from kgstore.model import Assertion, Period, Tense
 
 PER_TURN = ("docs", "subjects", "values", "speakers", "speaker_ids", "said_at", "tenses", "periods", "ended")
@@ -78,6 +78,11 @@ class Edge:
 def relation_token(relation: str) -> str:
     """What finds a relation exactly, also one such as "be" that has no terms."""
     return digest("relation", relation)[:16]
+
+
+def leading_token(word: str) -> str:
+    """What finds the names in which another word follows `word`: "Sam Lee", and not all that Sam has said."""
+    return digest("leading", word)[:16]
 
 
 def owners(name: str) -> list[str]:
@@ -178,16 +183,23 @@ class EdgeChanges:
         """The properties that do not depend on which turns support the edge."""
         subject_handles = [handle(name) for name in (subject, *owners(subject))]
         value_handles = [handle(name) for name in (value, *owners(value))]
+        leading = [*_leading(subject), *_leading(value)]
+        tokens = [relation_token(arrivals.relation), *map(leading_token, dict.fromkeys(leading))]
         return {
             "relation": arrivals.relation,
             "conversation": arrivals.conversation,
-            "scope": f"{self._keys.space} {arrivals.conversation} {relation_token(arrivals.relation)}",
+            "scope": " ".join([self._keys.space, arrivals.conversation, *tokens]),
             "terms": " ".join(dict.fromkeys(terms(f"{subject} {arrivals.relation} {value}"))),
             "reach": " ".join(dict.fromkeys(subject_handles + value_handles)),
             "subject_handles": subject_handles,
             "value_handles": value_handles,
             "relation_terms": " ".join(terms(arrivals.relation)),
         }
+
+
+def _leading(name: str) -> list[str]:
+    """The "Ana" of "Ana's sister" leads no full name."""
+    return [word for part in name.split()[:-1] if not part.endswith("'s") for word in words(part)[-1:]]
 
 
 def _per_turn(said: list[tuple[str, Row]]) -> Row:

@@ -1,11 +1,11 @@
 """A space as its writers see it. Readers never use this: they go through `ViewReads`."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from kgstore.graph import writes
 from kgstore.graph.access import AccessChange, change_access
-from kgstore.graph.connection import Database
+from kgstore.graph.connection import Database, Row, Run
 from kgstore.graph.keys import Keys
 from kgstore.graph.records import Change, Derived, StoredConversation, StoredTurn
 from kgstore.graph.writes import EmbeddingModel, Receipt
@@ -71,9 +71,22 @@ class Space:
         return EmbeddingModel(rows[0]["model"], rows[0]["digest"]) if rows else None
 
     def apply(
-        self, changes: Sequence[Change], derived: Mapping[str, Derived], model: EmbeddingModel | None
+        self,
+        changes: Sequence[Change],
+        derived: Mapping[str, Derived],
+        model: EmbeddingModel | None,
+        go_on: Callable[[], None],
     ) -> Receipt:
-        return self.database.write(lambda run: writes.apply(run, self.keys, changes, derived, model))
+        """One transaction. `go_on` is called before each query, and rolls it all back by raising."""
+
+        def work(run: Run) -> Receipt:
+            def checked(query: str, /, **parameters: object) -> list[Row]:
+                go_on()
+                return run(query, **parameters)
+
+            return writes.apply(checked, self.keys, changes, derived, model)
+
+        return self.database.write(work)
 
     def change_access(self, changes: Mapping[str, AccessChange]) -> Counter[str]:
         return self.database.write(lambda run: change_access(run, self.keys, changes))

@@ -3,9 +3,10 @@
 import math
 import threading
 from collections import Counter, OrderedDict
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from datetime import date
+from functools import partial
 from typing import Any
 
 from kgstore.graph.access import EVERYONE
@@ -14,11 +15,11 @@ from kgstore.graph.edges import Edge
 from kgstore.graph.keys import Keys
 from kgstore.graph.postings import all_of, any_of
 from kgstore.graph.records import moment_from
-from kgstore.graph.sketches import Sketches
+from kgstore.graph.sketches import Block, Sketches
 from kgstore.model import Source
 
 _NARROW = 64
-"""Up to this many conversations are named to Lucene, so that it skips the rest of the space."""
+"""Up to this many of a reader's conversations are named to Lucene, so that it skips the rest of the space."""
 _REMEMBERED = 8
 
 
@@ -35,9 +36,7 @@ class Totals:
     length: int = 0
     last_day: str = ""
     """Of the latest turn, as YYYY-MM-DD."""
-    frequencies: dict[str, int] = field(default_factory=dict)
-    sketches: dict[str, Sketches] = field(default_factory=dict)
-    """By embedding model."""
+    sketches: Sketches | None = None
     people: dict[object, Any] = field(default_factory=dict)
     """What `recall.people` has worked out, by the aliases that it did so under."""
 
@@ -53,54 +52,54 @@ class Views:
         self.database, self.keys = database, keys
         self._totals: OrderedDict[object, Totals] = OrderedDict()
         self._lock = threading.Lock()
-        self.sketches: dict[str, tuple[object, bytes]] = {}
-        """By conversation, with what they were fetched for: one new turn must not cost a view's worth."""
+        self.blocks: dict[str, tuple[str | None, dict[str, Block]]] = {}
+        """By conversation, its revision and its blocks by digest: a new turn must not cost a view's worth."""
 
     def of_readers(self, readers: Collection[str], until: date | None = None) -> "ViewReads":
         # From the leader: a replica that lags must not undo a revoke.
         names = sorted({*readers, EVERYONE})
         keys = [self.keys.reader(name) for name in names]
-        (row,) = self.database.read_latest("view/readers", readers=keys, names=names, space=self.keys.space)
-        return ViewReads(self, frozenset(names), row, until)
+        look = partial(self.database.read_latest, "view/readers", readers=keys, names=names)
+        return ViewReads(self, frozenset(names), look, until)
 
     def of_owner(self, until: date | None = None) -> "ViewReads":
-        (row,) = self.database.read_latest("view/owner", space=self.keys.space)
-        return ViewReads(self, None, row, until)
+        return ViewReads(self, None, partial(self.database.read_latest, "view/owner"), until)
 
     def clear(self) -> None:
         """Lets go of all that was remembered, some of which may have been forgotten since."""
         with self._lock:
             self._totals.clear()
-            self.sketches.clear()
+            self.blocks.clear()
 
-    def totals(self, reads: "ViewReads") -> Totals:
-        key = (tuple(reads.revisions.items()), reads.until)
+    def recalled(self, state: object) -> Totals | None:
         with self._lock:
-            totals = self._totals.pop(key, None)
-        if totals is None:
-            totals = Totals()
-            for row in reads.read("totals_until" if reads.until else "totals"):
-                cast = sorted(zip(row["speakers"], row["speaker_ids"], row["speaker_turns"], strict=True))
-                totals.ids[row["key"]] = row["id"]
-                totals.casts[row["key"]] = [(name, speaker_id) for name, speaker_id, _ in cast]
-                totals.speakers.update({(name, speaker_id): turns for name, speaker_id, turns in cast})
-                totals.length += row["length"]
-                totals.last_day = max(totals.last_day, row["last_day"] or "")
+            if state in self._totals:
+                self._totals.move_to_end(state)
+            return self._totals.get(state)
+
+    def remember(self, state: object, totals: Totals) -> None:
         with self._lock:
-            self._totals[key] = totals
+            self._totals[state] = totals
             if len(self._totals) > _REMEMBERED:
                 self._totals.popitem(last=False)
-        return totals
+
+    def distrust(self, state: object) -> None:
+        with self._lock:
+            self._totals.pop(state, None)
 
 
 class ViewReads:
     """A view for the length of one request. Every query in `cypher/read/` gets its conversations."""
 
-    def __init__(self, views: Views, readers: frozenset[str] | None, row: Row, until: date | None) -> None:
-        self._views = views
+    def __init__(
+        self, views: Views, readers: frozenset[str] | None, look: Callable[..., list[Row]], until: date | None
+    ) -> None:
+        self._views, self._until = views, until
         self.database, self.keys = views.database, views.keys
+        self._look = partial(look, space=self.keys.space)
         self.readers = readers
         """None for the owner."""
+        (row,) = self._look()
         self.conversations: list[str] = row["conversations"]
         self.revisions: dict[str, str] = dict(zip(self.conversations, row["revisions"], strict=True))
         self.aliases: list[tuple[str, str, bool]] = [
@@ -108,15 +107,33 @@ class ViewReads:
         ]
         """Two names, and whether they are to be kept apart."""
         self.until = until.isoformat() if until else None
-        self.totals = views.totals(self)
-        narrow = 0 < len(self.conversations) <= _NARROW
+        narrow = readers is not None and 0 < len(self.conversations) <= _NARROW
         self._scope = any_of("scope", self.conversations if narrow else [self.keys.space])
+        self._sources: dict[str, Source] = {}
+        self._state = (tuple(self.revisions.items()), until)
+        self._overtaken: set[str] = set()
+        """The conversations that have changed, or left the view, since it was opened."""
+        self.totals = views.recalled(self._state) or self._read_totals()
 
     def read(self, query: str, /, **parameters: object) -> list[Row]:
         """The rows of `cypher/read/<query>.cypher`, for this view."""
         return self.database.read(
             f"read/{query}", conversations=self.conversations, until=self.until, **parameters
         )
+
+    def read_to_keep(self, query: str, /, **parameters: object) -> list[Row]:
+        """`read`, for rows that go into `totals` and so into later requests.
+
+        A turn that arrives meanwhile may be among them. Forgetting it would bring back the same
+        revisions, so those totals must not be used again.
+        """
+        rows = self.read(query, **parameters)
+        (now,) = self._look()
+        revisions = zip(now["conversations"], now["revisions"], strict=True)
+        self._overtaken |= {key for key, _ in self.revisions.items() - revisions}
+        if self._overtaken:
+            self._views.distrust(self._state)
+        return rows
 
     def postings(self, *clauses: str) -> str:
         """A Lucene query for all of `clauses`. It saves work; the predicate in Cypher is what authorizes."""
@@ -128,12 +145,7 @@ class ViewReads:
 
     def frequencies(self, terms: Iterable[str]) -> dict[str, int]:
         """How many of the view's turns hold each term."""
-        wanted, known = dict.fromkeys(terms), self.totals.frequencies
-        if missing := [term for term in wanted if term not in known]:
-            queries = [{"term": term, "postings": self.postings(any_of("terms", [term]))} for term in missing]
-            found = {row["term"]: row["turns"] for row in self.read("frequencies", terms=queries)}
-            known.update({term: found.get(term, 0) for term in missing})
-        return {term: known[term] for term in wanted}
+        return self.sketches().frequencies(list(dict.fromkeys(terms)))
 
     def weights(self, terms: Iterable[str]) -> dict[str, float]:
         """How much each term tells: ln((N + 1) / (df + 1)), kept above zero for a term in every turn."""
@@ -144,30 +156,43 @@ class ViewReads:
 
     def sources(self, keys: Iterable[str]) -> dict[str, Source]:
         """Turns as they are cited, by key. One that has just been forgotten is missing."""
-        return {
-            row["key"]: Source(
-                conversation=self.totals.ids[row["conversation"]],
-                id=row["id"],
-                speaker=row["speaker"],
-                at=moment_from(row["at"]),
-                text=row["text"],
-            )
-            for row in self.read("turns", keys=list(dict.fromkeys(keys)))
-            if row["conversation"] in self.totals.ids
-        }
+        wanted = dict.fromkeys(keys)
+        if missing := [key for key in wanted if key not in self._sources]:
+            for key, conversation, turn_id, speaker, at, text in self.read("turns", keys=missing)[0]["turns"]:
+                if name := self.totals.ids.get(conversation):
+                    self._sources[key] = Source(
+                        conversation=name, id=turn_id, speaker=speaker, at=moment_from(at), text=text
+                    )
+        return {key: self._sources[key] for key in wanted if key in self._sources}
 
-    def sketches(self, embedder: str) -> Sketches:
-        """The sketches of the view's turns that have a vector of this model."""
-        if embedder not in self.totals.sketches:
-            shared = self._views.sketches
-            versions = {key: (revision, embedder, self.until) for key, revision in self.revisions.items()}
-            held = {
-                key: kept[1] for key in versions if (kept := shared.get(key)) and kept[0] == versions[key]
-            }
-            if wanted := [key for key in versions if key not in held]:
-                for row in self.read("sketches", wanted=wanted, embedder=embedder):
-                    key = row["conversation"]
-                    held[key] = b"".join(row["sketches"])
-                    shared[key] = (versions[key], held[key])
-            self.totals.sketches[embedder] = Sketches(self.keys.space, b"".join(held.values()))
-        return self.totals.sketches[embedder]
+    def sketches(self) -> Sketches:
+        if self.totals.sketches is None:
+            self.totals.sketches = Sketches(self.keys.space, self._blocks(), self._until)
+        return self.totals.sketches
+
+    def _blocks(self) -> list[Block]:
+        held = {key: self._views.blocks.get(key, (None, {})) for key in self.conversations}
+        fresh: dict[str, dict[str, Block]] = {
+            key: {} for key, (revision, _) in held.items() if revision != self.revisions[key]
+        }
+        if fresh:
+            wanted = [{"conversation": key, "held": list(held[key][1])} for key in fresh]
+            for key, digest, columns in self.read_to_keep("sketches", wanted=wanted)[0]["blocks"]:
+                fresh[key][digest] = Block(*columns) if columns else held[key][1][digest]
+        for key, blocks in fresh.items():
+            held[key] = (None if key in self._overtaken else self.revisions[key], blocks)
+            self._views.blocks[key] = held[key]
+        return [block for _, blocks in held.values() for block in blocks.values()]
+
+    def _read_totals(self) -> Totals:
+        totals = Totals()
+        for row in self.read_to_keep("totals_until" if self.until else "totals"):
+            cast = sorted(zip(row["speakers"], row["speaker_ids"], row["speaker_turns"], strict=True))
+            totals.ids[row["key"]] = row["id"]
+            totals.casts[row["key"]] = [(name, speaker_id) for name, speaker_id, _ in cast]
+            totals.speakers.update({(name, speaker_id): turns for name, speaker_id, turns in cast})
+            totals.length += row["length"]
+            totals.last_day = max(totals.last_day, row["last_day"] or "")
+        if not self._overtaken:
+            self._views.remember(self._state, totals)
+        return totals

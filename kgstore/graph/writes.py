@@ -1,13 +1,14 @@
 """Applies a batch of changes in one transaction."""
 
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from kgstore.errors import DatabaseError
 from kgstore.graph.access import change_access
+from kgstore.graph.blocks import rewrite_blocks
 from kgstore.graph.connection import Row, Run
 from kgstore.graph.edges import EdgeChanges
 from kgstore.graph.keys import Keys, is_content_id
@@ -68,6 +69,8 @@ class _Batch:
         self._written: list[Row] = []
         self._moved: list[Row] = []
         self._removed: list[str] = []
+        self._places: defaultdict[str, set[str]] = defaultdict(set)
+        """Where turns have come, gone or changed, by conversation."""
         self._shrunk: set[str] = set()
         """The conversations that have lost something that a report may repeat."""
 
@@ -85,6 +88,7 @@ class _Batch:
 
     def _take_step(self, step: Step, conversation: StoredConversation) -> None:
         old, new, _ = step
+        self._places[conversation.key].update(each.placement.place for each in (old, new) if each)
         if old:
             conversation.count(old, -1)
         if old and (step.derives or not new):
@@ -124,7 +128,7 @@ class _Batch:
             "embedder": self._model and self._model.digest,
             "vector": derived.vector,
             "word_signs": derived.word_signs,
-            "sketch": sketch_of(stored.key, turn, derived.signs),
+            "sketch": sketch_of(stored.key, turn, derived.terms, derived.signs),
         }
         return {
             "properties": properties,
@@ -153,6 +157,8 @@ class _Batch:
             self._receipt.assertions = self._edges.write(run, forgetting=forgetting)
         if self._removed:
             run("write/delete_turns", keys=self._removed)
+        if self._places:
+            rewrite_blocks(run, self._keys.space_name, self._places)
         if empty := sorted(self._conversations.keys() - {conversation.key for conversation in live}):
             run("write/delete_conversations", keys=empty)
             run("write/delete_empty_space", space=self._keys.space)

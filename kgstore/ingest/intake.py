@@ -8,14 +8,14 @@ from kgstore.graph.access import AccessChange
 from kgstore.graph.records import NO_REVISION, Change, Step, StoredConversation
 from kgstore.ingest.identity import SEVERAL, identify, opening_ids, retells
 from kgstore.ingest.markers import Markers
-from kgstore.ingest.plan import NO_TIME, identified, merged, time_key
+from kgstore.ingest.plan import NO_TIME, Planner, identified, merged, time_key
 from kgstore.ingest.target import Target
 from kgstore.model import Channel, Conversation, IngestSummary, Turn
 from kgstore.progress import Advance
 
 _TAIL = 50
 """Turns read from the end of a conversation, to see whether new ones simply follow them."""
-_UNSETTLED = 20_000
+_UNSETTLED = 10_000
 """Turns held in memory in case another writer forces a second plan."""
 
 
@@ -176,28 +176,35 @@ class Intake:
         assert conversation.id
         key = self._space.keys.conversation(conversation.id)
         stored = self._space.conversation(conversation.id)
-        steps, last = self._plan(stored, conversation.id, conversation.turns)
+        planner = self._target.planner(conversation.id)
+        steps: Iterable[Step]
+        if stored is None:
+            wanted = merged((), conversation.turns)
+            steps, last = planner.opening(wanted), ""
+            news = deriving = len(wanted)
+        else:
+            steps, last = self._plan(planner, stored, conversation.turns)
+            news, deriving = sum(step.is_news for step in steps), sum(step.derives for step in steps)
         title = _title(stored, last, conversation)
         has_access = bool(access.readers or access.private or access.members is not None)
-        if steps or has_access or (stored and title != stored.title):
+        if stored is None or steps or has_access or title != stored.title:
             revision = stored.revision if stored else NO_REVISION
-            change = Change(key, conversation.id, revision, tuple(steps), title, _account(conversation))
+            change = Change(key, conversation.id, revision, (), title, _account(conversation))
             self._unsettled[key] = (conversation, access)
             self._unsettled_turns += len(conversation.turns)
-            self._pipeline.submit(replace(change, access=access) if has_access else change)
-        return sum(step.is_news for step in steps)
+            self._pipeline.expect(deriving)
+            self._pipeline.submit(replace(change, access=access) if has_access else change, steps)
+        return news
 
     def _plan(
-        self, stored: StoredConversation | None, conversation_id: str, turns: Sequence[Turn]
+        self, planner: Planner, stored: StoredConversation, turns: Sequence[Turn]
     ) -> tuple[list[Step], str]:
         """The steps that add `turns`, and the place of the last stored turn."""
-        planner, keys = self._target.planner(conversation_id), self._space.keys
-        if stored is None:
-            return planner.steps((), merged((), turns)), ""
+        keys = self._space.keys
         # A live turn must not cost a read of the whole conversation.
         if (
             stored.speakers.total() > max(_TAIL, len(turns))
-            and not self._space.has_any(keys.turn(conversation_id, turn.id or "") for turn in turns)
+            and not self._space.has_any(keys.turn(stored.id, turn.id or "") for turn in turns)
             and (tail := self._space.turns(stored.key, _TAIL))
             and (steps := planner.appending(tail, turns)) is not None
         ):

@@ -2,10 +2,9 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from dataclasses import replace
-from functools import partial
 from queue import SimpleQueue
 from typing import Self
 
@@ -17,12 +16,14 @@ from kgstore.ingest.worker import Worker
 from kgstore.language.models import Models
 from kgstore.progress import Advance
 
-BATCH = 200
+BATCH = 250
 """Turns in a transaction. Long ones count for several."""
 _CHARACTERS_A_TURN = 1_000
 _WORKERS_PAY_OFF = 1_000
 """Turns to derive, after which more processes are worth their start-up."""
 _MAX_CORES = 8
+_UNBROKEN = 50
+"""Turns that this process derives before it looks whether it is to stop. A worker is simply killed."""
 
 
 class Pipeline:
@@ -35,11 +36,11 @@ class Pipeline:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         self._cores = min(cores or 1, _MAX_CORES)
         self._batch: list[Change] = []
-        self._weight = self._submitted = 0
+        self._weight = self._expected = 0
         self._workers: list[Worker] = []
         self._idle: SimpleQueue[Callable[[Job], list[Derived]]] = SimpleQueue()
         if model:
-            self._idle.put(partial(derive, models, model.name))
+            self._idle.put(self._derive_here)
         self._deriving = ThreadPoolExecutor(self._cores)
         self._writing = ThreadPoolExecutor(1)
         self._in_flight: deque[Future[None]] = deque()
@@ -55,14 +56,20 @@ class Pipeline:
         self._deriving.shutdown(wait=False, cancel_futures=True)
         self._writing.shutdown(cancel_futures=True)
 
-    def submit(self, change: Change) -> None:
-        """Queues `change`, and waits while the queue is full."""
-        self._submitted += sum(step.derives for step in change.steps)
-        if self._model and self._submitted > _WORKERS_PAY_OFF:
+    def expect(self, turns: int) -> None:
+        """Notes that so many more turns are to be derived, and starts workers once they pay off."""
+        self._expected += turns
+        if self._model and self._expected > _WORKERS_PAY_OFF:
             while len(self._workers) < self._cores - 1:
                 self._workers.append(Worker(self._models.cache, self._model.name))
                 self._idle.put(self._workers[-1])
-        for piece, weight in _pieces(change):
+
+    def submit(self, change: Change, steps: Iterable[Step]) -> None:
+        """Queues `change` with these steps, and waits while the queue is full."""
+        for piece, weight in _pieces(change, steps):
+            # Loaded on the caller's thread, the only one that Ctrl-C can interrupt.
+            if any(step.new and step.derives and step.new.turn.assertions is None for step in piece.steps):
+                self._models.extractor()
             if self._batch and self._weight + weight > BATCH:
                 self._flush()
             self._batch.append(piece)
@@ -96,10 +103,23 @@ class Pipeline:
             return {}
         deriver = self._idle.get()
         try:
-            results = [] if self._stopped else deriver([(new.turn, context) for new, context in steps])
+            self._go_on()
+            results = deriver([(new.turn, context) for new, context in steps])
         finally:
             self._idle.put(deriver)
         return {new.key: result for (new, _), result in zip(steps, results, strict=True)}
+
+    def _derive_here(self, job: Job) -> list[Derived]:
+        assert self._model
+        results = []
+        for start in range(0, len(job), _UNBROKEN):
+            self._go_on()
+            results += derive(self._models, self._model.name, job[start : start + _UNBROKEN])
+        return results
+
+    def _go_on(self) -> None:
+        if self._stopped:
+            raise CancelledError
 
     def _write(self, batch: list[Change], deriving: Future[dict[str, Derived]]) -> None:
         if self._stopped:
@@ -109,7 +129,7 @@ class Pipeline:
             changes = [change for change in batch if change.key not in self.receipt.conflicts]
             if self._stopped or not changes:
                 return
-            receipt = self._space.apply(changes, derived, self._model)
+            receipt = self._space.apply(changes, derived, self._model, self._go_on)
         except BaseException:
             self._stopped = True  # The batches behind this one would each wait for the same failure.
             raise
@@ -117,7 +137,7 @@ class Pipeline:
         self._advance(receipt.turns + receipt.removed)
 
 
-def _pieces(change: Change) -> Iterator[tuple[Change, int]]:
+def _pieces(change: Change, planned: Iterable[Step]) -> Iterator[tuple[Change, int]]:
     """`change` as changes that fit a transaction, each planned against the revision that the last leaves.
 
     Moves weigh nothing, so all of them go in the first: a conversation is never half in order.
@@ -125,7 +145,7 @@ def _pieces(change: Change) -> Iterator[tuple[Change, int]]:
     revision = change.revision
     steps: list[Step] = []
     weight = 0
-    for step in change.steps:
+    for step in planned:
         if weight >= BATCH:
             yield replace(change, steps=tuple(steps)), weight
             change, steps, weight = Change(change.key, change.id, revision), [], 0

@@ -91,6 +91,10 @@ class Planner:
                 derivations.append(Step(current, new, context))
         return [*moves, *derivations, *(Step(gone, None) for gone in old.values())]
 
+    def opening(self, wanted: Sequence[Turn]) -> Iterator[Step]:
+        """The steps of a conversation that is not stored yet, each worked out when it is needed."""
+        return (Step(None, new, context) for new, context in self._laid_out(wanted, tail=()))
+
     def appending(self, tail: Sequence[StoredTurn], arriving: Sequence[Turn]) -> list[Step] | None:
         """The steps that put new turns after `tail`, the last few stored, if those few are all it takes."""
         main = [each for each in tail if _thread(each.turn) is None]
@@ -111,6 +115,7 @@ class Planner:
         threads: dict[str | None, tuple[tuple[StoredTurn, str], ...]] = {
             None: tuple((each, _content(each.turn)) for each in tail if _thread(each.turn) is None)[-CONTEXT:]
         }
+        replied_to = set(map(_thread, turns))
         for turn, place in _placed(turns, tail[-1].placement.place if tail else None):
             thread, key = _thread(turn), self._keys.turn(self._conversation_id, turn.id or "")
             chain = threads.get(thread) or ending_at.get(thread, ())
@@ -120,17 +125,19 @@ class Planner:
                 key, turn, _placement(key, turn, place, chain[-1][0] if chain else None), derivation
             )
             yield new, tuple(earlier.turn for earlier, _ in chain)
-            threads[thread] = ending_at[turn.id] = (*chain, (new, content))[-CONTEXT:]
+            threads[thread] = (*chain, (new, content))[-CONTEXT:]
+            if turn.id in replied_to:
+                ending_at[turn.id] = threads[thread]
 
 
 def _placed(turns: Sequence[Turn], after: str | None) -> Iterator[tuple[Turn, str]]:
     """`turns` by time, with their places. One with no time stays behind the turn that it came after."""
     time, rank = (after[:_TIME_DIGITS], int(after[_TIME_DIGITS + 1 :])) if after else (NO_TIME, -1)
     inherited = time
-    timed = [(inherited := time_key(turn.at) if turn.at else inherited, turn) for turn in turns]
-    for own, turn in sorted(timed, key=lambda pair: pair[0]):
-        time, rank = own, rank + 1 if own == time else 0
-        yield turn, f"{time}.{rank:09d}"
+    times = [inherited := time_key(turn.at) if turn.at else inherited for turn in turns]
+    for index in sorted(range(len(turns)), key=times.__getitem__):
+        time, rank = times[index], rank + 1 if times[index] == time else 0
+        yield turns[index], f"{time}.{rank:09d}"
 
 
 def _thread(turn: Turn) -> str | None:

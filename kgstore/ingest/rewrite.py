@@ -157,7 +157,8 @@ def rewrite(space: Space, target: Target | None, pipeline: Pipeline, selection: 
                     steps = target.planner(conversation.id).steps(held, kept)
                 markers = tuple(selection.marks(conversation, [each.turn for each in going]))
                 if steps:
+                    pipeline.expect(sum(step.derives for step in steps))
                     pipeline.submit(
-                        Change(key, conversation.id, conversation.revision, tuple(steps), markers=markers)
+                        Change(key, conversation.id, conversation.revision, markers=markers), steps
                     )
         keys = sorted(pipeline.drain())

@@ -20,14 +20,18 @@ STOP_SECONDS = 60
 # The command line says what a running server is, so that losing a file cannot lose the server.
 LABEL = "-Dkgstore.server="
 JVM_OPTIONS = (
-    "-Xms128m",
+    "-Xms256m",
     "-Xmx2g",
-    # These spare a start much of its CPU time, which goes on optimising code that runs only then.
     "-XX:+UseSerialGC",
-    "-XX:Tier3InvocationThreshold=1000",
+    # On few cores, the optimising compiler takes a third of an ingest's time. These keep it to small pieces
+    # of the hottest code, and have the quick compiler take the rest sooner.
+    "-XX:Tier3InvocationThreshold=100",
     "-XX:Tier4InvocationThreshold=50000",
     "-XX:Tier4MinInvocationThreshold=6000",
     "-XX:Tier4CompileThreshold=150000",
+    "-XX:MaxInlineLevel=4",
+    "-XX:FreqInlineSize=60",
+    "-XX:InlineSmallCode=600",
     "-XX:+ExitOnOutOfMemoryError",  # The next command repairs a dead server, but not a crippled one.
     "-XX:-UsePerfData",  # It would be kept outside the home.
     "-Dfile.encoding=UTF-8",

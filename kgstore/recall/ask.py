@@ -16,7 +16,7 @@ from kgstore.recall.hits import Hit
 from kgstore.recall.question import Question
 from kgstore.recall.relations import Grouped
 from kgstore.recall.reply import Reply
-from kgstore.recall.walk import cited_turns
+from kgstore.recall.walk import SHORTLIST, cited_turns
 from kgstore.recall.weights import fitted
 
 _WALK_ALONE = 0.5
@@ -38,11 +38,11 @@ def ask(
 ) -> Answer:
     if not reads.totals.turns:
         return Answer(answered=False, answer=None)
-    graph = asserted(reads, question, history, _WALK_ALONE if method == "walk" else 1.0)
+    graph = asserted(reads, question, history, _WALK_ALONE if method == "walk" else 1.0, max(SHORTLIST, k))
     if method == "walk":
-        reply = graph.reply or _time_said(reads, question, graph) or Reply(None)
         cited = islice(cited_turns(graph.walked, question), k)
         hits = [Hit(key, step.fit, {"walk": step.fit}, (str(step.edge),)) for key, step in cited]
+        reply = graph.reply or _time_said(reads, question, graph, [hit.turn for hit in hits]) or Reply(None)
     else:
         weights = fitted().ranking(question.wants_set)
         ranked = rank(
@@ -96,9 +96,15 @@ def _reply(reads: ViewReads, question: Question, graph: Asserted, ranked: Sequen
     return quoted.reply_from(question, passages)
 
 
-def _time_said(reads: ViewReads, question: Question, graph: Asserted) -> Reply | None:
+def _time_said(
+    reads: ViewReads, question: Question, graph: Asserted, cited: Sequence[str] = ()
+) -> Reply | None:
     """When an assertion that has no date of its own came about, as far as its first turn tells."""
-    passages = _passages(reads, question, [graph.steps[0].edge.sayings[0].turn]) if graph.steps else []
+    if not graph.steps:
+        return None
+    first = graph.steps[0].edge.sayings[0].turn
+    reads.sources([first, *cited])  # The turns that are cited anyway then need no query of their own.
+    passages = _passages(reads, question, [first])
     return replace(quoted.reply_from(question, passages), steps=tuple(graph.steps)) if passages else None
 
 

@@ -24,7 +24,7 @@ from kgstore.recall.matching import (
 from kgstore.recall.question import Question, understand
 from kgstore.recall.relations import Past, by_person, is_history
 from kgstore.recall.reply import Reply, listed
-from kgstore.recall.walk import Step, walk
+from kgstore.recall.walk import SHORTLIST, Step, walk
 
 _NAMING = frozenset(terms("name called"))
 _LIGHT = frozenset(terms("go"))
@@ -48,9 +48,15 @@ class Asserted:
         return any(step.implies is not None or is_history(step.edge, self.past) for step in self.steps)
 
 
-def asserted(reads: ViewReads, question: Question, history: History, least_cover: float) -> Asserted:
+def asserted(
+    reads: ViewReads, question: Question, history: History, least_cover: float, shortlist: int = SHORTLIST
+) -> Asserted:
     """Walks, and answers from the steps. One that lacks a term of the question may, above `least_cover`."""
-    walked = [relation for relation in (slot_steps(question, history), *walk(reads, question)) if relation]
+    walked = [
+        relation
+        for relation in (slot_steps(question, history), *walk(reads, question, shortlist))
+        if relation
+    ]
     steps = [
         replace(step, edge=own)
         for relation in walked
@@ -59,7 +65,7 @@ def asserted(reads: ViewReads, question: Question, history: History, least_cover
     ]
     if through := _through_role(question, steps):
         role, text = through
-        onward = asserted(reads, understand(reads, text, None), history, least_cover)
+        onward = asserted(reads, understand(reads, text, None), history, least_cover, shortlist)
         if onward.reply:
             reply = replace(onward.reply, steps=(*onward.reply.steps, role))
             return replace(onward, walked=[*onward.walked, *walked], reply=reply)
@@ -69,8 +75,17 @@ def asserted(reads: ViewReads, question: Question, history: History, least_cover
     steps = _of_the_sort(question, _before_the_one_named(question, steps), history)
     past = history.past([step.edge for step in steps], _as_of(question)) if steps else set()
     steps.sort(key=lambda step: is_history(step.edge, past))
-    found = Asserted(walked, steps, past, _reply(question, steps, past) if steps else None)
+    told = _reply(question, steps, past) if steps else None
+    # If the last to be weighed still answers, so may those that were not.
+    weighed = [step for relation in walked for step in relation if step.implies is None]
+    if told and told.answering and len(weighed) >= shortlist and _all_answer(weighed, steps):
+        told = replace(told, note=f"There may be more: {shortlist} assertions were read. Raise -k past that.")
+    found = Asserted(walked, steps, past, told)
     return replace(found, walked=[steps, *walked]) if found.is_settled else found
+
+
+def _all_answer(weighed: Sequence[Step], answering: Sequence[Step]) -> bool:
+    return min(step.cover for step in weighed) >= min(step.cover for step in answering)
 
 
 def _through_role(question: Question, steps: Sequence[Step]) -> tuple[Step, str] | None:

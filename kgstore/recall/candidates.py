@@ -7,8 +7,8 @@ from datetime import datetime
 from statistics import fmean
 
 from kgstore.graph.keys import handle
-from kgstore.graph.postings import any_of
 from kgstore.graph.records import moment_from
+from kgstore.graph.sketches import Circumstances
 from kgstore.graph.view import ViewReads
 from kgstore.language.embedding import Embedder, cosine, likeness, signs
 from kgstore.language.terms import stem
@@ -62,25 +62,12 @@ def gather(
     """The candidates, by key, with the turns whose keys are in `extra`. At least `k` if the view has them."""
     if not reads.conversations or not (question.words or question.period):
         return []
-    days = question.told_between
+    sketches, named = reads.sketches(), Circumstances(question.speakers, question.told_between)
     weights = idf(reads, question.focus or question.terms)
     mean_length = max(reads.totals.length / max(reads.totals.turns, 1), 1.0)
-    by_terms: list[str] = []
-    if weights:
-        by_terms = reads.read(
-            "matches",
-            postings=reads.postings(any_of("terms", weights)),
-            terms=[{"term": f" {term} ", "weight": weight} for term, weight in weights.items()],
-            mean_length=mean_length,
-            speakers=sorted(question.speakers),
-            **dict(zip(("from", "to"), map(str, days) if days else (None, None), strict=True)),
-            boost=_TERMS_BOOST,
-            limit=max(BY_TERMS, k),
-        )[0]["keys"]
+    by_terms = sketches.matching(weights, mean_length, named, _TERMS_BOOST, max(BY_TERMS, k))
     vector, asked, word_vectors = embedder.encode(question.spoken)
-    by_meaning = reads.sketches(embedder.digest).nearest(
-        signs(vector), max(BY_MEANING, k), question.speakers, days, _SIGNS_BONUS
-    )
+    by_meaning = sketches.nearest(embedder.digest, signs(vector), named, _SIGNS_BONUS, max(BY_MEANING, k))
     rows = reads.read(
         "candidates",
         keys=sorted({*by_terms, *by_meaning, *extra}),

@@ -38,7 +38,7 @@ def is_of_another(question: Question, edge: Edge) -> bool:
         return True
     if _is_given(question, edge.subject):
         return bool(question.people) and not _is_theirs(question, edge)
-    asks_for_subject = question.kind in ("who", "what") and not _known(question).isdisjoint(terms(edge.value))
+    asks_for_subject = question.kind in ("who", "what") and not question.known.isdisjoint(terms(edge.value))
     ends_at_them = any(_is_named(question, end) for end in (edge.subject, edge.value))
     if question.people:
         return not (asks_for_subject and ends_at_them)
@@ -64,7 +64,7 @@ def _is_reversed(question: Question, edge: Edge) -> bool:
 def has_other_verb(question: Question, edge: Edge) -> bool:
     """Whether it has the question's nouns and not its verb: visiting a doctor is not being one."""
     if verbs := terms(edge.relation):
-        return verbs[0] not in _known(question)
+        return verbs[0] not in question.known
     relation = edge.relation.removeprefix("not ")
     return not {"be": _BE, "have": _HAVE}.get(relation.split()[0], _BE | _HAVE).intersection(question.words)
 
@@ -85,7 +85,7 @@ def is_negated(edge: Edge) -> bool:
 def is_hedged(question: Question, edge: Edge) -> bool:
     """Whether it is a plan, a wish or a chance, where the question asks for a fact."""
     hedges = [stem(word) for word in edge.relation.split()[:-1] if word in _CLASSES["hedge"]]
-    return bool(hedges) and _known(question).isdisjoint(hedges)
+    return bool(hedges) and question.known.isdisjoint(hedges)
 
 
 def is_quantity(text: str) -> bool:
@@ -111,23 +111,13 @@ def falls_in(question: Question, saying: Saying) -> bool:
     return bool(saying.at and question.told_between[0] <= saying.at.date() <= question.told_between[1])
 
 
-def _known(question: Question) -> set[str]:
-    return {*map(stem, question.words), *(stem(word) for name in _names(question) for word in words(name))}
-
-
-def _names(question: Question) -> set[str]:
-    return {*question.speakers, *(person.name for person in question.people)}
-
-
 def _is_given(question: Question, end: str) -> bool:
-    known = _known(question)
-    return all(word in STOP_WORDS or stem(word) in known for word in words(end))
+    return all(word in STOP_WORDS or stem(word) in question.known for word in words(end))
 
 
 def _is_named(question: Question, end: str) -> bool:
     """Whether `end` is somebody that the question names, or a thing of theirs."""
-    owner = words(end.partition("'s ")[0])
-    return any(owner == words(name) for name in _names(question))
+    return tuple(words(end.partition("'s ")[0])) in question.names
 
 
 def _is_theirs(question: Question, edge: Edge) -> bool:

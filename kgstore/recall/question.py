@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
+from functools import cached_property
+from itertools import chain
 from typing import Literal
 
 import regex
@@ -109,6 +111,18 @@ class Question:
     def terms(self) -> list[str]:
         """All of them, its people's included."""
         return [stem(word) for word in self.words if word not in STOP_WORDS]
+
+    @cached_property
+    def names(self) -> frozenset[tuple[str, ...]]:
+        """The words of each name of its people."""
+        return frozenset(
+            tuple(words(name)) for name in (*self.speakers, *(each.name for each in self.people))
+        )
+
+    @cached_property
+    def known(self) -> frozenset[str]:
+        """The stems of its words, and of its people's names: what an answer would not add."""
+        return frozenset(map(stem, chain(self.words, *self.names)))
 
     def phrases(self) -> Iterator[tuple[str, ...]]:
         """The runs of its words that could be the name of a node."""

@@ -4,9 +4,10 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from kgstore.graph.connection import Row
+from kgstore.graph.edges import leading_token
 from kgstore.graph.postings import any_of
 from kgstore.graph.view import ViewReads
-from kgstore.language.terms import stem, terms
+from kgstore.language.terms import stem
 from kgstore.recall.names import Key, full_names, key_of
 from kgstore.recall.nicknames import CLAIM_PHRASES
 from kgstore.recall.speakers import Voice
@@ -43,16 +44,15 @@ def turns_using(reads: ViewReads, nicknames: Collection[str]) -> dict[str, list[
 def asserted_full_names(reads: ViewReads, firsts: Collection[Key]) -> dict[Key, dict[Key, FullName]]:
     """For each first name, the longer names that begin with it."""
     found: dict[Key, dict[Key, FullName]] = {first: {} for first in firsts}
-    # "Will" is no term, so all of the view's assertions are searched for it.
     wanted = [
         {
             "first": first,
             "word": first[-1],
-            "postings": reads.postings(*(any_of("terms", [term]) for term in terms(" ".join(first)))),
+            "postings": reads.postings(any_of("scope", [leading_token(first[-1])])),
         }
         for first in firsts
     ]
-    for row in reads.read("full_names", names=wanted, limit=MAX_ENDS) if wanted else ():
+    for row in reads.read_to_keep("full_names", names=wanted, limit=MAX_ENDS) if wanted else ():
         names = found[first := tuple(row["first"])]
         for end, conversations in sorted(row["ends"]):
             for name in full_names(end, first):
@@ -78,5 +78,5 @@ def _turns(reads: ViewReads, searches: list[Row]) -> dict[str, list[Spoken]]:
             for key, speaker, speaker_id, text, beside in row["turns"]
             if key in ids
         ]
-        for row in reads.read("name_uses", searches=searches, limit=MAX_TURNS, characters=_CHARACTERS)
+        for row in reads.read_to_keep("name_uses", searches=searches, limit=MAX_TURNS, characters=_CHARACTERS)
     }

@@ -17,8 +17,8 @@ from kgstore.language.terms import terms, words
 from kgstore.recall.matching import falls_in
 from kgstore.recall.question import Question
 
-SHORTLIST = 100
-"""How many assertions are weighed in full. Each new term of theirs costs a count over the view."""
+SHORTLIST = 50
+"""How many assertions are weighed in full, unless more turns than that are asked for."""
 DISCOUNTS = {"speaker": 0.8, "period": 0.25, "polarity": 0.5}
 _MAX_ANCHORS = 250
 """Lucene takes 1,024 clauses."""
@@ -36,9 +36,9 @@ class Step:
     """For a single-valued relation, the terms that it answers in other words: "live", for "move to"."""
 
 
-def walk(reads: ViewReads, question: Question) -> list[list[Step]]:
+def walk(reads: ViewReads, question: Question, shortlist: int = SHORTLIST) -> list[list[Step]]:
     """The assertions that fit, a relation at a time, best first."""
-    parameters = reach_parameters(reads, question)
+    parameters = reach_parameters(reads, question, shortlist)
     if parameters is None:
         return []
     reached = reads.read("reach", **parameters)[0]["reached"]
@@ -55,7 +55,7 @@ def walk(reads: ViewReads, question: Question) -> list[list[Step]]:
     ]
 
 
-def reach_parameters(reads: ViewReads, question: Question) -> Row | None:
+def reach_parameters(reads: ViewReads, question: Question, shortlist: int = SHORTLIST) -> Row | None:
     """Those of `reach.cypher`, or None if the question has no word that could be a name."""
     weights = reads.weights(question.focus)
     anchors = dict(islice(_anchors(question, weights), _MAX_ANCHORS))
@@ -66,13 +66,14 @@ def reach_parameters(reads: ViewReads, question: Question) -> Row | None:
     clauses = [f"({all_of(either(*footholds), any_of('terms', question.focus))})"] if question.focus else []
     if whole := [key for key, anchor in anchors.items() if not anchor["focus"]]:
         clauses.append(any_of("reach", whole))
+    theirs = [either(any_of("reach", speakers), any_of("said_by", speakers))] if speakers else []
     return {
-        "postings": reads.postings(either(*clauses)),
+        "postings": reads.postings(either(*clauses), *theirs),
         "anchors": anchors,
         "speakers": speakers,
         "weights": weights,
         "period": _period(question),
-        "limit": SHORTLIST,
+        "limit": shortlist,
     }
 
 

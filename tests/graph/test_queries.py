@@ -7,7 +7,7 @@ from importlib.resources import files
 from pathlib import Path
 
 import pytest
-from neo4j import ManagedTransaction
+from neo4j import ManagedTransaction, Session
 
 from kgstore import Conversation, Turn
 from kgstore.graph.connection import query_text
@@ -67,18 +67,20 @@ def tour(store, driver):
 def toured(new_store, driver):
     """The parameters of each run of each query."""
     names = {query_text(name): name for name in QUERIES}
-    runs, original = {}, ManagedTransaction.run
+    runs = {}
 
-    def recording(transaction, text, parameters=None, **more):
-        for name in (
-            [names[text]] if text in names else ["read/draw"] * ("$" not in text and "CALL db.index" in text)
-        ):
-            runs.setdefault(name, []).append(parameters)
-        return original(transaction, text, parameters, **more)
+    def recording(original):
+        def run(runner, text, parameters=None, **more):
+            if text in names or ("$" not in text and "CALL db.index" in text):
+                runs.setdefault(names.get(text, "read/draw"), []).append(parameters)
+            return original(runner, text, parameters, **more)
+
+        return run
 
     store, doomed = new_store(), new_store()
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(ManagedTransaction, "run", recording)
+        for runner in (ManagedTransaction, Session):
+            patch.setattr(runner, "run", recording(runner.run))
         patch.setattr("kgstore.graph.view._NARROW", 0)
         tour(store, driver)
         doomed.ingest(chat("a", *LINES))

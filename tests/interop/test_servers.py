@@ -25,25 +25,15 @@ def remote(endpoint, tmp_path):
 
 
 @pytest.fixture
-def transactions(monkeypatch):
-    """Notes the kind and the queries of each transaction."""
-    noted = []
+def queries(monkeypatch):
+    """Notes each query that runs by itself, with the kind of member that its session is routed to."""
+    noted, run = [], neo4j.Session.run
 
-    def watch(kind):
-        execute = getattr(neo4j.Session, f"execute_{kind}")
+    def watched(session, text, parameters):
+        noted.append((session._config.default_access_mode, text))
+        return run(session, text, parameters)
 
-        def watched(session, work):
-            noted.append([kind])
-            return execute(session, work)
-
-        monkeypatch.setattr(neo4j.Session, f"execute_{kind}", watched)
-
-    watch("read")
-    watch("write")
-    run = neo4j.ManagedTransaction.run
-    monkeypatch.setattr(
-        neo4j.ManagedTransaction, "run", lambda *call: noted[-1].append(call[1]) or run(*call)
-    )
+    monkeypatch.setattr(neo4j.Session, "run", watched)
     return noted
 
 
@@ -58,17 +48,18 @@ def test_a_named_server_is_used_and_none_is_started(remote, tmp_path, scheme):
     assert list(tmp_path.iterdir()) == []
 
 
-def test_grants_come_from_the_leader_and_all_else_from_any_member(remote, transactions):
+def test_grants_come_from_the_leader_and_all_else_from_any_member(remote, queries):
     with remote() as store:
         store.ingest(TEAM, readers="ben")
-        transactions.clear()
+        queries.clear()
         view = store.view("ben")
         view.ask("Where has Ana camped?")
         view.show("Ana")
         view.export(io.StringIO())
-    on_leader = [queries for kind, *queries in transactions if kind == "write"]
-    assert len(transactions) > len(on_leader) == 3
-    assert all(len(queries) == 1 and queries[0].startswith("// A view:") for queries in on_leader)
+    assert {(mode, text.startswith("// A view:")) for mode, text in queries} == {
+        ("WRITE", True),
+        ("READ", False),
+    }
 
 
 def test_all_of_a_stores_sessions_share_their_bookmarks(store, driver, monkeypatch):
