@@ -52,6 +52,11 @@ def turns(data, count, *, one_conversation=False):
         }
 
 
+def space(count, *, one_conversation=False):
+    """Where benchmarks keep these turns, so that two with one `--home` ingest them once."""
+    return f"filler-{count}{'-one' * one_conversation}"
+
+
 def write(folder, lines):
     """Writes a turn file for each conversation."""
     files = {}

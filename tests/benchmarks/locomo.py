@@ -4,10 +4,12 @@ Each conversation is asked with weights fitted on the other four.
 Usage: python -m tests.benchmarks.locomo DATA [--method walk]
 """
 
+import tempfile
+from pathlib import Path
 from unittest import mock
 
 from kgstore import Store
-from tests.benchmarks import fit
+from tests.benchmarks import filler, fit
 from tests.benchmarks.locomo_data import load
 from tests.benchmarks.locomo_scores import figures
 from tests.benchmarks.scratch import arguments, scratch_settings
@@ -29,6 +31,15 @@ def run(samples, stores, method, cases):
     return results
 
 
+def crowded(settings, data, samples, count):
+    """A store with all the conversations, and `count` other turns."""
+    store = Store.open(filler.space(count), settings=settings)
+    with tempfile.TemporaryDirectory() as folder:
+        filler.write(Path(folder), filler.turns(data, count))
+        store.ingest(folder, *(sample.conversation for sample in samples))
+    return store
+
+
 def report(title, results):
     print(title)
     for name, figure in figures(results).items():
@@ -40,6 +51,7 @@ def main():
     parser.add_argument("--method", choices=["fused", "walk", "pagerank"], action="append")
     parser.add_argument("--write-weights", action="store_true", help="fit on all five, into weights.json")
     parser.add_argument("--ablate", action="store_true", help="also tell what each signal adds")
+    parser.add_argument("--among", type=int, help="also ask in one space, with so many other turns")
     options = parser.parse_args()
     samples = load(options.data)
     methods = options.method or ["fused"]
@@ -52,6 +64,11 @@ def main():
             fit.write(fit.weights(cases))
         for method in methods:
             report(method, run(samples, stores, method, cases))
+        if options.among:
+            with crowded(settings, options.data, samples, options.among) as store:
+                for method in methods:
+                    results = run(samples, [store] * len(samples), method, cases)
+                    report(f"{method}, among {options.among:,} other turns", results)
         if options.ablate:
             fit.ablate(cases)
         for store in stores:

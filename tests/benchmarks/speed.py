@@ -1,5 +1,6 @@
 """Ingest, questions and reports at 1,000, 10,000 and 100,000 turns, beside neo4j-graphrag on the same server.
 
+A shared machine's speed drifts, so whatever is compared takes turns.
 The peer is no dependency: `pip install neo4j-graphrag` first.
 Usage: python -m tests.benchmarks.speed DATA [--one-conversation]
 """
@@ -11,26 +12,24 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import suppress
+from contextlib import ExitStack, suppress
+from functools import partial
 from pathlib import Path
-from statistics import median, quantiles
+from statistics import fmean, median, quantiles
 
-import neo4j
-import numpy as np
 import psutil
 
-from kgstore import Store, Turn
-from kgstore.ingest.derive import derive
+from kgstore import Store
 from kgstore.language.embedding import DEFAULT_MODEL
 from kgstore.language.models import Models
-from kgstore.local import LocalServer
 from tests.benchmarks import filler
 from tests.benchmarks.scratch import arguments, scratch_settings
 
 QUESTIONS = 60
 PEER_AT = 10_000
+NARROW = 100
 REPORTS = {
-    "read and partition": ["reports", "build", "--dry-run"],
+    "reports build --dry-run": ["reports", "build", "--dry-run"],
     "reports build": ["reports", "build"],
     "the same again": ["reports", "build"],
     "overview": ["overview", "What has the team been working on?"],
@@ -49,11 +48,15 @@ def seconds(call, *given, **more):
     return time.perf_counter() - start
 
 
-def rate_of_one_core(job):
-    cache, lines = job
-    turns = [(Turn(speaker=line["speaker"], text=line["text"]), ()) for line in lines]
-    derive(Models(cache), DEFAULT_MODEL, turns[:20])
-    return len(turns) / seconds(derive, Models(cache), DEFAULT_MODEL, turns)
+def rates_of_one_core(job):
+    """Of spaCy and the embedding model with nothing of ours: a turn a call, and with spaCy in batches."""
+    cache, texts = job
+    parse, embed = Models(cache).extractor()._parser._pipeline, Models(cache).embedder(DEFAULT_MODEL).embed
+    parse(texts[0]), embed(texts[0])
+    embedding, singly, batched = (
+        seconds(list, results) for results in (map(embed, texts), map(parse, texts), parse.pipe(texts))
+    )
+    return len(texts) / (embedding + singly), len(texts) / (embedding + batched)
 
 
 def command_cost(environment, *words):
@@ -65,7 +68,7 @@ def command_cost(environment, *words):
     while command.poll() is None:
         with suppress(psutil.Error):
             peak = max(peak, sum(each.memory_info().rss for each in [command, *command.children()]))
-        time.sleep(0.1)
+        time.sleep(0.25)
     assert command.returncode == 0
     return time.perf_counter() - start, peak
 
@@ -81,126 +84,138 @@ def questions(lines, seed):
         ][number % 3]
 
 
-def latency(ask, lines):
-    """The median and p95 of new questions, in ms, after as many others have warmed it."""
-    for question in questions(lines, 0):
-        ask(question)
-    times = [1000 * seconds(ask, question) for question in questions(lines, 1)]
-    return f"{median(times):7.1f} ms median, {quantiles(times, n=20)[-1]:7.1f} p95"
+def in_turns(calls):
+    """Prints the median and p95 of each title's calls, which are made a round at a time."""
+    rounds = [[1000 * seconds(call) for call in each] for each in zip(*calls.values(), strict=True)]
+    for title, times in zip(calls, zip(*rounds, strict=True), strict=True):
+        print(f"  {title:44}{median(times):8.1f} ms, p95 {quantiles(times, n=20)[-1]:7.1f}", flush=True)
 
 
-def peer(settings, space):
-    """neo4j-graphrag's hybrid search over copies of the space's turns and vectors."""
-    from neo4j_graphrag.retrievers import HybridRetriever
+class Size:
+    """A space of some number of turns."""
 
-    endpoint = LocalServer(settings).start()
-    driver = neo4j.GraphDatabase.driver(
-        endpoint.uri, auth=("neo4j", endpoint.password), notifications_min_severity="OFF"
-    )
-    held = driver.execute_query(
-        "MATCH (turn:Turn {space: $space}) RETURN turn.text, turn.vector", space=space
-    ).records
-    driver.execute_query("MATCH (passage:Passage) DELETE passage")
-    rows = [
-        {"text": text, "embedding": np.frombuffer(vector, np.int8).astype(float).tolist()}
-        for text, vector in held
-    ]
-    for start in range(0, len(rows), 1_000):
-        driver.execute_query(
-            "UNWIND $rows AS row CREATE (each:Passage) SET each = row", rows=rows[start : start + 1_000]
+    def __init__(self, settings, data, count, one_conversation):
+        self.title, self.count = f"{count:,} turns", count
+        self.lines = list(filler.turns(data, count, one_conversation=one_conversation))
+        self.narrow = [{**line, "conversation": "narrow"} for line in self.lines[:NARROW]]
+        self.store = Store.open(filler.space(count, one_conversation=one_conversation), settings=settings)
+        self.environment = {
+            name: value
+            for name, value in os.environ.items()
+            if not name.startswith(("NEO4J_", "KGSTORE_LLM"))
+        } | {
+            "KGSTORE_HOME": str(settings.home),
+            "KGSTORE_SPACE": self.store.space,
+            "ORT_DISABLE_TELEMETRY": "1",
+        }
+
+    def python(self, *words):
+        subprocess.run([sys.executable, *words], env=self.environment, stdout=subprocess.DEVNULL, check=True)
+
+
+def ingest(settings, sizes):
+    job = (settings.cache, [line["text"] for line in sizes[0].lines[:1_000]])
+    with multiprocessing.get_context("spawn").Pool() as pool:
+
+        def models_alone():
+            return map(sum, zip(*pool.map(rates_of_one_core, [job] * os.cpu_count(), 1), strict=True))
+
+        for size in sizes:
+            with tempfile.TemporaryDirectory() as folder:
+                filler.write(Path(folder), size.lines)
+                before = models_alone()
+                first, peak = command_cost(size.environment, "ingest", folder)
+                singly, batched = map(fmean, zip(before, models_alone(), strict=True))
+                again, _ = command_cost(size.environment, "ingest", folder)
+            with tempfile.TemporaryDirectory() as folder:
+                filler.write(Path(folder), size.narrow)
+                size.store.ingest(folder, readers="narrow")
+            print(
+                f"  {size.title}: {first:.0f} s, {size.count / first:.0f} turns/s, {peak / 1e6:.0f} MB; "
+                f"again {again:.1f} s; the models alone {singly:.0f} turns/s, {batched:.0f} in batches",
+                flush=True,
+            )
+
+
+def ask(settings, sizes):
+    with ExitStack() as stack:
+        askers = {}
+        for size in sizes:
+            owner = size.store.owner_view()
+            askers[f"ask, owner, {size.title}"] = owner.ask, size.lines
+            askers[f"ask, narrow reader, {size.title}"] = size.store.view("narrow").ask, size.narrow
+            askers[f"walk, owner, {size.title}"] = partial(owner.ask, method="walk"), size.lines
+            if size.count == PEER_AT:
+                from tests.benchmarks.peer import hybrid_search
+
+                search = stack.enter_context(hybrid_search(settings, size.store.space))
+                askers[f"neo4j-graphrag, {size.title}"] = search, size.lines
+        for asker, lines in askers.values():
+            for question in questions(lines, 0):
+                asker(question)
+        in_turns(
+            {
+                title: [partial(asker, question) for question in questions(lines, 1)]
+                for title, (asker, lines) in askers.items()
+            }
         )
-    driver.execute_query("CREATE FULLTEXT INDEX words IF NOT EXISTS FOR (each:Passage) ON EACH [each.text]")
-    driver.execute_query(
-        "CREATE VECTOR INDEX vectors IF NOT EXISTS FOR (each:Passage) ON each.embedding "
-        "OPTIONS {indexConfig: {`vector.dimensions`: 384, `vector.similarity_function`: 'cosine'}}"
-    )
-    driver.execute_query("CALL db.awaitIndexes(600)")
-    retriever = HybridRetriever(driver, "vectors", "words", return_properties=["text"])
-    embed = Models(settings.cache).embedder(DEFAULT_MODEL).embed
-    return lambda question: retriever.search(question.rstrip("?"), embed(question).tolist(), top_k=10)
 
 
-def measure(settings, lines, space, environment):
-    with tempfile.TemporaryDirectory() as folder:
-        filler.write(Path(folder), lines)
-        first, peak = command_cost(environment, "ingest", folder)
-        again, _ = command_cost(environment, "ingest", folder)
-    print(f"  ingest                {first:7.1f} s, {len(lines) / first:.0f} turns/s, {peak / 1e6:.0f} MB")
-    print(f"  the same again        {again:7.1f} s")
-    with Store.open(space, settings=settings) as store:
-        narrow = [{**line, "conversation": "narrow"} for line in lines[:100]]
-        with tempfile.TemporaryDirectory() as folder:
-            filler.write(Path(folder), narrow)
-            store.ingest(folder, readers="narrow")
-        owner = store.owner_view()
-        print("  ask, owner           ", latency(owner.ask, lines))
-        print("  ask, narrow reader   ", latency(store.view("narrow").ask, narrow))
-        print("  walk, owner          ", latency(lambda question: owner.ask(question, method="walk"), lines))
-        if len(lines) == PEER_AT:
-            print("  neo4j-graphrag       ", latency(peer(settings, space), lines))
-        for conversation, size in (
-            ("narrow", 100),
-            ("channel-0", sum(line["conversation"] == "channel-0" for line in lines)),
-        ):
-            times = [
-                seconds(store.add, conversation, speaker="Ana", text=line["text"]) for line in lines[:25]
+def start(settings, sizes):
+    python = sizes[0].python
+    in_turns(
+        {
+            f"kgstore ask, {size.title}": [
+                partial(size.python, "-m", "kgstore", "ask", question)
+                for question in list(questions(size.lines, 2))[:9]
             ]
-            print(f"  add to {size:7,} turns  {1000 * median(times):7.1f} ms median")
-
-    def process(*words):
-        return seconds(
-            subprocess.run, [sys.executable, *words], env=environment, stdout=subprocess.DEVNULL, check=True
-        )
-
-    asked = [process("-m", "kgstore", "ask", question) for question in list(questions(lines, 2))[:6]]
-    floor = [process("-c", FLOOR, settings.cache) for _ in range(3)]
-    print(
-        f"  kgstore ask           {median(asked):7.2f} s; imports and the model alone, {median(floor):.2f} s",
-        flush=True,
+            for size in sizes
+        }
+        | {
+            "importing, and loading the model": [partial(python, "-c", FLOOR, settings.cache)] * 9,
+            "kgstore --help": [partial(python, "-m", "kgstore", "--help")] * 9,
+            "importing typer and rich": [partial(python, "-c", "import typer, rich")] * 9,
+        }
     )
-    for title, words in REPORTS.items():
-        took, peak = command_cost(environment, *words)
-        print(f"  {title:21} {took:7.1f} s, {peak / 1e6:.0f} MB", flush=True)
+
+
+def add(settings, sizes):
+    size = sizes[-1]
+    view, said = size.store.owner_view(), size.lines[:25]
+    turns = {each.id: each.turns for each in view.conversations()}
+    calls = {
+        f"add to a conversation of {turns[name]:,} turns": [
+            partial(size.store.add, name, speaker="Ana", text=line["text"]) for line in said
+        ]
+        for name in ("narrow", "channel-0")
+    }
+    asked = list(questions(size.lines, 3))[: len(said)]
+    in_turns(calls | {f"ask after those, {size.title}": [partial(view.ask, each) for each in asked]})
+
+
+def report(settings, sizes):
+    for size in sizes:
+        for title, words in REPORTS.items():
+            took, peak = command_cost(size.environment, *words)
+            print(f"  {f'{title}, {size.title}':44}{took:8.1f} s, {peak / 1e6:.0f} MB", flush=True)
+
+
+PARTS = {part.__name__: part for part in (ingest, ask, start, add, report)}
 
 
 def main():
     parser = arguments(__doc__)
-    parser.add_argument("--turns", type=int, nargs="*", default=[1_000, 10_000, 100_000])
+    parser.add_argument("--turns", type=int, nargs="+", default=[1_000, 10_000, 100_000])
     parser.add_argument("--one-conversation", action="store_true")
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS, help="the others need `ingest`")
     options = parser.parse_args()
     with scratch_settings(options.home) as settings:
-        Store.open(settings=settings).close()
-        sample = list(filler.turns(options.data, 1_500))
-        with multiprocessing.get_context("spawn").Pool() as pool:
-            rate = sum(pool.map(rate_of_one_core, [(settings.cache, sample)] * os.cpu_count(), chunksize=1))
-        print(f"the two models alone, on every core: {rate:.0f} turns a second")
-        usage, imports = (
-            median(
-                seconds(subprocess.run, [sys.executable, *words], stdout=subprocess.DEVNULL)
-                for _ in range(15)
-            )
-            for words in (["-m", "kgstore", "--help"], ["-c", "import typer, rich"])
-        )
-        print(f"--help takes {usage / imports:.2f} times as long as importing typer and rich")
-        for count in options.turns:
-            print(f"{count:,} turns")
-            space = f"speed-{count}{'-one' * options.one_conversation}"
-            environment = {
-                name: value
-                for name, value in os.environ.items()
-                if not name.startswith(("NEO4J_", "KGSTORE_LLM"))
-            }
-            environment |= {
-                "KGSTORE_HOME": str(settings.home),
-                "KGSTORE_SPACE": space,
-                "ORT_DISABLE_TELEMETRY": "1",
-            }
-            measure(
-                settings,
-                list(filler.turns(options.data, count, one_conversation=options.one_conversation)),
-                space,
-                environment,
-            )
+        sizes = [Size(settings, options.data, count, options.one_conversation) for count in options.turns]
+        for name in options.parts:
+            print(name)
+            PARTS[name](settings, sizes)
+        for size in sizes:
+            size.store.close()
 
 
 if __name__ == "__main__":
