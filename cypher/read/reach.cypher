@@ -27,9 +27,10 @@ WITH assertion, stands_on, anchor, far,
 WHERE shared > 0 OR (anchor.focus = [] AND stands_on <> 'speaker')
 WITH assertion.kg_id AS key, anchor.name AS anchor, stands_on, far, shared,
      CASE WHEN anchor.focus = [] THEN 1.0 ELSE shared / anchor.weight END AS cover,
-     $period IS NULL
-     OR any(days IN assertion.periods WHERE '' < left(days, 10) <= $period.to AND substring(days, 11) >= $period.from)
-     OR any(at IN assertion.said_at WHERE $period.told_from <= left(at, 10) <= $period.told_to) AS timely
+     CASE WHEN $period IS NULL THEN true ELSE
+       any(days IN assertion.periods WHERE '' < left(days, 10) <= $period.to AND substring(days, 11) >= $period.from)
+       OR any(at IN assertion.said_at WHERE $period.told_from <= left(at, 10) <= $period.told_to)
+     END AS timely
 ORDER BY timely DESC, cover DESC, stands_on = 'speaker', size(far), key, anchor, stands_on
 LIMIT $limit
 RETURN collect({

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import date, datetime
+from functools import lru_cache
 from typing import NamedTuple, Self
 
 from kgstore.graph.connection import Row, Run
@@ -75,6 +76,7 @@ class Edge:
         return f"{self.subject} -{self.relation}-> {self.value}"
 
 
+@lru_cache(maxsize=4_096)
 def relation_token(relation: str) -> str:
     """What finds a relation exactly, also one such as "be" that has no terms."""
     return digest("relation", relation)[:16]

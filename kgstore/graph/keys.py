@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+from functools import lru_cache
 
 from kgstore.language.terms import fold, words
 
@@ -62,6 +63,7 @@ class Keys:
         return self.key("reader", name)
 
 
+@lru_cache(maxsize=4_096)
 def handle(name: str) -> str:
     """The token by which a question finds a name, whatever its case, accents and punctuation."""
     return digest("handle", words(name) or fold(name))[:16]

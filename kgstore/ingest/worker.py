@@ -4,6 +4,7 @@ It is a plain child on two pipes. `multiprocessing` would run the caller's scrip
 leave workers behind when the parent is killed; this one ends when its input does.
 """
 
+import gc
 import os
 import pickle
 import subprocess
@@ -52,6 +53,7 @@ class Worker:
 
 def serve(cache: str, embedding_model: str) -> None:
     results, sys.stdout = sys.stdout.buffer, sys.stderr
+    gc.set_threshold(100_000)  # By default it keeps searching the models for garbage.
     models = Models(Path(cache))
     while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
         job = pickle.load(sys.stdin.buffer)

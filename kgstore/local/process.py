@@ -20,7 +20,7 @@ STOP_SECONDS = 60
 # The command line says what a running server is, so that losing a file cannot lose the server.
 LABEL = "-Dkgstore.server="
 JVM_OPTIONS = (
-    "-Xms256m",
+    "-Xms384m",
     "-Xmx2g",
     "-XX:+UseSerialGC",
     # On few cores, the optimising compiler takes a third of an ingest's time. These keep it to small pieces

@@ -2,7 +2,7 @@
 
 import tomllib
 from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from importlib.resources import files
 from pathlib import Path
 from typing import Literal
@@ -42,7 +42,7 @@ class Slot(Model):
     may_start: tuple[MayStart, ...] = ()
     values: Literal["any", "names", "organisations", "occupations"] = "any"
 
-    @property
+    @cached_property
     def relations(self) -> frozenset[str]:
         denials = {f"not {relation}" for relation in self.holds}
         return self.holds.union(self.starts, self.ends, denials, *(each.relations for each in self.may_start))
