@@ -42,5 +42,14 @@ class DatabaseError(KgstoreError):
     """Neo4j cannot be reached, refuses us, or holds a format that this version does not know."""
 
 
+class HaltedError(DatabaseError):
+    """Neo4j could not write to its disk, and takes no more queries until it is restarted."""
+
+    CODES = frozenset(
+        f"Neo.DatabaseError.Transaction.Transaction{name}"
+        for name in ("LogError", "CommitFailed", "StartFailed")
+    )
+
+
 class PasswordError(DatabaseError):
     """Neo4j refused the user name or the password."""

@@ -11,12 +11,13 @@ from typing import TYPE_CHECKING, BinaryIO, Literal, Self
 from neo4j import Driver
 from pydantic import ValidationError
 
-from kgstore.errors import IngestError, IngestInterrupt, InputError, NotFoundError, PasswordError
+from kgstore.errors import IngestError, IngestInterrupt, InputError, NotFoundError
 from kgstore.graph import links, schema
 from kgstore.graph.access import AccessChange
 from kgstore.graph.aliases import alias_key, remove_aliases, set_alias
 from kgstore.graph.backup import access_of, restore_records
 from kgstore.graph.connection import Database
+from kgstore.graph.opening import open_database
 from kgstore.graph.space import Space
 from kgstore.graph.view import Views
 from kgstore.ingest.intake import IngestOptions, Intake
@@ -26,7 +27,6 @@ from kgstore.ingest.target import Target, embedder_of
 from kgstore.language.embedding import Embedder
 from kgstore.language.models import Models
 from kgstore.language.terms import fold
-from kgstore.local import LocalServer
 from kgstore.model import Conversation, Forgetting, IngestSummary, Role, Turn, checked_name, invalid
 from kgstore.progress import Progress, silent
 from kgstore.settings import Settings
@@ -65,23 +65,8 @@ class Store:
         settings = settings or Settings()
         space = checked_name(settings.space if space is None else space, "space")
         database = database or settings.neo4j_database
-        if driver is not None:
-            return cls(Database(driver, database), space, settings, progress)
-        if settings.neo4j_uri:
-            password = settings.neo4j_password.get_secret_value() if settings.neo4j_password else None
-            remote = Database.connect(settings.neo4j_uri, settings.neo4j_username, password, database)
-            return cls(remote, space, settings, progress)
-        endpoint = LocalServer(settings, progress).start()
-        try:
-            local = Database.connect(endpoint.uri, endpoint.username, endpoint.password, "neo4j")
-        except PasswordError as error:
-            raise PasswordError(
-                f"The local Neo4j refused the password in {settings.home / 'neo4j' / 'password'}. "
-                "Write the right one there, or delete that file to have a new one made."
-            ) from error
-        if not local.is_set_up():
-            schema.set_up(local)
-        return cls(local, space, settings, progress)
+        opened = open_database(settings, database, progress) if driver is None else Database(driver, database)
+        return cls(opened, space, settings, progress)
 
     def __enter__(self) -> Self:
         return self

@@ -162,8 +162,12 @@ def _as_zip(file: File, stack: ExitStack, depth: int) -> Zip | None:
 
 def _copy(name: str, stream: IO[bytes], stack: ExitStack) -> Copy:
     saved = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="kgstore-")), "input")
-    with saved.open("wb") as target:
-        shutil.copyfileobj(stream, target)
+    try:
+        with saved.open("wb") as target:
+            shutil.copyfileobj(stream, target)
+    except OSError as error:
+        cause = f"cannot be copied to {tempfile.gettempdir()} ({error.strerror or error})"
+        raise BadInputError(f"{cause}. Check that disk, or set TMPDIR.") from error
     return Copy(name, saved)
 
 

@@ -4,15 +4,16 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from importlib.resources import files
-from typing import Any, Protocol, Self, TypeVar
+from typing import Any, NamedTuple, Protocol, Self, TypeVar
 from urllib.parse import urlsplit
 
 import neo4j
 from neo4j import exceptions
 
-from kgstore.errors import DatabaseError, PasswordError
+from kgstore.errors import DatabaseError, HaltedError, PasswordError
 
 FORMAT_VERSION = 1
+
 
 Row = dict[str, Any]
 Result = TypeVar("Result")
@@ -22,6 +23,14 @@ class Run(Protocol):
     """Runs a query, named by its path under `cypher/`, and returns its rows."""
 
     def __call__(self, query: str, /, **parameters: object) -> list[Row]: ...
+
+
+class Keeper(NamedTuple):
+    """What is to be done when the server is in trouble."""
+
+    if_unreachable: str = "Run the command again, and if NEO4J_URI is set, check it and that server."
+    if_halted: str = "Make room, restart it, and run the command again."
+    on_halt: Callable[[], None] = lambda: None
 
 
 @cache
@@ -39,14 +48,18 @@ class Database:
         *,
         address: str = "the given driver",
         owned: bool = False,
+        keeper: Keeper | None = None,
     ) -> None:
         self._driver, self._name, self._address, self._owned = driver, name, address, owned
+        self._keeper = keeper or Keeper()
         # Shared by all sessions, so that a read on a cluster sees this process's earlier writes.
         self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
         self._ready = False
 
     @classmethod
-    def connect(cls, uri: str, username: str, password: str | None, name: str | None) -> Self:
+    def connect(
+        cls, uri: str, username: str, password: str | None, name: str | None, keeper: Keeper | None = None
+    ) -> Self:
         """The database at `uri`, through a driver that `close` closes."""
         address = uri.rpartition("@")[2]  # A password typed into the address stays out of messages.
         try:
@@ -66,7 +79,7 @@ class Database:
             raise DatabaseError(
                 f"NEO4J_URI ({address}) is not usable: {cause}. It should look like neo4j://localhost:7687."
             ) from None
-        database = cls(driver, name, address=address, owned=True)
+        database = cls(driver, name, address=address, owned=True, keeper=keeper)
         try:
             with database._worded():
                 driver.verify_connectivity()  # Fails at once, where a transaction would retry.
@@ -161,15 +174,21 @@ class Database:
                 "Check NEO4J_USERNAME and NEO4J_PASSWORD."
             ) from error
         except exceptions.Neo4jError as error:
+            if error.code in HaltedError.CODES:
+                self._keeper.on_halt()
+                raise HaltedError(
+                    f"Neo4j at {self._address} has stopped storing, most likely because its disk is full. "
+                    f"{self._keeper.if_halted}"
+                ) from error
             missing = error.code == "Neo.ClientError.Database.DatabaseNotFound"
             way_out = "Check NEO4J_DATABASE." if missing else "Its log may say more."
             raise DatabaseError(
                 f"Neo4j at {self._address} says: {_first_line(error.message)}. {way_out}"
             ) from error
         except exceptions.DriverError as error:
+            cause = _first_line(error.__cause__ or error)
             raise DatabaseError(
-                f"Cannot reach Neo4j at {self._address}: {_first_line(error.__cause__ or error)}. "
-                "Run the command again, and if NEO4J_URI is set, check it and that server."
+                f"Cannot reach Neo4j at {self._address}: {cause}. {self._keeper.if_unreachable}"
             ) from error
 
 

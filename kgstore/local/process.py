@@ -76,7 +76,7 @@ class ServerProcess:
             s.laddr.port for s in sockets if s.laddr and s.status == psutil.CONN_LISTEN
         }
 
-    def end(self) -> None:
+    def end(self, *, at_once: bool = False) -> None:
         """Asks it to stop, kills it if it will not, and waits until it is gone."""
         waiting = Retrying(
             retry=retry_if_result(bool),
@@ -85,7 +85,7 @@ class ServerProcess:
             retry_error_callback=lambda _: True,
         )
         # psutil checks the start time before each signal. On Windows both kill, and Neo4j later recovers.
-        for signal in (self.process.terminate, self.process.kill):
+        for signal in [self.process.kill] if at_once else [self.process.terminate, self.process.kill]:
             with suppress(psutil.NoSuchProcess):
                 signal()
             if not waiting(self.is_alive):

@@ -2,10 +2,11 @@
 
 import re
 from pathlib import Path
+from typing import Any
 
 from tenacity import RetryError, Retrying, retry_if_result, stop_after_delay, wait_fixed
 
-from kgstore.errors import SetupError
+from kgstore.errors import HaltedError, SetupError
 from kgstore.local.endpoint import Endpoint
 from kgstore.local.home import Home, read
 from kgstore.local.process import ServerProcess
@@ -35,18 +36,33 @@ def wait_until_ready(home: Home, server: ServerProcess, endpoint: Endpoint) -> N
     _query(home, endpoint)
 
 
-def _query(home: Home, endpoint: Endpoint) -> None:
-    # Slow to import, and not needed when the server is already up.
-    from neo4j import GraphDatabase
-    from neo4j.exceptions import AuthError, DatabaseUnavailable, DriverError, Neo4jError
+def has_halted(endpoint: Endpoint) -> bool:
+    """Whether it has given up, as it does when it cannot write."""
+    from neo4j.exceptions import DriverError, Neo4jError
+
+    try:
+        _probe(endpoint, connection_acquisition_timeout=5)
+    except (DriverError, Neo4jError) as error:
+        return getattr(error, "code", None) in HaltedError.CODES
+    return False
+
+
+def _probe(endpoint: Endpoint, **options: Any) -> None:
+    from neo4j import GraphDatabase  # Slow to import, and not needed when the server is already up.
 
     auth = (endpoint.username, endpoint.password)
+    with (
+        GraphDatabase.driver(endpoint.uri, auth=auth, telemetry_disabled=True, **options) as driver,
+        driver.session(database="neo4j") as session,
+    ):
+        session.run("RETURN 1").consume()
+
+
+def _query(home: Home, endpoint: Endpoint) -> None:
+    from neo4j.exceptions import AuthError, DatabaseUnavailable, DriverError, Neo4jError
+
     try:
-        with (
-            GraphDatabase.driver(endpoint.uri, auth=auth, telemetry_disabled=True) as driver,
-            driver.session(database="neo4j") as session,
-        ):
-            session.run("RETURN 1").consume()
+        _probe(endpoint)
     except AuthError:
         raise SetupError(
             f"The local Neo4j refuses the password in {home.password_file}. "

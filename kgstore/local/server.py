@@ -14,7 +14,7 @@ from kgstore.local.jars import fetch_jars
 from kgstore.local.java import find_java
 from kgstore.local.ports import ANY_PORTS, LOOPBACK, USUAL_PORTS, Ports, free_ports
 from kgstore.local.process import ServerProcess
-from kgstore.local.readiness import PortTakenError, StartError, wait_until_ready
+from kgstore.local.readiness import PortTakenError, StartError, has_halted, wait_until_ready
 from kgstore.local.releases import Release, find_release, is_newer
 from kgstore.progress import Progress, silent
 from kgstore.settings import Settings
@@ -62,12 +62,24 @@ class LocalServer:
             with self._locked():
                 return self._stop()
 
+    def kill_halted(self, endpoint: Endpoint) -> None:
+        """Ends a server that has given up, unless another command already has.
+
+        Stopped in the usual way once there is room again, as at a shutdown, it would write out the rest
+        of the transaction that failed, garbled, and could never recover its log.
+        """
+        with self._file_errors(), self._locked():
+            server = process.recorded(self._home)
+            if server and server.process.pid == endpoint.pid:
+                server.end(at_once=True)
+
     def _stop(self) -> bool:
+        ready = self._ready()
         server = process.recorded(self._home) or process.search(self._home)
         self._home.state_file.unlink(missing_ok=True)
         if server:
             with self._progress("Stopping Neo4j", None):
-                server.end()
+                server.end(at_once=ready is not None and has_halted(ready))  # See `kill_halted`.
         return server is not None
 
     def _ready(self) -> Endpoint | None:

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 
+import psutil
 from neo4j import GraphDatabase
 
 from kgstore.local import LocalServer
@@ -28,6 +29,11 @@ def start_command(home, **variables):
         text=True,
         start_new_session=True,
     )
+
+
+def kill(process):
+    process.kill()
+    psutil.wait_procs([process], timeout=5)
 
 
 def query(endpoint, cypher):

@@ -12,7 +12,7 @@ import pytest
 
 from kgstore.errors import SetupError
 from kgstore.local.ports import ANY_PORTS, Ports, free_ports
-from tests.local.servers import query, server_in, start_command
+from tests.local.servers import kill, query, server_in, start_command
 
 pytestmark = pytest.mark.slow
 
@@ -44,11 +44,6 @@ def home(tmp_path):
 @pytest.fixture
 def restored(backup, home):
     return shutil.copytree(backup, home)
-
-
-def kill(process):
-    process.kill()
-    psutil.wait_procs([process], timeout=5)
 
 
 def test_a_killed_server_comes_back_with_its_data_though_its_port_and_password_are_gone(
