@@ -8,6 +8,7 @@ Usage: python -m tests.benchmarks.speed DATA [--one-conversation]
 import multiprocessing
 import os
 import random
+import signal
 import subprocess
 import sys
 import tempfile
@@ -189,8 +190,22 @@ def add(settings, sizes):
         ]
         for name in ("narrow", "channel-0")
     }
+    size.store.add("narrow", speaker="Ana", text="This loads the parser.")
     asked = list(questions(size.lines, 3))[: len(said)]
     in_turns(calls | {f"ask after those, {size.title}": [partial(view.ask, each) for each in asked]})
+
+
+def interrupt(settings, sizes):
+    size, chance, waits = sizes[-1], random.Random(0), []
+    with tempfile.TemporaryDirectory() as folder:
+        filler.write(Path(folder), size.lines)
+        for _ in range(8):
+            words = [sys.executable, "-m", "kgstore", "ingest", folder, "--space", f"stopped-{time.time()}"]
+            with subprocess.Popen(words, env=size.environment, stderr=subprocess.DEVNULL) as command:
+                time.sleep(chance.uniform(0.5, 15))
+                command.send_signal(signal.SIGINT)
+                waits.append(seconds(command.wait))
+    print(f"  Ctrl-C to exit, {size.title}: {median(waits):.2f} s, at most {max(waits):.2f} s", flush=True)
 
 
 def report(settings, sizes):
@@ -200,7 +215,7 @@ def report(settings, sizes):
             print(f"  {f'{title}, {size.title}':44}{took:8.1f} s, {peak / 1e6:.0f} MB", flush=True)
 
 
-PARTS = {part.__name__: part for part in (ingest, ask, start, add, report)}
+PARTS = {part.__name__: part for part in (ingest, ask, start, add, report, interrupt)}
 
 
 def main():

@@ -204,8 +204,9 @@ def test_a_second_account_of_a_service_needs_its_own_name(store):
     assert store.ingest(chat("two", "Ben: I like rum.", account="chatgpt:2")).turns == 1
 
 
-def test_odd_text_stays_text(store):
+def test_odd_text_stays_text(store, driver):
     odd = "a\x00b \x1b[2J [red]x[/red] '}) DETACH DELETE n // \ud800 " + "log line 17\n" * 90_000
+    store = Store.open(odd[:58] + store.space, driver=driver)
     store.add(odd[:40], speaker=odd[:50], text=odd, readers=[odd[:60]])
     (found,) = store.view(odd[:60]).ask("log line").evidence
     assert found.text == odd.replace("\ud800", "\ufffd").strip()

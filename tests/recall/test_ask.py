@@ -235,3 +235,15 @@ def test_bad_arguments_are_named(view):
 def test_an_answer_says_no_more_than_the_turn_does(store, said, question, expected):
     store.ingest(chat("c", f"Ana: {said}", "Ben: Good morning."))
     assert store.owner_view().ask(question).answer == expected
+
+
+def test_a_set_that_was_cut_short_says_so_and_k_gives_the_rest(store):
+    things = [f"vase{number}" for number in range(60)]
+    turns = [
+        Turn(speaker="Ana", text=f"I sold {each}.", assertions=[("Ana", "sell", each)]) for each in things
+    ]
+    store.ingest(Conversation(id="shop", turns=turns))
+    cut, whole = (store.owner_view().ask("What has Ana sold?", k=k) for k in (10, 100))
+    assert len(cut.answer.split(", ")) == 50
+    assert cut.note == "There may be more: 50 assertions were read. Raise -k past that."
+    assert (sorted(whole.answer.split(", ")), whole.note) == (sorted(things), None)

@@ -1,0 +1,101 @@
+"""A use of the product that runs every query in `cypher/`."""
+
+import io
+from datetime import date, timedelta
+from importlib.resources import files
+from pathlib import Path
+
+import pytest
+
+from kgstore import Conversation, Turn
+from kgstore.graph import connection
+from tests.chats import START, chat
+
+FOLDER = Path(str(files("kgstore.cypher")))
+# The Browser kit's queries are run by the tests of the kit.
+QUERIES = sorted(
+    path.relative_to(FOLDER).with_suffix("").as_posix()
+    for path in FOLDER.glob("*/*.cypher")
+    if path.parent.name != "browser"
+)
+# draw.cypher runs only as part of a statement to paste.
+PLANNED = [name for name in QUERIES if not name.startswith(("schema/", "read/draw"))]
+LINES = [
+    "Ana: I live in Berlin. We camped at the beach with Priya.",
+    "Melanie Ortiz: Priya owns the billing service. The billing service sends invoices.",
+    "Ana: Thanks, Mel! I moved to Lisbon. The billing service sends invoices twice.",
+    "Melanie Ortiz: Call me Mel. Priya fixed the billing service and its invoices. Melanie Chen likes Oslo.",
+    "Ana: I live in Berlin.",
+]
+
+
+def _tour(store, doomed, driver):
+    store.init()
+    store.ingest(chat("a", *LINES[:4], account="chatgpt:1"), readers="ben")
+    store.ingest(chat("a", *LINES), chat("b", *LINES, members=("U1",)), members=True)
+    store.ingest(
+        Conversation(turns=[turn.model_copy(update={"id": None}) for turn in chat("x", *LINES).turns])
+    )
+    store.ingest(
+        Conversation(id="a", turns=[Turn(id="0", speaker="Ana", text="Hi.", at=START - timedelta(minutes=1))])
+    )
+    store.alias("Priya", "Pri")
+    view = store.view("ben")
+    for method in ("fused", "pagerank"):
+        for question in (
+            "Where does Ana live?",
+            "Why did Melanie fix the invoices?",
+            "Who is Mel?",
+            "Why did Priya fix invoices?",
+        ):
+            view.ask(question, method=method)
+    view.ask("Where has Ana camped?", at=date(2024, 2, 1))
+    driver.execute_query(view.cypher("Where has Ana camped?"))
+    view.show("Priya"), view.conversations(), view.stats(), view.to_networkx()
+    store.owner_view().export(io.StringIO(), format="jsonl")
+    view.build_reports(), view.reports()
+    store.add("a", speaker="Ana", text="Priya tested the billing service and its invoices.")
+    view.build_reports(dry_run=True), view.build_reports()
+    driver.execute_query("CREATE (:Tourist {name: 'Priya'})")
+    store.link("Tourist", "name"), store.unlink()
+    driver.execute_query("MATCH (tourist:Tourist) DETACH DELETE tourist")
+    store.forget(conversation="b", turn="2")
+    store.ingest(chat("b", *LINES), include_forgotten=True)
+    doomed.ingest(chat("a", *LINES))
+    doomed.forget(everything=True)
+
+
+def tour(store, doomed, driver, *, profile=False):
+    """The summaries of each query's runs, with their parameters. `doomed` is forgotten whole."""
+    texts = {
+        name: "PROFILE " * (profile and name in PLANNED) + connection.query_text(name) for name in QUERIES
+    }
+    names = {text: name for name, text in texts.items()}
+    summaries, rows_of = {}, connection._rows
+
+    def noted(result):
+        rows, summary = rows_of(result), result.consume()
+        summaries.setdefault(names[summary.query], []).append(summary)
+        return rows
+
+    with pytest.MonkeyPatch.context() as patch:
+        # The statement to paste is made of the plain texts.
+        patch.setattr("kgstore.interop.statements.query_text", connection.query_text)
+        patch.setattr(connection, "query_text", texts.get)
+        patch.setattr(connection, "_rows", noted)
+        patch.setattr("kgstore.graph.view._NARROW", 0)
+        _tour(store, doomed, driver)
+    return summaries
+
+
+def operators(plan):
+    yield plan
+    for child in plan.get("children", ()):
+        yield from operators(child)
+
+
+def scans(name, plan):
+    """The operators that read a whole label, type or index."""
+    if name == "stored/their_names":  # Other people's nodes have no index of ours.
+        return []
+    return [each["args"].get("Details") for each in operators(plan) if "Scan" in each["operatorType"]]
