@@ -74,8 +74,10 @@ class Planner:
     def __init__(self, keys: Keys, conversation_id: str, version: str) -> None:
         self._keys, self._conversation_id, self._version = keys, conversation_id, version
 
-    def steps(self, stored: Sequence[StoredTurn], wanted: Sequence[Turn]) -> list[Step]:
-        """The steps from all the `stored` turns to `wanted`: moves, then derivations, then removals.
+    def steps(
+        self, stored: Sequence[StoredTurn], wanted: Sequence[Turn], after: Sequence[StoredTurn] = ()
+    ) -> list[Step]:
+        """The steps from the `stored` turns, those `after` some, to `wanted`: moves, derivations, removals.
 
         Stopped anywhere after the moves, the stored turns are in order, and planning again gives
         the steps that are left. Removals come last, so that a `forget` that was cut short still
@@ -83,7 +85,7 @@ class Planner:
         """
         old = {each.key: each for each in stored}
         moves, derivations = [], []
-        for new, context in self._laid_out(wanted, tail=()):
+        for new, context in self._laid_out(wanted, after):
             current = old.pop(new.key, None)
             if current and current.placement != new.placement:
                 moves.append(Step(current, current := replace(current, placement=new.placement)))
@@ -96,15 +98,16 @@ class Planner:
         return (Step(None, new, context) for new, context in self._laid_out(wanted, tail=()))
 
     def appending(self, tail: Sequence[StoredTurn], arriving: Sequence[Turn]) -> list[Step] | None:
-        """The steps that put new turns after `tail`, the last few stored, if those few are all it takes."""
-        main = [each for each in tail if _thread(each.turn) is None]
+        """The steps that put new turns after or among `tail`, the last few stored, if those suffice."""
+        earliest = min((time_key(turn.at) for turn in arriving if turn.at), default=None)
+        kept = [each for each in tail if earliest is None or each.placement.place[:_TIME_DIGITS] <= earliest]
+        later = tail[len(kept) :]
+        wanted = merged((each.turn for each in later), arriving)
+        main = [each for each in kept if _thread(each.turn) is None]
         starts_here = bool(main) and main[0].placement.follows is None
-        last = tail[-1].placement.place[:_TIME_DIGITS]
-        if (len(main) < CONTEXT and not starts_here) or any(
-            _thread(turn) or (turn.at and time_key(turn.at) < last) for turn in arriving
-        ):
+        if (len(main) < CONTEXT and not starts_here) or any(map(_thread, wanted)):
             return None
-        return [Step(None, new, context) for new, context in self._laid_out(merged((), arriving), tail)]
+        return self.steps(later, wanted, kept)
 
     def _laid_out(
         self, turns: Sequence[Turn], tail: Sequence[StoredTurn]

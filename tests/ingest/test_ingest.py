@@ -226,6 +226,21 @@ def test_adding_turns_one_by_one_equals_ingesting_them(store, other_store, drive
     assert graph_of(driver, store) == graph_of(driver, other_store)
 
 
+def test_a_live_turn_that_comes_a_little_late_reads_only_the_last_few(
+    store, other_store, driver, monkeypatch
+):
+    long = chat("c", *(f"Ana: I like tea number {number}." for number in range(60)))
+    store.ingest(long)
+    turns, asked = store._space.turns, []
+    monkeypatch.setattr(store._space, "turns", lambda *given: asked.append(given[1:]) or turns(*given))
+    added = [
+        store.add("c", speaker="Ben", text="You like rum.", at=long.turns[-back].at) for back in (2, 9, 9)
+    ]
+    assert asked == [(50,)] * 3
+    other_store.ingest(Conversation(id="c", turns=[*long.turns, *added]))
+    assert graph_of(driver, store) == graph_of(driver, other_store)
+
+
 def test_threads_that_add_to_one_conversation_lose_nothing(store, other_store, driver):
     with ThreadPoolExecutor(4) as threads:
         added = list(
