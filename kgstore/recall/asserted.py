@@ -52,11 +52,8 @@ def asserted(
     reads: ViewReads, question: Question, history: History, least_cover: float, shortlist: int = SHORTLIST
 ) -> Asserted:
     """Walks, and answers from the steps. One that lacks a term of the question may, above `least_cover`."""
-    walked = [
-        relation
-        for relation in (slot_steps(question, history), *walk(reads, question, shortlist))
-        if relation
-    ]
+    relations, cut_at = walk(reads, question, shortlist)
+    walked = [relation for relation in (slot_steps(question, history), *relations) if relation]
     steps = [
         replace(step, edge=own)
         for relation in walked
@@ -76,16 +73,10 @@ def asserted(
     past = history.past([step.edge for step in steps], _as_of(question)) if steps else set()
     steps.sort(key=lambda step: is_history(step.edge, past))
     told = _reply(question, steps, past) if steps else None
-    # If the last to be weighed still answers, so may those that were not.
-    weighed = [step for relation in walked for step in relation if step.implies is None]
-    if told and told.answering and len(weighed) >= shortlist and _all_answer(weighed, steps):
+    if told and cut_at and any(step.implies is None and step.cover <= cut_at for step in told.answering):
         told = replace(told, note=f"There may be more: {shortlist} assertions were read. Raise -k past that.")
     found = Asserted(walked, steps, past, told)
     return replace(found, walked=[steps, *walked]) if found.is_settled else found
-
-
-def _all_answer(weighed: Sequence[Step], answering: Sequence[Step]) -> bool:
-    return min(step.cover for step in weighed) >= min(step.cover for step in answering)
 
 
 def _through_role(question: Question, steps: Sequence[Step]) -> tuple[Step, str] | None:

@@ -7,6 +7,7 @@ hanzoai/semantic.
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
+from typing import NamedTuple
 
 from kgstore.graph.connection import Row
 from kgstore.graph.edges import Edge
@@ -36,16 +37,22 @@ class Step:
     """For a single-valued relation, the terms that it answers in other words: "live", for "move to"."""
 
 
-def walk(reads: ViewReads, question: Question, shortlist: int = SHORTLIST) -> list[list[Step]]:
+class Walk(NamedTuple):
+    relations: list[list[Step]]
     """The assertions that fit, a relation at a time, best first."""
+    cut_at: float | None = None
+    """If the shortlist was full, the most cover that one left off it can have."""
+
+
+def walk(reads: ViewReads, question: Question, shortlist: int = SHORTLIST) -> Walk:
     parameters = reach_parameters(reads, question, shortlist)
     if parameters is None:
-        return []
+        return Walk([])
     reached = reads.read("reach", **parameters)[0]["reached"]
     if not reached:
-        return []
+        return Walk([])
     rows = reads.read("fit", reached=reached, **fit_parameters(reads, question, reached))
-    return [
+    relations = [
         [
             Step(edge, step["fit"], step["cover"], step["anchor"])
             for step in row["steps"]
@@ -53,6 +60,8 @@ def walk(reads: ViewReads, question: Question, shortlist: int = SHORTLIST) -> li
         ]
         for row in rows
     ]
+    is_cut = len(reached) == shortlist and reached[-1]["timely"]
+    return Walk(relations, reached[-1]["cover"] if is_cut else None)
 
 
 def reach_parameters(reads: ViewReads, question: Question, shortlist: int = SHORTLIST) -> Row | None:

@@ -49,7 +49,9 @@ def test_the_pasted_walk_keeps_to_the_view_and_the_day(full, query, cli):
 
 def test_the_pasted_walk_is_the_one_that_ask_takes(full, query):
     view, question = full.owner_view(), "Where did Ana camp in January 2024?"
-    steps = [step for relation in walk(*view._understood(question, None, None)) for step in relation]
+    steps = [
+        step for relation in walk(*view._understood(question, None, None)).relations for step in relation
+    ]
     pasted = [(row["value"], row["fit"]) for row in query(view.cypher(question))]
     assert pasted == [(step.edge.value, pytest.approx(step.fit)) for step in steps]
     assert (len(pasted), pasted[0][0]) == (3, "volcano")

@@ -237,13 +237,14 @@ def test_an_answer_says_no_more_than_the_turn_does(store, said, question, expect
     assert store.owner_view().ask(question).answer == expected
 
 
-def test_a_set_that_was_cut_short_says_so_and_k_gives_the_rest(store):
-    things = [f"vase{number}" for number in range(60)]
+@pytest.mark.parametrize(("whose", "listed"), [("", 50), ("Ana's ", 25)], ids=["once", "from both ends"])
+def test_a_set_that_was_cut_short_says_so_and_k_gives_the_rest(store, whose, listed):
+    things = [f"{whose}vase{number}" for number in range(60)]
     turns = [
         Turn(speaker="Ana", text=f"I sold {each}.", assertions=[("Ana", "sell", each)]) for each in things
     ]
     store.ingest(Conversation(id="shop", turns=turns))
-    cut, whole = (store.owner_view().ask("What has Ana sold?", k=k) for k in (10, 100))
-    assert len(cut.answer.split(", ")) == 50
+    cut, whole = (store.owner_view().ask("What has Ana sold?", k=k) for k in (10, 150))
+    assert len(cut.answer.split(", ")) == listed
     assert cut.note == "There may be more: 50 assertions were read. Raise -k past that."
     assert (sorted(whole.answer.split(", ")), whole.note) == (sorted(things), None)
