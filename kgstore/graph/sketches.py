@@ -38,6 +38,10 @@ class Block(NamedTuple):
     terms: bytes
     signs: bytes
 
+    @property
+    def turns(self) -> int:
+        return len(self.heads) // _HEAD.size
+
     @classmethod
     def of(cls, embedder: str, sketches: Iterable[bytes]) -> Self:
         columns = []
@@ -113,7 +117,7 @@ class Sketches:
         """The rows with signs of this model, and each word of those signs."""
         if embedder not in self._signed:
             is_its = np.array([block.embedder == embedder for block in self._blocks], dtype=bool)
-            sizes = np.array([len(block.heads) // _HEAD.size for block in self._blocks], dtype=np.intp)
+            sizes = np.array([block.turns for block in self._blocks], dtype=np.intp)
             rows = np.flatnonzero(np.repeat(is_its, sizes))
             packed = b"".join(block.signs for block in self._blocks if block.embedder == embedder)
             signs = np.frombuffer(packed, dtype=np.uint64).reshape(len(rows), words)

@@ -130,10 +130,13 @@ class ViewReads:
         rows = self.read(query, **parameters)
         (now,) = self._look()
         revisions = zip(now["conversations"], now["revisions"], strict=True)
-        self._overtaken |= {key for key, _ in self.revisions.items() - revisions}
+        self._overtake(key for key, _ in self.revisions.items() - revisions)
+        return rows
+
+    def _overtake(self, conversations: Iterable[str]) -> None:
+        self._overtaken.update(conversations)
         if self._overtaken:
             self._views.distrust(self._state)
-        return rows
 
     def postings(self, *clauses: str) -> str:
         """A Lucene query for all of `clauses`. It saves work; the predicate in Cypher is what authorizes."""
@@ -177,8 +180,11 @@ class ViewReads:
         }
         if fresh:
             wanted = [{"conversation": key, "held": list(held[key][1])} for key in fresh]
-            for key, digest, columns in self.read_to_keep("sketches", wanted=wanted)[0]["blocks"]:
-                fresh[key][digest] = Block(*columns) if columns else held[key][1][digest]
+            for key, turns, found in self.read_to_keep("sketches", wanted=wanted)[0]["conversations"]:
+                fresh[key] = {digest: Block(*new) if new else held[key][1][digest] for digest, new in found}
+                # A commit shows its new revision a moment before the index shows its new blocks.
+                if sum(block.turns for block in fresh[key].values()) != turns:
+                    self._overtake([key])
         for key, blocks in fresh.items():
             held[key] = (None if key in self._overtaken else self.revisions[key], blocks)
             self._views.blocks[key] = held[key]
