@@ -18,6 +18,9 @@ services:
       # Transaction logs keep deleted text.
       NEO4J_db_tx__log_rotation_retention__policy: keep_none
       NEO4J_db_tx__log_rotation_size: 16MiB
+      # Without these, a driver waits two minutes for a server that hangs in mid-query.
+      NEO4J_server_bolt_connection__keep__alive: 5s
+      NEO4J_server_bolt_connection__keep__alive__streaming__scheduling__interval: 1s
       NEO4J_server_memory_heap_max__size: 2g
       NEO4J_server_memory_pagecache_size: 1g
     ports:

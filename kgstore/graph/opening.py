@@ -1,7 +1,5 @@
 """Which database the settings stand for."""
 
-from functools import partial
-
 from kgstore.errors import HaltedError, PasswordError
 from kgstore.graph import schema
 from kgstore.graph.connection import Database, Keeper
@@ -27,7 +25,7 @@ def _local(server: LocalServer, settings: Settings) -> Database:
     keeper = Keeper(
         "Run the command again, and if that fails too, run `kgstore db stop` first.",
         "Make room, and run the command again.",
-        partial(server.kill_halted, endpoint),
+        server.kill_if_halted,
     )
     try:
         database = Database.connect(endpoint.uri, endpoint.username, endpoint.password, "neo4j", keeper)

@@ -62,24 +62,27 @@ class LocalServer:
             with self._locked():
                 return self._stop()
 
-    def kill_halted(self, endpoint: Endpoint) -> None:
-        """Ends a server that has given up, unless another command already has.
-
-        Stopped in the usual way once there is room again, as at a shutdown, it would write out the rest
-        of the transaction that failed, garbled, and could never recover its log.
-        """
+    def kill_if_halted(self) -> None:
+        """Ends the server if it has given up, so that a shutdown cannot: see `_end`."""
         with self._file_errors(), self._locked():
             server = process.recorded(self._home)
-            if server and server.process.pid == endpoint.pid:
+            if server and self._has_halted(server):
                 server.end(at_once=True)
 
+    def _end(self, server: ServerProcess) -> None:
+        # Stopped in order once its disk has room again, a halted server would write out the rest of the
+        # transaction that failed, garbled, and could never recover its log.
+        server.end(at_once=self._has_halted(server))
+
+    def _has_halted(self, server: ServerProcess) -> bool:
+        return server.is_listening() and has_halted(self._endpoint(server))
+
     def _stop(self) -> bool:
-        ready = self._ready()
         server = process.recorded(self._home) or process.search(self._home)
         self._home.state_file.unlink(missing_ok=True)
         if server:
             with self._progress("Stopping Neo4j", None):
-                server.end(at_once=ready is not None and has_halted(ready))  # See `kill_halted`.
+                self._end(server)
         return server is not None
 
     def _ready(self) -> Endpoint | None:
@@ -117,7 +120,7 @@ class LocalServer:
         try:
             wait_until_ready(self._home, server, endpoint)
         except StartError:
-            server.end()
+            self._end(server)
             raise
         self._home.finish()
         process.record(self._home, server)
