@@ -39,7 +39,8 @@ def home(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def endpoint(home):
-    Store.open().close()
+    with Store.open(uuid.uuid4().hex) as store:
+        store.add("first", speaker="Ana", text="This fetches the models, so that no test prints of it.")
     return LocalServer(Settings()).start()
 
 

@@ -4,7 +4,6 @@ import json
 import os
 import subprocess
 import sys
-import time
 from datetime import timedelta
 
 import psutil
@@ -14,6 +13,26 @@ from tests.chats import START
 
 SLOW = [pytest.mark.slow, pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")]
 TURNS = 1_500
+HELD = """
+import os, signal
+from kgstore.cli import main
+from kgstore.graph import writes
+
+apply, batches = writes.apply, []
+
+def held(*given):
+    batches.append(apply(*given))
+    if len(batches) == 2:
+        print("committed", flush=True)
+    if len(batches) > {commits}:
+        os.read(0, 1)
+    return batches[-1]
+
+writes.apply = held
+signal.signal(signal.SIGINT, signal.default_int_handler)
+main()
+"""
+"""The command line, kept from finishing before a test gets to it."""
 
 
 def write(path, numbers):
@@ -31,16 +50,19 @@ def write(path, numbers):
     return path
 
 
-def start(store, *arguments, **environment):
-    words = [sys.executable, "-m", "kgstore", *map(str, arguments), "--space", store.space]
+def start(store, *arguments, commits=None, **environment):
+    """With `commits`, it makes so many and then waits in the middle of the next until its input ends."""
+    program = ["-m", "kgstore"] if commits is None else ["-c", HELD.format(commits=commits)]
     return psutil.Popen(
-        words, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, env=os.environ | environment
+        [sys.executable, *program, *map(str, arguments), "--space", store.space],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        env=os.environ | environment,
     )
 
 
-def wait_for_change(store, command):
-    """Returns once the command has committed something, and is still at work."""
-    before = store.owner_view()._reads(None).revisions
-    while store.owner_view()._reads(None).revisions == before:
-        assert command.poll() is None, command.communicate()
-        time.sleep(0.02)
+def wait_for_commit(command):
+    """Returns once a command that was started with `commits` has made its first."""
+    assert command.stdout.readline() == "committed\n", command.communicate()

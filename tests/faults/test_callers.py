@@ -5,6 +5,8 @@ import signal
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 
@@ -46,8 +48,8 @@ def test_a_script_with_no_main_guard_ingests_from_a_thread_with_an_event_loop(st
 
 
 @posix
-def test_ctrl_c_does_not_wait_for_the_batch_in_hand(store, monkeypatch):
-    derive, leave, derived, leaving = pipeline.derive, pipeline.Pipeline.__exit__, [], threading.Event()
+def test_ctrl_c_does_not_wait_for_the_batch_in_hand(store, monkeypatch, request):
+    derive, shutdown, derived, leaving = pipeline.derive, ThreadPoolExecutor.shutdown, [], threading.Event()
 
     def interrupting(*given):
         derived.extend(given[-1])
@@ -55,13 +57,13 @@ def test_ctrl_c_does_not_wait_for_the_batch_in_hand(store, monkeypatch):
         leaving.wait(60)
         return derive(*given)
 
-    def left(running, *error):
-        running._stopped = True
-        leaving.set()
-        leave(running, *error)
-
     monkeypatch.setattr(pipeline, "derive", interrupting)
-    monkeypatch.setattr(pipeline.Pipeline, "__exit__", left)
+    monkeypatch.setattr(
+        ThreadPoolExecutor, "shutdown", lambda *given, **how: leaving.set() or shutdown(*given, **how)
+    )
+    request.addfinalizer(
+        partial(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.default_int_handler))
+    )
     with pytest.raises(IngestInterrupt) as interrupt:
         store.ingest(chat("c", *["Ana: I like tea."] * 200))
     assert len(derived) == pipeline._UNBROKEN

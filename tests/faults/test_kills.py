@@ -1,24 +1,26 @@
 """Kills, Ctrl-C and rival writers: running the command again gives the graph of an undisturbed run."""
 
+import random
 import signal
 import time
 
 import psutil
 
 from tests.chats import graph_of
-from tests.faults.commands import SLOW, start, wait_for_change, write
+from tests.faults.commands import SLOW, start, wait_for_commit, write
 
 pytestmark = SLOW
 
 
 def test_ingest_and_forget_survive_kills(store, driver, export, undisturbed):
+    chance = random.Random(0)
     for arguments, expected in zip(
         [("ingest", export), ("forget", "--speaker", "Ben", "--yes")], undisturbed, strict=True
     ):
-        for delay in (0, 0.15):
-            command = start(store, *arguments)
-            wait_for_change(store, command)
-            time.sleep(delay)
+        for commits in (1, 2):
+            command = start(store, *arguments, commits=commits)
+            wait_for_commit(command)
+            time.sleep(chance.uniform(0, 0.2))
             workers = command.children()
             command.kill()
             command.communicate()
@@ -31,8 +33,8 @@ def test_ingest_and_forget_survive_kills(store, driver, export, undisturbed):
 
 
 def test_ctrl_c_says_what_was_stored_and_leaves_no_worker(store, export):
-    command = start(store, "ingest", export)
-    wait_for_change(store, command)
+    command = start(store, "ingest", export, commits=2)
+    wait_for_commit(command)
     workers = command.children()
     command.send_signal(signal.SIGINT)
     _, messages = command.communicate()

@@ -9,9 +9,10 @@ import pytest
 from kgstore import Settings, Store
 from kgstore.errors import DatabaseError, HaltedError
 from kgstore.graph import connection
+from kgstore.ingest.pipeline import BATCH
 from kgstore.local import LocalServer
 from tests.chats import chat, graph_of
-from tests.faults.commands import SLOW, start, wait_for_change
+from tests.faults.commands import SLOW, start, wait_for_commit
 from tests.local.servers import kill
 from tests.reports.chats import team
 
@@ -37,9 +38,6 @@ class Victim:
         with neo4j.GraphDatabase.driver(endpoint.uri, auth=auth, max_transaction_retry_time=0) as driver:
             yield Store.open(self.space, driver=driver), driver
 
-    def command(self, *arguments):
-        return start(self, *arguments, KGSTORE_HOME=str(self.home))
-
 
 @pytest.fixture(scope="module")
 def own_home(tmp_path_factory):
@@ -56,10 +54,8 @@ def victim(own_home, store):
 
 def test_a_hang_ends_an_ingest_in_one_line_and_a_kill_then_loses_nothing(victim, export, undisturbed):
     server = victim.process()
-    with victim.opened() as (store, _):
-        command = victim.command("ingest", export)
-        wait_for_change(store, command)
-        stored = store.owner_view().stats().turns
+    command = start(victim, "ingest", export, commits=2, KGSTORE_HOME=str(victim.home))
+    wait_for_commit(command)
     server.suspend()
     try:
         _, messages = command.communicate(timeout=120)
@@ -67,7 +63,7 @@ def test_a_hang_ends_an_ingest_in_one_line_and_a_kill_then_loses_nothing(victim,
         kill(server)
     assert (command.returncode, messages.count("\n"), messages[:12]) == (1, 1, "Cannot reach")
     with victim.opened() as (store, driver):
-        assert store.owner_view().stats().turns >= stored
+        assert store.owner_view().stats().turns >= BATCH
         store.ingest(export)
         assert graph_of(driver, store) == undisturbed[0]
 
