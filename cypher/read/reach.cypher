@@ -23,7 +23,7 @@ WITH assertion, foothold[1] AS stands_on, $anchors[foothold[0]] AS anchor
 WHERE anchor IS NOT NULL
 WITH assertion, stands_on, anchor, [term IN split(assertion.terms, ' ') WHERE NOT term IN anchor.terms] AS far
 WITH assertion, stands_on, anchor, far,
-     reduce(sum = 0.0, term IN [term IN anchor.focus WHERE term IN far] | sum + $weights[term]) AS shared
+     reduce(sum = 0.0, term IN anchor.focus | CASE WHEN term IN far THEN sum + $weights[term] ELSE sum END) AS shared
 WHERE shared > 0 OR (anchor.focus = [] AND stands_on <> 'speaker')
 WITH assertion.kg_id AS key, anchor.name AS anchor, stands_on, far, shared,
      CASE WHEN anchor.focus = [] THEN 1.0 ELSE shared / anchor.weight END AS cover,

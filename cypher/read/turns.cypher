@@ -1,7 +1,21 @@
-// Turns, by key.
+// Turns, by key, and the assertions of some of them.
 // $conversations: the keys of the view's conversations
 // $until: the last day that counts, as YYYY-MM-DD, or null
 // $keys: their keys
+// $asserting: those of the keys whose assertions are wanted
 MATCH (turn:Turn) USING INDEX SEEK turn:Turn(kg_id)
 WHERE turn.kg_id IN $keys AND turn.conversation IN $conversations AND ($until IS NULL OR date(turn.at) <= date($until))
-RETURN collect([turn.kg_id, turn.conversation, turn.id, turn.speaker, toString(turn.at), turn.text]) AS turns
+WITH collect([turn.kg_id, turn.conversation, turn.id, turn.speaker, toString(turn.at), turn.text]) AS turns,
+     collect(CASE WHEN turn.kg_id IN $asserting THEN turn.asserts END) AS asserts
+RETURN turns, COLLECT {
+  UNWIND asserts AS keys
+  UNWIND keys AS key
+  WITH DISTINCT key
+  MATCH ()-[assertion:ASSERTS {kg_id: key}]->() USING INDEX SEEK assertion:ASSERTS(kg_id)
+  WHERE assertion.conversation IN $conversations
+  RETURN {assertion: assertion {
+    key: assertion.kg_id, .conversation, .relation,
+    .docs, .subjects, .values, .speakers, .speaker_ids, .said_at, .tenses, .periods, .ended
+  }}
+  ORDER BY key
+} AS assertions

@@ -3,7 +3,7 @@
 import math
 import threading
 from collections import Counter, OrderedDict
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from functools import partial
@@ -161,12 +161,18 @@ class ViewReads:
         """Turns as they are cited, by key. One that has just been forgotten is missing."""
         wanted = dict.fromkeys(keys)
         if missing := [key for key in wanted if key not in self._sources]:
-            for key, conversation, turn_id, speaker, at, text in self.read("turns", keys=missing)[0]["turns"]:
-                if name := self.totals.ids.get(conversation):
-                    self._sources[key] = Source(
-                        conversation=name, id=turn_id, speaker=speaker, at=moment_from(at), text=text
-                    )
+            self.assertions_of([], along=missing)
         return {key: self._sources[key] for key in wanted if key in self._sources}
+
+    def assertions_of(self, keys: Sequence[str], along: Sequence[str] = ()) -> list[Edge]:
+        """The edges of some turns. These turns and those `along` are then at hand for `sources`."""
+        (row,) = self.read("turns", keys=[*keys, *along], asserting=keys)
+        for key, conversation, turn_id, speaker, at, text in row["turns"]:
+            if name := self.totals.ids.get(conversation):
+                self._sources[key] = Source(
+                    conversation=name, id=turn_id, speaker=speaker, at=moment_from(at), text=text
+                )
+        return self.edges(row["assertions"])
 
     def sketches(self) -> Sketches:
         if self.totals.sketches is None:

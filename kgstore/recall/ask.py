@@ -16,11 +16,13 @@ from kgstore.recall.hits import Hit
 from kgstore.recall.question import Question
 from kgstore.recall.relations import Grouped
 from kgstore.recall.reply import Reply
-from kgstore.recall.walk import SHORTLIST, cited_turns
+from kgstore.recall.walk import SHORTLIST, Scope, cited_turns
 from kgstore.recall.weights import fitted
 
 _WALK_ALONE = 0.5
 """The cover above which an assertion answers for the walk, which has no other evidence."""
+_LESSER = 10
+"""Beside a whole match, partial ones do little for the walk but fill its evidence. Fusion ranks by them."""
 _CONFIRMING = 5
 """The graph's answer stands if one of its turns is among so many of the best."""
 _SET_SOURCES, _SET_MARGIN = 4, 2.5
@@ -38,12 +40,14 @@ def ask(
 ) -> Answer:
     if not reads.totals.turns:
         return Answer(answered=False, answer=None)
-    graph = asserted(reads, question, history, _WALK_ALONE if method == "walk" else 1.0, max(SHORTLIST, k))
+    shortlist = max(SHORTLIST, k)
     if method == "walk":
+        graph = asserted(reads, question, history, _WALK_ALONE, Scope(shortlist, max(_LESSER, k)))
         cited = islice(cited_turns(graph.walked, question), k)
         hits = [Hit(key, step.fit, {"walk": step.fit}, (str(step.edge),)) for key, step in cited]
         reply = graph.reply or _time_said(reads, question, graph, [hit.turn for hit in hits]) or Reply(None)
     else:
+        graph = asserted(reads, question, history, 1.0, Scope(shortlist, shortlist))
         weights = fitted().ranking(question.wants_set)
         ranked = rank(
             measure(reads, question, history.embedder(), graph.walked, k), weights, question.wants_set
@@ -103,14 +107,17 @@ def _time_said(
     if not graph.steps:
         return None
     first = graph.steps[0].edge.sayings[0].turn
-    reads.sources([first, *cited])  # The turns that are cited anyway then need no query of their own.
-    passages = _passages(reads, question, [first])
+    grouped = Grouped(((step.edge, step.fit) for step in graph.steps), graph.past)
+    passages = _passages(reads, question, [first], [*cited, *grouped.turns()])
     return replace(quoted.reply_from(question, passages), steps=tuple(graph.steps)) if passages else None
 
 
-def _passages(reads: ViewReads, question: Question, keys: Sequence[str]) -> list[quoted.Passage]:
+def _passages(
+    reads: ViewReads, question: Question, keys: Sequence[str], cited: Sequence[str] = ()
+) -> list[quoted.Passage]:
+    """Of the turns `keys`. Those that will be `cited` come along, which spares them a query."""
+    edges = reads.assertions_of(keys, along=cited)
     sources, weights = reads.sources(keys), reads.weights(question.focus)
-    edges = reads.edges(reads.read("assertions_of", keys=keys))
     return [
         quoted.best_passage(
             question,

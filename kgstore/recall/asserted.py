@@ -24,7 +24,7 @@ from kgstore.recall.matching import (
 from kgstore.recall.question import Question, understand
 from kgstore.recall.relations import Past, by_person, is_history
 from kgstore.recall.reply import Reply, listed
-from kgstore.recall.walk import SHORTLIST, Step, walk
+from kgstore.recall.walk import Scope, Step, walk
 
 _NAMING = frozenset(terms("name called"))
 _LIGHT = frozenset(terms("go"))
@@ -49,10 +49,10 @@ class Asserted:
 
 
 def asserted(
-    reads: ViewReads, question: Question, history: History, least_cover: float, shortlist: int = SHORTLIST
+    reads: ViewReads, question: Question, history: History, least_cover: float, scope: Scope
 ) -> Asserted:
     """Walks, and answers from the steps. One that lacks a term of the question may, above `least_cover`."""
-    relations, cut_at = walk(reads, question, shortlist)
+    relations, weighed, cut_at = walk(reads, question, scope)
     walked = [relation for relation in (slot_steps(question, history), *relations) if relation]
     steps = [
         replace(step, edge=own)
@@ -62,7 +62,7 @@ def asserted(
     ]
     if through := _through_role(question, steps):
         role, text = through
-        onward = asserted(reads, understand(reads, text, None), history, least_cover, shortlist)
+        onward = asserted(reads, understand(reads, text, None), history, least_cover, scope)
         if onward.reply:
             reply = replace(onward.reply, steps=(*onward.reply.steps, role))
             return replace(onward, walked=[*onward.walked, *walked], reply=reply)
@@ -74,7 +74,7 @@ def asserted(
     steps.sort(key=lambda step: is_history(step.edge, past))
     told = _reply(question, steps, past) if steps else None
     if told and cut_at and any(step.implies is None and step.cover <= cut_at for step in told.answering):
-        told = replace(told, note=f"There may be more: {shortlist} assertions were read. Raise -k past that.")
+        told = replace(told, note=f"There may be more: {weighed} assertions were read. Raise -k past that.")
     found = Asserted(walked, steps, past, told)
     return replace(found, walked=[steps, *walked]) if found.is_settled else found
 

@@ -4,6 +4,7 @@ Reach, fit and grouping are in `cypher/read/reach.cypher` and `fit.cypher`. The 
 hanzoai/semantic.
 """
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
@@ -37,20 +38,33 @@ class Step:
     """For a single-valued relation, the terms that it answers in other words: "live", for "move to"."""
 
 
+class Scope(NamedTuple):
+    """How far a walk looks."""
+
+    shortlist: int = SHORTLIST
+    lesser: int = SHORTLIST
+    """Where some assertions have the whole focus, how many of the rest are weighed too."""
+
+
 class Walk(NamedTuple):
     relations: list[list[Step]]
     """The assertions that fit, a relation at a time, best first."""
+    weighed: int = 0
     cut_at: float | None = None
-    """If the shortlist was full, the most cover that one left off it can have."""
+    """If some may have been left out, the most cover that one of those can have."""
 
 
-def walk(reads: ViewReads, question: Question, shortlist: int = SHORTLIST) -> Walk:
-    parameters = reach_parameters(reads, question, shortlist)
+def walk(reads: ViewReads, question: Question, scope: Scope) -> Walk:
+    parameters = reach_parameters(reads, question, scope.shortlist)
     if parameters is None:
         return Walk([])
     reached = reads.read("reach", **parameters)[0]["reached"]
     if not reached:
         return Walk([])
+    whole = sum(step["timely"] and math.isclose(step["cover"], 1) for step in reached)
+    weighed = min(len(reached), whole + scope.lesser if whole else scope.shortlist)
+    is_cut = weighed < len(reached) or weighed == scope.shortlist
+    del reached[weighed:]
     rows = reads.read("fit", reached=reached, **fit_parameters(reads, question, reached))
     relations = [
         [
@@ -60,8 +74,7 @@ def walk(reads: ViewReads, question: Question, shortlist: int = SHORTLIST) -> Wa
         ]
         for row in rows
     ]
-    is_cut = len(reached) == shortlist and reached[-1]["timely"]
-    return Walk(relations, reached[-1]["cover"] if is_cut else None)
+    return Walk(relations, weighed, reached[-1]["cover"] if is_cut and reached[-1]["timely"] else None)
 
 
 def reach_parameters(reads: ViewReads, question: Question, shortlist: int = SHORTLIST) -> Row | None:
@@ -75,7 +88,8 @@ def reach_parameters(reads: ViewReads, question: Question, shortlist: int = SHOR
     clauses = [f"({all_of(either(*footholds), any_of('terms', question.focus))})"] if question.focus else []
     if whole := [key for key, anchor in anchors.items() if not anchor["focus"]]:
         clauses.append(any_of("reach", whole))
-    theirs = [either(any_of("reach", speakers), any_of("said_by", speakers))] if speakers else []
+    names_more = speakers and not anchors.keys() <= set(speakers)
+    theirs = [either(any_of("reach", speakers), any_of("said_by", speakers))] if names_more else []
     return {
         "postings": reads.postings(either(*clauses), *theirs),
         "anchors": anchors,

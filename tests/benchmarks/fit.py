@@ -17,6 +17,7 @@ from kgstore.recall.fusion import measure, rank
 from kgstore.recall.pagerank import pagerank
 from kgstore.recall.question import Question as Understood
 from kgstore.recall.question import understand
+from kgstore.recall.walk import Scope
 from kgstore.recall.weights import Test, Weights
 from tests.benchmarks.locomo_data import ADVERSARIAL, MULTI_HOP, SINGLE_HOP, Question
 from tests.benchmarks.locomo_scores import recall
@@ -74,7 +75,7 @@ def measured(samples, stores, *, with_pagerank=False):
         }
         for question in [*sample.questions, *_off_topic(sample, samples)]:
             understood = understand(reads, question.text, None)
-            walked = asserted(reads, understood, history, 1.0).walked
+            walked = asserted(reads, understood, history, 1.0, Scope()).walked
             case = Case(
                 fold, question, understood, measure(reads, understood, history.embedder(), walked, 10), ids
             )

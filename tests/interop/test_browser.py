@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from kgstore import Conversation, Settings
 from kgstore.interop.kit import saved_queries, server_address, with_style
 from kgstore.interop.statements import literal
-from kgstore.recall.walk import walk
+from kgstore.recall.walk import Scope, walk
 from tests.interop.chats import SECRET, TEAM, said
 from tests.interop.neo4j_browser import drawn, drop, logged_in, open_favorites, run
 
@@ -50,7 +50,9 @@ def test_the_pasted_walk_keeps_to_the_view_and_the_day(full, query, cli):
 def test_the_pasted_walk_is_the_one_that_ask_takes(full, query):
     view, question = full.owner_view(), "Where did Ana camp in January 2024?"
     steps = [
-        step for relation in walk(*view._understood(question, None, None)).relations for step in relation
+        step
+        for relation in walk(*view._understood(question, None, None), Scope()).relations
+        for step in relation
     ]
     pasted = [(row["value"], row["fit"]) for row in query(view.cypher(question))]
     assert pasted == [(step.edge.value, pytest.approx(step.fit)) for step in steps]

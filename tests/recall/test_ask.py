@@ -237,6 +237,16 @@ def test_an_answer_says_no_more_than_the_turn_does(store, said, question, expect
     assert store.owner_view().ask(question).answer == expected
 
 
+@pytest.mark.parametrize("k", [1, 10, 30])
+def test_the_walk_fills_its_evidence_with_partial_matches_after_the_whole_ones(store, k):
+    said = [*(f"vase{number}" for number in range(40)), "red jug", "blue jug"]
+    turns = [Turn(speaker="Ana", text=f"I sold {each}.", assertions=[("Ana", "sell", each)]) for each in said]
+    store.ingest(Conversation(id="shop", turns=turns))
+    answer = store.owner_view().ask("Which jug has Ana sold?", method="walk", k=k)
+    assert (sorted(answer.answer.split(", ")), answer.note) == (["blue jug", "red jug"], None)
+    assert ["jug" in each.text for each in answer.evidence] == [True, True, *[False] * 28][:k]
+
+
 @pytest.mark.parametrize(("whose", "listed"), [("", 50), ("Ana's ", 25)], ids=["once", "from both ends"])
 def test_a_set_that_was_cut_short_says_so_and_k_gives_the_rest(store, whose, listed):
     things = [f"{whose}vase{number}" for number in range(60)]
