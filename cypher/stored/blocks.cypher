@@ -5,7 +5,7 @@ UNWIND $spans AS span
 WITH span.conversation AS conversation,
      coalesce(head(COLLECT {
        MATCH (block:Sketches) USING INDEX SEEK block:Sketches(kg_id)
-       WHERE span.conversation < block.kg_id < span.conversation + span.first
+       WHERE block.kg_id > span.conversation AND block.kg_id < span.conversation + span.first
        RETURN block.place ORDER BY block.kg_id DESC LIMIT 1
      }), '') AS start,
      coalesce(head(COLLECT {
@@ -21,7 +21,6 @@ RETURN conversation, start,
        } AS blocks,
        COLLECT {
          MATCH (turn:Turn) USING INDEX SEEK turn:Turn(conversation, place)
-         USING INDEX SEEK turn:Turn(conversation, place)
          WHERE turn.conversation = conversation AND start <= turn.place < stop
          RETURN [turn.place, turn.kg_id, turn.embedder, turn.sketch]
        } AS turns

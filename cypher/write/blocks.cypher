@@ -3,6 +3,6 @@
 // $gone: the keys of those that no turn belongs in any more
 FOREACH (row IN $rows | MERGE (block:Sketches {kg_id: row.kg_id}) SET block += row)
 WITH $gone AS gone
-MATCH (block:Sketches) USING INDEX SEEK block:Sketches(kg_id) USING INDEX SEEK block:Sketches(kg_id)
+MATCH (block:Sketches) USING INDEX SEEK block:Sketches(kg_id)
 WHERE block.kg_id IN gone
 DETACH DELETE block

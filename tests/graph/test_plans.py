@@ -1,10 +1,13 @@
 """What a query reads grows with its answer, not with the store, whatever the planner's statistics say."""
 
+from itertools import count
+
 import neo4j
 import pytest
 
 from kgstore import Conversation, Settings, Store, Turn
 from kgstore.graph.connection import query_text
+from kgstore.graph.keys import Keys
 from kgstore.local import LocalServer
 from tests.graph.tour import PLANNED, operators, scans, tour
 
@@ -20,8 +23,12 @@ def most_hits(summaries):
 
 
 @pytest.fixture(scope="module")
-def crowded(new_store, driver):
-    """The tour of a space in which much else has been said of Ana."""
+def crowded(toured, new_store, driver):
+    """The tour of a space in which much else has been said of Ana, between two of many conversations."""
+    for edge in ("000", "fff"):  # A seek that is open at one end runs into one of them.
+        space = next(name for name in map(str, count()) if Keys(name).space.startswith(edge))
+        hello = [Turn(speaker="Ana", text="Hi.", assertions=[("Ana", "greet", "Ben")])]
+        Store.open(space, driver=driver).ingest(*(Conversation(id=str(n), turns=hello) for n in range(CROWD)))
     store = new_store()
     turns = [
         Turn(
