@@ -7,6 +7,7 @@ precision, counted from the day on which they spoke, and in the direction of the
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
+from functools import cache
 
 import regex
 from dateutil.relativedelta import relativedelta
@@ -253,15 +254,21 @@ _RULES: list[tuple[str, Callable[[_Expression], Period]]] = [
     (rf"tomorrow(?: {_DAYTIME})?", _day_at(1)),
     (r"the day after tomorrow", _day_at(2)),
 ]
-_PATTERNS = [
-    (regex.compile(r"\b(?:{})\b".format(rule.replace(" ", r"\s{1,3}")), regex.IGNORECASE), resolve)
-    for rule, resolve in _RULES
-]
+_OF_TIME = regex.compile(
+    rf"[0-9]|{_UNIT}|{_DAYTIME}|tomorrow|\b(?:{_MONTH}|{_WEEKDAY}|{_SEASON})\b", regex.IGNORECASE
+)
+"""Every rule needs one of these. Most questions have none, and a command is then spared compiling them."""
+
+
+@cache
+def _pattern(rule: str) -> regex.Pattern[str]:
+    return regex.compile(r"\b(?:{})\b".format(rule.replace(" ", r"\s{1,3}")), regex.IGNORECASE)
 
 
 def _matches(text: str) -> Iterator[tuple[regex.Match[str], Callable[[_Expression], Period]]]:
     """The matches of every rule. Of two that overlap, the earlier wins, then the longer."""
-    found = [(match, resolve) for pattern, resolve in _PATTERNS for match in pattern.finditer(text)]
+    rules = _RULES if _OF_TIME.search(text) else []
+    found = [(match, resolve) for rule, resolve in rules for match in _pattern(rule).finditer(text)]
     end = 0
     for match, resolve in sorted(found, key=lambda pair: (pair[0].start(), -pair[0].end())):
         if match.start() >= end:
