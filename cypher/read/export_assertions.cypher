@@ -9,10 +9,12 @@ RETURN conversation, COLLECT {
   WITH assertion, COLLECT {
     UNWIND assertion.docs AS doc
     MATCH (turn:Turn {kg_id: doc}) USING INDEX SEEK turn:Turn(kg_id)
-    RETURN turn {.id, .place} ORDER BY turn.place
+    WITH turn ORDER BY turn.place
+    RETURN turn {.id, .place}
   } AS turns
+  ORDER BY turns[0].place, assertion.kg_id
   RETURN assertion {
     key: assertion.kg_id, .conversation, .relation, turns: [turn IN turns | turn.id],
     .docs, .subjects, .values, .speakers, .speaker_ids, .said_at, .tenses, .periods, .ended
-  } ORDER BY turns[0].place, assertion.kg_id
+  }
 } AS items

@@ -6,8 +6,9 @@ WITH conversation WHERE conversation IN $conversations
 RETURN conversation, COLLECT {
   MATCH (turn:Turn) USING INDEX SEEK turn:Turn(conversation, place)
   WHERE turn.conversation = conversation AND turn.place IS NOT NULL
+  WITH turn ORDER BY turn.conversation, turn.place
   RETURN turn {
     .id, .speaker, .speaker_id, .role, .text, .thread, .assertions,
     at: toString(turn.at), edited_at: toString(turn.edited_at)
-  } ORDER BY turn.conversation, turn.place
+  }
 } AS items

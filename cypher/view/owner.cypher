@@ -8,5 +8,6 @@ RETURN conversations, revisions,
        COLLECT {
          MATCH (alias:Alias) USING INDEX SEEK alias:Alias(kg_id)
          WHERE alias.kg_id STARTS WITH $space
-         RETURN alias {.names, .apart} ORDER BY alias.kg_id
+         WITH alias ORDER BY alias.kg_id
+         RETURN alias {.names, .apart}
        } AS aliases

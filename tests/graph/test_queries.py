@@ -14,6 +14,12 @@ def leaves(value):
     return {value} if value else set()
 
 
+@pytest.mark.parametrize("name", QUERIES)
+def test_nothing_is_sorted_by_a_variable_that_its_projection_hides(name):
+    """After `RETURN turn {.id}`, `turn` is that map, so `ORDER BY turn.place` sorts by null."""
+    assert not re.search(r"(\w+) \{[^{}]*\}(?: AS \1)?\s*ORDER BY [^\n]*\b\1\.", query_text(name))
+
+
 def test_every_query_runs(toured):
     assert sorted([*toured, "read/draw"]) == QUERIES
 

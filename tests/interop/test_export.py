@@ -6,7 +6,7 @@ import stat
 import networkx
 import pytest
 
-from kgstore import Conversation
+from kgstore import Conversation, Turn
 from kgstore.errors import InputError
 from kgstore.interop import contents
 from kgstore.interop.files import new_file
@@ -37,6 +37,16 @@ def test_a_readers_exports_equal_those_of_a_store_with_nothing_else(full, store)
     matrix, names = ours.to_scipy()
     assert names == ["Ana", "beach", "Ben", "Billing", "mountains"]
     assert matrix.toarray().tolist() == [[0, 1, 0, 0, 1], [0] * 5, [0, 0, 0, 1, 0], [0] * 5, [0] * 5]
+
+
+def test_the_order_of_an_export_does_not_tell_in_which_its_assertions_were_stored(store, other_store):
+    triples = [("Ana", "sell", f"vase {number}") for number in range(8)]
+    for each, first in ((store, triples[:4]), (other_store, triples[4:])):
+        for given in (first, triples):
+            turn = Turn(id="1", speaker="Ana", text="Sold.", assertions=given)
+            each.ingest(Conversation(id="shop", turns=[turn]))
+    names = store.owner_view().to_scipy().names
+    assert (len(names), names) == (9, other_store.owner_view().to_scipy().names)
 
 
 def test_graphml_opens_in_networkx_with_equal_counts(full, tmp_path):
