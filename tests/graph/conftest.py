@@ -5,4 +5,4 @@ from tests.graph.tour import tour
 
 @pytest.fixture(scope="package")
 def toured(new_store, driver):
-    return tour(new_store(), new_store(), driver, profile=True)
+    return tour(new_store(), new_store(), driver)

@@ -43,7 +43,7 @@ def crowded(toured, new_store, driver):
         for turn in range(CROWD)
     ]
     store.ingest(Conversation(id="circus", turns=turns))
-    return tour(store, new_store(), driver, profile=True)
+    return tour(store, new_store(), driver)
 
 
 @pytest.mark.parametrize("name", PLANNED)

@@ -65,11 +65,9 @@ def _tour(store, doomed, driver):
     doomed.forget(everything=True)
 
 
-def tour(store, doomed, driver, *, profile=False):
-    """The summaries of each query's runs, with their parameters. `doomed` is forgotten whole."""
-    texts = {
-        name: "PROFILE " * (profile and name in PLANNED) + connection.query_text(name) for name in QUERIES
-    }
+def tour(store, doomed, driver):
+    """The summaries of each query's runs, with parameters and profiles. `doomed` is forgotten whole."""
+    texts = {name: "PROFILE " * (name in PLANNED) + connection.query_text(name) for name in QUERIES}
     names = {text: name for name, text in texts.items()}
     summaries, rows_of = {}, connection._rows
 
