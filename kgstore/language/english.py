@@ -18,5 +18,5 @@ def englishness(text: str) -> int:
         word.lower() for at, word in enumerate(spelled) if at == 0 or word == "I" or not word.istitle()
     ]
     english = sum(word in _ENGLISH or word.partition("'")[0] in ("i", "we", "it") for word in telling)
-    foreign = sum(word in _FOREIGN or not _LATIN.match(word) for word in telling)
+    foreign = sum(word in _FOREIGN or not (word.isascii() or _LATIN.match(word)) for word in telling)
     return english - foreign

@@ -4,8 +4,8 @@ import regex
 
 _BOUNDARY = regex.compile(
     r"""
-      (?<=[.!?…]"?) (?<!\b(?:Mr|Mrs|Ms|Dr|Prof|St|Mt|vs|e\.g|i\.e|[A-Z])\.)
-      \s++ (?!(?<="\s)[a-z])  # She said "Go!" and left.
+      \s (?<=[.!?…]"?\s) (?<!\b(?:Mr|Mrs|Ms|Dr|Prof|St|Mt|vs|e\.g|i\.e|[A-Z])\.\s)
+      \s*+ (?!(?<="\s)[a-z])  # She said "Go!" and left.
     | (?<=[。！？]) (?![。！？」』）])
     | \n+
     """,

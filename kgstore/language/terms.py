@@ -73,7 +73,7 @@ def _words(text: str) -> list[str]:
         if run:
             found.extend(_pairs(run))
         else:
-            found.append(_without_clitics(word) if "'" in word else word)
+            found.append(_without_clitics(word))
     return found
 
 
@@ -82,7 +82,7 @@ def _pairs(run: str) -> list[str]:
 
 
 def _without_clitics(word: str) -> str:
-    clitics = _CLITICS.match(word)
+    clitics = "'" in word and _CLITICS.match(word)
     return word[: clitics.start()] if clitics else word
 
 

@@ -3,11 +3,14 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from kgstore.language.extraction.lexicon import NAMES, ROLES, VERBS, WORDS
+from kgstore.language.extraction.lexicon import INTANGIBLE, NAMES, ROLES, VERBS, WORDS
 from kgstore.language.extraction.syntax import Word
 
 _SINGULAR = frozenset({"he", "she"})
 _NO_THINGS = WORDS["times"] | WORDS["people"] | WORDS["occupations"] | ROLES
+_KIN = ROLES | WORDS["groups"]
+_PEOPLE = ROLES | WORDS["people"] | WORDS["occupations"]
+_IDLE_MODIFIERS = WORDS["praise"] | WORDS["pointers"]
 
 
 @dataclass(frozen=True)
@@ -28,12 +31,10 @@ def things_in(words: Sequence[Word], speaker: str) -> Iterator[Candidate]:
     for word in central or nouns:
         kind = "things" if word.tag == "NNS" else "it"
         parts = [part for part in word.all("compound", "amod", "nummod") if part.start < word.start]
-        parts = [part for part in parts if part.lower not in WORDS["praise"] | WORDS["pointers"]]
+        parts = [part for part in parts if part.lower not in _IDLE_MODIFIERS]
         owner = [f"{speaker}'s"] if word.has("my") else []
         name = " ".join([*owner, *(full_name(part) for part in parts), word.text])
-        is_plain = word.lemma not in WORDS["vague"] | WORDS["abstractions"] and not word.has(
-            "no", "any", "your"
-        )
+        is_plain = word.lemma not in INTANGIBLE and not word.has("no", "any", "your")
         is_listed = word.dep == "conj" or word.first("conj") is not None
         is_whole = (word in central or word.is_name) and not (
             is_listed or word.first("relcl", "acl") or word.has("of")
@@ -122,9 +123,9 @@ def _unnamed(word: Word, owner: str | None) -> Iterator[Candidate]:
     is_plural = word.tag == "NNS" or word.lemma in WORDS["groups"]
     if word.lemma in ROLES and (name_of(word) or word.dep in ("attr", "appos")):
         return  # The name, or the subject, stands for it.
-    is_own = owner is not None and word.lemma in ROLES | WORDS["groups"]
+    is_own = owner is not None and word.lemma in _KIN
     name = " ".join([f"{owner}'s", *(part.text for part in word.all("amod", "compound")), word.text])
     if is_plural:
         yield Candidate(name if is_own else None, frozenset({"they"}))
-    elif word.lemma in ROLES | WORDS["people"] | WORDS["occupations"] and word.dep != "attr":
+    elif word.lemma in _PEOPLE and word.dep != "attr":
         yield Candidate(name if is_own else None, _pronouns_of(word))

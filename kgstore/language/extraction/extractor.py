@@ -1,6 +1,6 @@
 """The way in: turns with their context, to assertions and mentions."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache, partial
 from itertools import islice
 from pathlib import Path
@@ -28,6 +28,10 @@ _LOOKING_BACK = 2_000
 """Characters of an earlier turn in which a role-play, or what a pronoun means, is looked for."""
 _SHORT_TURN = 3
 """Sentences. In a longer turn, the "it" of a reply could be anything."""
+_is_playing = lru_cache(2 * CONTEXT)(opens_role_play)  # Each turn is context for several in a row.
+
+_Trees = Mapping[str, Sentence]
+"""By their text. Turns share them, so no rule changes one once it is repaired."""
 
 
 class _Prose(NamedTuple):
@@ -49,52 +53,57 @@ class Extractor:
         """Of each turn, given with the turns before it, oldest first."""
         turns = [(turn, context[-CONTEXT:]) for turn, context in turns]
         prose = [_worth_parsing(turn, context) for turn, context in turns]
-        parsed = iter(self._parse([text for each in prose for text in each.sentences]))
+        trees = self._parse([text for each in prose for text in each.sentences], {})
         return [
-            self._extracted(turn, context, its, list(islice(parsed, len(its.sentences))))
+            self._extracted(turn, context, its, trees)
             for (turn, context), its in zip(turns, prose, strict=True)
         ]
 
-    def _extracted(
-        self, turn: Turn, context: Sequence[Turn], prose: _Prose, parsed: Sequence[Sentence]
-    ) -> Extracted:
-        named = mentions(turn, context, parsed, self._parser.dictionary)
+    def _extracted(self, turn: Turn, context: Sequence[Turn], prose: _Prose, trees: _Trees) -> Extracted:
+        named = mentions(turn, context, [trees[text] for text in prose.sentences], self._parser.dictionary)
         if turn.assertions is not None:
             given = [Assertion(subject=s, relation=r, value=v) for s, r, v in turn.assertions]
             return Extracted(given, with_ends(named, turn, given))
-        found = islice(self._assertions(turn, context, prose, parsed), MAX_ASSERTIONS)
+        found = islice(self._assertions(turn, context, prose, trees), MAX_ASSERTIONS)
         return Extracted(list(dict.fromkeys(found)), named)
 
     def _assertions(
-        self, turn: Turn, context: Sequence[Turn], prose: _Prose, parsed: Sequence[Sentence]
+        self, turn: Turn, context: Sequence[Turn], prose: _Prose, trees: _Trees
     ) -> Iterator[Assertion]:
         if not prose.stating or any(_opens_role_play(earlier) for earlier in context):
             return
         speakers, addressee = _speakers(turn, context), _addressee(turn, context, prose.vocatives)
         recent = reversed(context[-_ANTECEDENT_TURNS:])
-        before = [lru_cache(partial(self._candidates, earlier, speakers)) for earlier in recent]
+        before = [lru_cache(partial(self._candidates, earlier, speakers, trees)) for earlier in recent]
         people: list[list[Candidate]] = []
         things: list[Candidate] | None = None
-        for sentence in parsed:
+        last = max(at for at, text in enumerate(prose.sentences) if text in prose.stating)
+        for at, sentence in enumerate(trees[text] for text in prose.sentences):
             known = [each for group in people[-_ANTECEDENT_SENTENCES:] for each in group]
             referents = Referents(turn.speaker, addressee, sentence, known, things, before)
             if sentence.text in prose.stating:
                 yield from assertions(referents, turn.at.date() if turn.at else None)
+            if at == last:
+                return
             people.append(list(people_in(sentence.words, turn.speaker, addressee)))
             things = list(things_in(sentence.words, turn.speaker)) or things
 
-    def _candidates(self, turn: Turn, speakers: set[str]) -> list[Candidate]:
+    def _candidates(self, turn: Turn, speakers: set[str], trees: _Trees) -> list[Candidate]:
         if len(turn.text) > _LOOKING_BACK:
             return [Candidate(None, frozenset({"he", "she", "they", "it"}))]
-        parsed = self._parse(_prose(turn, speakers).sentences)
+        texts = _prose(turn, speakers).sentences
+        trees = self._parse(texts, trees)
+        parsed = [trees[text] for text in texts]
         others = speakers - {turn.speaker}
         addressee = others.pop() if len(others) == 1 else None
         people = [one for sentence in parsed for one in people_in(sentence.words, turn.speaker, addressee)]
         things = [one for sentence in parsed for one in things_in(sentence.words, turn.speaker)]
         return people + things * (len(parsed) <= _SHORT_TURN and "```" not in turn.text)
 
-    def _parse(self, texts: Sequence[str]) -> list[Sentence]:
-        return [repair(sentence) for sentence in self._parser.parse(texts)]
+    def _parse(self, texts: Sequence[str], known: _Trees) -> _Trees:
+        new = [text for text in dict.fromkeys(texts) if text not in known]
+        found = {sentence.text: repair(sentence) for sentence in self._parser.parse(new)}
+        return {text: found.get(text) or known[text] for text in texts}
 
 
 def _speakers(turn: Turn, context: Sequence[Turn]) -> set[str]:
@@ -102,7 +111,7 @@ def _speakers(turn: Turn, context: Sequence[Turn]) -> set[str]:
 
 
 def _opens_role_play(turn: Turn) -> bool:
-    return turn.role == "person" and opens_role_play(turn.text[:_LOOKING_BACK])
+    return turn.role == "person" and _is_playing(turn.text[:_LOOKING_BACK])
 
 
 def _worth_parsing(turn: Turn, context: Sequence[Turn]) -> _Prose:

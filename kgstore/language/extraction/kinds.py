@@ -11,6 +11,7 @@ from kgstore.wordlists import word_set
 TITLES = word_set("language/titles")
 _FIRST_NAMES = word_set("language/short_forms")
 _WORD = regex.compile(r"\p{L}++")
+_BEFORE_PEOPLE = ROLES | NAMES["before_people"]
 _REACH = 24
 
 
@@ -26,11 +27,7 @@ def kind_of(line: str, start: int, end: int, people: Set[str]) -> MentionKind:
         return "organisation"
     if name in NAMES["places"] or (len(own) > 1 and not NAMES["place_ends"].isdisjoint({own[0], own[-1]})):
         return "place"
-    if (
-        own[0] in _FIRST_NAMES
-        or (len(own) > 1 and own[0] in TITLES)
-        or cues & (ROLES | NAMES["before_people"])
-    ):
+    if own[0] in _FIRST_NAMES or (len(own) > 1 and own[0] in TITLES) or cues & _BEFORE_PEOPLE:
         return "person"
     if cues & NAMES["before_organisations"]:
         return "organisation"

@@ -13,6 +13,7 @@ NAMES = sections("language/mention_words")
 
 ROLES = WORDS["female_roles"] | WORDS["male_roles"] | WORDS["other_roles"] | WORDS["pets"]
 OPINIONS = WORDS["praise"] | WORDS["opinions"]
+INTANGIBLE = WORDS["vague"] | WORDS["abstractions"]
 
 SECOND_PERSON = frozenset({"you", "your"})
 THIRD_PERSON = {

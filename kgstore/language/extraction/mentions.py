@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import islice
 from typing import get_args
 
 import regex
 
-from kgstore.language.extraction import Mention, shapes
+from kgstore.language.extraction import CONTEXT, Mention, shapes
 from kgstore.language.extraction.dictionary import Dictionary
 from kgstore.language.extraction.markup import MAX_CHARACTERS, blocks
 from kgstore.language.extraction.nouns import HEADING, Hints, NounFinder
@@ -22,7 +23,8 @@ _TOPICS, _CHARACTERS_A_TOPIC = 40, 200
 """A long turn keeps only so many of its topics, those that it repeats most, and one more for each so much."""
 _LOOKING_BACK = 2_000
 """Characters of each earlier turn in which names are looked for."""
-_AS_A_NAME = regex.compile(r"(?<=[\p{Ll},] )\p{Lu}\p{Ll}{2,}+\b|(?<=`)\p{L}{3,}+(?=`)")
+_AS_A_NAME = regex.compile(r"\p{Lu}(?<=[\p{Ll},] .)\p{Ll}{2,}+\b|`\K\p{L}{3,}+(?=`)")
+_LINE = regex.compile(r".+")
 _KINDS = get_args(MentionKind)
 
 
@@ -31,8 +33,7 @@ def mentions(
 ) -> list[Mention]:
     """`parsed` are those of its sentences that have been. The rest is judged by the dictionary."""
     text = turn.text[:MAX_CHARACTERS]
-    written = [text, *(earlier.text[:_LOOKING_BACK] for earlier in context)]
-    names = {name.lower() for each in written for name in _AS_A_NAME.findall(HEADING.sub("", each))}
+    names = _names(text).union(*(_earlier_names(earlier.text[:_LOOKING_BACK]) for earlier in context))
     speakers = {each.speaker.lower() for each in (turn, *context) if each.role == "person"}
     people = speakers | {speaker.partition(" ")[0] for speaker in speakers}
     uses = _uses(text, NounFinder(dictionary, Hints.of(parsed, names, people)))
@@ -53,6 +54,15 @@ def with_ends(found: list[Mention], turn: Turn, assertions: Iterable[Assertion])
     return list(islice(named.values(), MAX_MENTIONS))
 
 
+def _names(text: str) -> frozenset[str]:
+    """The words that `text` writes as a name, in lower case."""
+    return frozenset(name.lower() for name in _AS_A_NAME.findall(HEADING.sub("", text)))
+
+
+# Each turn is context for several in a row.
+_earlier_names = lru_cache(2 * CONTEXT)(_names)
+
+
 def _uses(text: str, finder: NounFinder) -> Iterator[Use]:
     for start, block, is_code in blocks(text):
         marked, rest = shapes.marked(block, start)
@@ -61,7 +71,7 @@ def _uses(text: str, finder: NounFinder) -> Iterator[Use]:
             yield from shapes.imported(block, start)
             continue
         yield from marked
-        for line in regex.finditer(r".+", rest):
+        for line in _LINE.finditer(rest):
             yield from finder.uses(line[0], start + line.start())
 
 

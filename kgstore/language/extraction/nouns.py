@@ -20,14 +20,14 @@ _LETTER = r"[[\p{L}\p{M}\p{N}]--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\
 _TOKEN = regex.compile(
     rf"""(?P<at>(?<!\w)@)?
     (?P<word>
-        (?:\p{{Lu}}\.){{2,}}+                                          # U.S.
+        [a-z]++(?=[\ ,])                                             # Most words, quickly.
+      | (?:\p{{Lu}}\.){{2,}}+                                          # U.S.
       | \p{{Lu}}\.(?=\ \p{{Lu}}\p{{Ll}})(?<=\p{{Ll}}\ ..|\.\ ..)         # John F. Kennedy
       | (?:Mrs?|Ms|Dr|Prof|St|Mt)\. | \.NET\b | &
       | (?:(?<!\w)\#(?=\p{{L}}))? {_LETTER}++ (?:(?:[-./]|_++|::|->|['’](?![sS]\b)){_LETTER}++)*+ (?:\+\+|\#)?
     ) (?P<owns>['’][sS]\b)?""",
     regex.VERBOSE | regex.VERSION1,
 )
-_CODE = regex.compile(r"[_/]|::|->|^\p{Ll}.*\.\p{L}{2}|^\p{Ll}{2,}+\p{Lu}\p{Ll}")
 _RELEASE = regex.compile(r"[0-9]{1,2}(?:\.[0-9]{1,2})?")
 _BREAK = regex.compile(r"[.!?:…\"“(\[*•>—–|]|^[-\s#]*$|\s-\s")
 HEADING = regex.compile(r"(?m)^ *+\#++\ .*|\*\*[^*\n]{1,200}+\*\*")
@@ -74,6 +74,7 @@ class _Token(NamedTuple):
     sort: Sort
     is_handle: bool
     """It follows an "@"."""
+    is_code: bool
 
     @property
     def is_common(self) -> bool:
@@ -84,12 +85,12 @@ class NounFinder:
     """Reads one turn."""
 
     def __init__(self, dictionary: Dictionary, hints: Hints) -> None:
-        self._classes, self._hints = dictionary.classes, hints
+        self._classes, self._spelling, self._hints = dictionary.classes, dictionary.spelling, hints
 
     def uses(self, line: str, offset: int) -> Iterator[Use]:
         tokens = list(self._tokens(line))
         for token in tokens:
-            if token.sort == "other" and self._is_code(token.text):
+            if token.sort == "other" and token.is_code:
                 yield from code_name(token.text, offset + token.start)
         for run in self._runs(line, tokens):
             yield from self._in_run(line, run, offset)
@@ -99,27 +100,26 @@ class NounFinder:
         is_english = englishness(line[:500]) >= 0
         headings = {at for match in HEADING.finditer(line) for at in range(*match.span())}
         for match in _TOKEN.finditer(line):
-            text, gap = match["word"], line[end : match.start()]
+            at, text, owns = match.groups()
+            start, spelling = match.start(), self._spelling(text)
+            gap = line[end:start]
             opens = not end or (gap != " " and bool(_BREAK.search(gap)))
-            is_handle = bool(match["at"]) and (
-                text.lower() in self._hints.people or not self._is_small(text.lower())
-            )
-            is_blind = opens or match.start() in headings
+            is_handle = bool(at) and (spelling.lower in self._hints.people or not spelling.is_small)
+            is_blind = opens or start in headings
             sort = "name" if is_handle else self._sort(text, "" if opens else before, is_blind, is_english)
-            yield _Token(text, *match.span("word"), sort, is_handle)
+            yield _Token(text, *match.span("word"), sort, is_handle, spelling.is_code)
             is_headed = sort == "noun" and before in NAMES["before_nouns"]
-            before = "the" if match["owns"] else _NOUN if is_headed else text.lower().replace("’", "'")
+            before = "the" if owns else _NOUN if is_headed else spelling.plain
             end = match.end()
 
     def _sort(self, text: str, before: str, opens: bool, is_english: bool) -> Sort:
         """`opens`: it would have a capital whatever it was."""
-        lower = text.lower()
-        if text[0].isdigit() or self._is_code(text):
+        lower, _, is_small, is_code, is_known = self._spelling(text)
+        if is_code or text[0].isdigit():
             return "other"
-        if self._is_small(lower):
+        if is_small:
             is_name = text in ("US", "IT", "WHO") or (text.istitle() and lower in self._hints.people)
             return "name" if is_name and not opens else "other"
-        is_known = all(map(self._classes, lower.split("-")))
         if text != lower:
             is_shaped = text[1:] != lower[1:] and not (text.isupper() and is_known and len(text) > 4)
             if is_shaped or not (opens or text.isupper()) or lower in self._hints.people:
@@ -149,26 +149,14 @@ class NounFinder:
         """Whether it looks like a verb, an adjective or an adverb."""
         return word.endswith(("ed", "ing", "ly", "able", "ish")) and word not in self._hints.nouns
 
-    def _is_small(self, word: str) -> bool:
-        plain = word.replace("’", "'")
-        parts = regex.split(r"[-./]", plain.partition("'")[0]) if not word.isalpha() else [word]
-        if len(parts) > 1 and word.endswith("."):  # Initials.
-            return word in ("e.g.", "i.e.")
-        is_small = ("small" in self._classes(part) or (len(part) == 1 < len(parts)) for part in parts)
-        return "small" in self._classes(plain) or all(is_small)
-
-    def _is_code(self, text: str) -> bool:
-        if text[0].isdigit() or not _CODE.search(text) or self._is_small(text.lower()):
-            return False
-        return "adj" not in self._classes(text.lower().partition("/")[0])  # As "broken/incomplete" is not.
-
     def _runs(self, line: str, tokens: Sequence[_Token]) -> Iterator[list[_Token]]:
         run: list[_Token] = []
         for index, token in enumerate(tokens):
             if run and line[run[-1].end : token.start] == " " and self._goes_on(line, run, tokens, index):
                 run.append(token)
                 continue
-            yield from [run] if run else []
+            if run:
+                yield run
             run = [token] if token.sort != "other" else []
         yield from [run] if run else []
 
@@ -198,12 +186,15 @@ class NounFinder:
                 kind = kind_of(line, start, end, self._hints.people) if is_name else "topic"
                 yield Use(offset + start, line[start:end], kind, is_part)
         for token in run:
-            yield from parts_of(token.text, offset + token.start)
+            if not token.text.isalpha():
+                yield from parts_of(token.text, offset + token.start)
 
     def _pieces(self, run: list[_Token]) -> Iterable[tuple[list[_Token], bool]]:
         """The whole and the names in it, as Ledger in "the Ledger pod". Then its parts: pairs and words."""
         while len(run) > 1 and run[-1].is_common and _is_idle(run[-1].text, WORDS["vague"]):
             run = run[:-1]
+        if len(run) == 1:
+            return [(run, False)]
         stretches = (list(stretch) for _, stretch in groupby(run, lambda token: token.is_common))
         names = [stretch for stretch in stretches if any(token.sort == "name" for token in stretch)]
         pairs = [[one, other] for one, other in pairwise(run) if one.sort == other.sort != "other"]

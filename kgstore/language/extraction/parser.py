@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, cast
@@ -11,13 +12,14 @@ import regex
 
 from kgstore.language.dates import find_spans
 from kgstore.language.extraction.dictionary import Dictionary
+from kgstore.language.extraction.morphology import Morphology
 from kgstore.language.extraction.spacy_model import load_pipeline
 from kgstore.language.extraction.syntax import Sentence, Word
 from kgstore.language.terms import STOP_WORDS
 from kgstore.progress import Progress
 
 if TYPE_CHECKING:
-    from spacy.pipeline import Lemmatizer, Tok2Vec
+    from spacy.pipeline import AttributeRuler, Lemmatizer, Tok2Vec
     from spacy.tokens import Doc
 
 _NAME = regex.compile(
@@ -41,8 +43,11 @@ _NAME = regex.compile(
     )""",
     regex.VERBOSE,
 )
+_PIECE = regex.compile(r"[^ ]++(?:(?:(?<![A-Za-z,])|(?! [A-Za-z])) ++[^ ]++)*+")
+"""Mostly one word. Only up to a space between words are the tokens sure not to depend on what is beyond."""
+_MISSPELLED_END = regex.compile(r"(?<=([bdgmnpt]))\1e$|(?<=or|er|ck|sh|rd)e$")
 _BATCH = 64
-_MAX_LEMMAS = 20_000
+_REMEMBERED = 20_000
 _STAND_IN = "Acme"
 """The model was trained on news, and trips over names like "C++". It reads this in their place."""
 
@@ -63,31 +68,38 @@ class Parser:
         # the other rows are. Other back ends, such as Apple's, do not promise that.
         ops = cast("Tok2Vec", self._pipeline.get_pipe("tok2vec")).model.ops
         self._batch = _BATCH if ops.name == "numpy" else 1
-        self._lemmatizer = cast("Lemmatizer", self._pipeline.get_pipe("lemmatizer"))
-        self.dictionary = Dictionary(self._lemmatizer.lookups)
+        lemmatizer = cast("Lemmatizer", self._pipeline.get_pipe("lemmatizer"))
+        ruler = cast("AttributeRuler", self._pipeline.get_pipe("attribute_ruler"))
+        self._morphology = Morphology(ruler, lemmatizer)
+        self._split = lru_cache(_REMEMBERED)(self._tokenized)  # In a memory zone, spaCy's own cache is off.
+        self.dictionary = Dictionary(lemmatizer.lookups)
         self._verbs = self.dictionary.lemmas["verb"]
         self._adverbs = STOP_WORDS | self.dictionary.lemmas["adv"]
 
     def parse(self, sentences: Sequence[str]) -> list[Sentence]:
         """The tree of each sentence, which does not depend on the others."""
-        if len(self._lemmatizer.cache) > _MAX_LEMMAS:  # The memory zone does not reach it.
-            self._lemmatizer.cache.clear()
         with self._pipeline.memory_zone():
             tokenized = [self._tokens(sentence) for sentence in sentences]
             docs = self._pipeline.pipe(map(self._readable, tokenized), batch_size=self._batch)
             return [self._sentence(*parts) for parts in zip(sentences, tokenized, docs, strict=True)]
 
     def _tokens(self, sentence: str) -> list[_Token]:
-        tokens, start = [], 0
+        tokens: list[_Token] = []
+        start = 0
         for name in [*_NAME.finditer(sentence), None]:
-            between = self._pipeline.tokenizer(sentence[start : name.start() if name else None])
-            tokens += [_Token(one.text, start + one.idx, one.norm_) for one in between if not one.is_space]
+            for piece in _PIECE.finditer(sentence, start, name.start() if name else None):
+                tokens += [_Token(text, piece.start() + at, norm) for text, at, norm in self._split(piece[0])]
             if name:
                 text = name["title"] or (name["number"] and f"#{name['number']}") or name[0].removeprefix("@")
                 norm = (name["hyphenated"] or name["clock"]) and text.lower().removeprefix("ex-")
                 tokens.append(_Token(text, name.end() - len(text), norm))
                 start = name.end()
         return tokens
+
+    def _tokenized(self, text: str) -> list[_Token]:
+        return [
+            _Token(one.text, one.idx, one.norm_) for one in self._pipeline.tokenizer(text) if not one.is_space
+        ]
 
     def _readable(self, tokens: list[_Token]) -> Doc:
         """The tokens as the model reads best: one sentence, with a capital and a full stop."""
@@ -104,26 +116,25 @@ class Parser:
 
     def _sentence(self, text: str, tokens: list[_Token], doc: Doc) -> Sentence:
         dates = find_spans(text)
-        words = []
-        for token, read in zip(tokens, doc, strict=False):
-            lemma, pos, tag = read.lemma_, read.pos_, read.tag_
+        words, reads = [], list(doc)
+        for token, (lemma, pos, tag, dep) in zip(tokens, self._morphology.of(reads), strict=False):
             # The model takes an unfamiliar name, such as Raj or Tilly, for an adverb.
             is_misread = tag == "RB" and token.text.istitle() and token.norm not in self._adverbs
             if token.norm is None or is_misread:
                 lemma, pos, tag = token.text, "PROPN", "NNP"
-            word = Word(token.text, token.start, self._lemma(lemma, pos), pos, tag, read.dep_)
+            word = Word(token.text, token.start, self._lemma(lemma, pos), pos, tag, dep)
             word.classes = self.dictionary.classes(word.lower.rpartition("-")[2])
             word.is_known_verb = word.lemma in self._verbs
-            word.is_date = any(start <= word.start < end for start, end in dates)
+            word.is_date = bool(dates) and any(start <= word.start < end for start, end in dates)
             words.append(word)
-        for word, read in zip(words, doc, strict=False):
-            if read.head != read and read.head.i < len(words):
-                word.attach(words[read.head.i], word.dep)
+        for word, read in zip(words, reads, strict=False):
+            if (head := read.head.i) != read.i and head < len(words):
+                word.attach(words[head], word.dep)
         return Sentence(text, words)
 
     def _lemma(self, guess: str, pos: str) -> str:
         """For a verb that its dictionary lacks, the lemmatizer guesses "blogge"."""
         guess = "install" if guess.lower() == "instal" else guess.lower()
         if pos == "VERB" and guess not in self._verbs:
-            return regex.sub(r"(?<=([bdgmnpt]))\1e$|(?<=or|er|ck|sh|rd)e$", "", guess)
+            return _MISSPELLED_END.sub("", guess)
         return guess.removeprefix("ex-")

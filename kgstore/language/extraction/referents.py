@@ -5,7 +5,14 @@ from dataclasses import dataclass
 from itertools import chain
 
 from kgstore.language.extraction.antecedents import Candidate, people_in, things_in
-from kgstore.language.extraction.lexicon import OPINIONS, SECOND_PERSON, THIRD_PERSON, VERBS, WORDS
+from kgstore.language.extraction.lexicon import (
+    INTANGIBLE,
+    OPINIONS,
+    SECOND_PERSON,
+    THIRD_PERSON,
+    VERBS,
+    WORDS,
+)
 from kgstore.language.extraction.syntax import Sentence, Word
 
 
@@ -82,11 +89,7 @@ def _stands_for_a_thing(pronoun: Word) -> bool:
     quality = verb.first("acomp", "attr")
     if quality is None:
         return verb.has("about", "from", "by", "down", "out") and pronoun.lower != "this"
-    is_sort = (
-        quality.dep == "attr"
-        and quality.has("a", "an")
-        and quality.lemma not in WORDS["vague"] | WORDS["abstractions"]
-    )
+    is_sort = quality.dep == "attr" and quality.has("a", "an") and quality.lemma not in INTANGIBLE
     is_judged = any(word.lower in OPINIONS for word in quality.children)
     is_lasting = pronoun.lower == "it" and verb.tag != "VBD" and verb.dep == "ROOT"
     return is_lasting and (quality.lower in WORDS["states"] or (is_sort and not is_judged))

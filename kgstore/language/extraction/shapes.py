@@ -23,6 +23,8 @@ _SHAPE = regex.compile(
     """,
     regex.VERBOSE,
 )
+_SIGN_OF_SHAPE = regex.compile(r"[@`]|www\.|:[/a-z_+-]")
+"""Every `_SHAPE` has one, and they are far quicker to look for."""
 _CODE_WORD = regex.compile(r"(?<![\w-])(?:\#:?|--?|\.)?\p{L}[\w+]*+(?:(?:->|::|[-./:])[\w+]++)*+[?!%*]?")
 _PLAIN_WORDS = regex.compile(r"[\p{L}][\w-]*+(?: [\p{L}][\w-]*+){1,2}")
 _IMPORTED = regex.compile(
@@ -35,6 +37,8 @@ _ADDRESS = regex.compile(
     r"(?:https?://)?(?:[^/.]++\.)*?(?P<site>[^/.-]++)[^/.]*+\.[^/.]++(?:/(?P<path>[^?#]*+)|$)"
 )
 _NUMBERED = regex.compile(r"/(?:pull|issues|merge_requests)/([0-9]++)")
+_WITH_A_NUMBER = regex.compile(r"(?m)^.[^0-9\n]*+[0-9].*")
+"""A line that may have a ticket or a version. The digit that opens a list's item does not count."""
 _PART = regex.compile(r"\p{L}[\p{L}-]*+[0-9]?")
 
 
@@ -50,11 +54,12 @@ class Use(NamedTuple):
 
 def identifiers(text: str) -> Iterator[Use]:
     """However a ticket's number is introduced, its name is like "#659"."""
-    for start, (term, spelling) in identifiers_in(text):
-        if term.isdigit():
-            yield Use(start, f"#{term}", "ticket")
-        else:
-            yield Use(start, spelling, "version" if term[0].isdigit() else "ticket")
+    for line in _WITH_A_NUMBER.finditer(text):
+        for at, (term, spelling) in identifiers_in(line[0]):
+            if term.isdigit():
+                yield Use(line.start() + at, f"#{term}", "ticket")
+            else:
+                yield Use(line.start() + at, spelling, "version" if term[0].isdigit() else "ticket")
 
 
 def imported(code: str, start: int) -> Iterator[Use]:
@@ -75,7 +80,7 @@ def marked(text: str, start: int) -> tuple[list[Use], str]:
             uses.extend([Use(at, match[0], "link"), *(_in_link(match[0], at) if match["link"] else ())])
         return "|" * len(match[0])
 
-    return uses, _SHAPE.sub(take, text)
+    return uses, _SHAPE.sub(take, text) if _SIGN_OF_SHAPE.search(text) else text
 
 
 def code_name(name: str, start: int) -> Iterator[Use]:

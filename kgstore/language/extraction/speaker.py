@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from kgstore.language.extraction.edges import Edge, nominal, prepositional
 from kgstore.language.extraction.frames import Clause
-from kgstore.language.extraction.lexicon import OPINIONS, ROLES, VERBS, WORDS
+from kgstore.language.extraction.lexicon import INTANGIBLE, OPINIONS, ROLES, VERBS, WORDS
 from kgstore.language.extraction.phrases import phrase
 from kgstore.language.extraction.referents import Referents
 from kgstore.language.extraction.small_talk import mentions_listener
@@ -106,7 +106,7 @@ def _descriptions(shown: Word, referents: Referents) -> Iterator[Edge]:
     """What the speaker is talking of, though "it" has no name: "it's a map of Lisbon"."""
     if (
         shown.pos in ("NOUN", "PROPN")
-        and shown.lemma not in WORDS["vague"] | WORDS["abstractions"]
+        and shown.lemma not in INTANGIBLE
         and shown.has("a", "an")
         and not any(word.is_infinitive for word in shown.children)
         and not _is_compliment(shown)

@@ -27,10 +27,10 @@ class Word:
     """What the dictionary says that it can be."""
     head: Word | None = field(default=None, repr=False)
     children: list[Word] = field(default_factory=list, repr=False)
+    lower: str = field(init=False, repr=False)
 
-    @property
-    def lower(self) -> str:
-        return self.text.lower()
+    def __post_init__(self) -> None:
+        self.lower = self.text.lower()
 
     @property
     def end(self) -> int:
