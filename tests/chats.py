@@ -1,5 +1,6 @@
 """Conversations written in a line or two, and a space's whole graph for comparing."""
 
+import random
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 
@@ -76,3 +77,9 @@ def rambling(ending, sentences=60):
     subjects = ["The agenda", "The minutes", "The spreadsheet", "The calendar", "The newsletter"]
     filler = (f"{subjects[n % 5]} for week {n} went round the office as usual." for n in range(sentences))
     return " ".join([*filler, ending])
+
+
+def word(number):
+    """An invented word, the same for the same number."""
+    chance = random.Random(number)
+    return "".join(chance.choice("bdfgklmnprtvz") + chance.choice("aiou") for _ in range(4))

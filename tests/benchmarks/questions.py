@@ -1,21 +1,20 @@
 """Recall, answers and declining on every question set, through the public API on Neo4j.
 
 Each question is asked with weights that were fitted on the other four fifths of every set.
-Usage: python -m tests.benchmarks.questions DATA [--method walk]
+Usage: python -m tests.benchmarks.questions DATA [--method walk] [--among 100000]
 """
 
-import tempfile
 from contextlib import ExitStack
-from pathlib import Path
 from statistics import fmean
 from unittest import mock
 
 from kgstore import Store
 from kgstore.inference.models import Models
 from kgstore.recall.weights import fitted
-from tests.benchmarks import filler, fit
+from tests.benchmarks import among, fit
+from tests.benchmarks.derived import reusing
 from tests.benchmarks.remembered import remembered
-from tests.benchmarks.scores import Result, figures
+from tests.benchmarks.scores import Result, figures, in_words
 from tests.benchmarks.scratch import arguments, scratch_settings
 from tests.benchmarks.sets import FOLDS, SETS, load
 
@@ -37,7 +36,7 @@ def report(title, rows):
     print(title)
     for name in dict.fromkeys(name for name, _, _ in rows):
         found = figures([result for of, result, _ in rows if of == name])
-        print(f"  {name:10}", ", ".join(f"{measure} {value:.3f}" for measure, value in found.items()))
+        print(f"  {name:10}", in_words(found))
     given = [
         (
             answer.confidence,
@@ -52,15 +51,6 @@ def report(title, rows):
             print(f"  confidence {said:.2f} on {len(band)} answers: {right:.2f} right", flush=True)
 
 
-def crowded(settings, data, spaces, count):
-    """A store with all the conversations, and `count` other turns."""
-    store = Store.open(filler.space(count), settings=settings)
-    with tempfile.TemporaryDirectory() as folder:
-        filler.write(Path(folder), filler.turns(data, count))
-        store.ingest(folder, *(each for space in spaces for each in space.conversations))
-    return store
-
-
 def main():
     parser = arguments(__doc__)
     parser.add_argument("--method", choices=["fused", "walk", "pagerank"], action="append")
@@ -68,13 +58,20 @@ def main():
     parser.add_argument(
         "--write-weights", action="store_true", help="also fit on everything, into weights.json"
     )
-    parser.add_argument("--among", type=int, help="also ask LoCoMo in one space, with so many other turns")
+    parser.add_argument(
+        "--among", type=int, help="instead, search each set alone and among so many other turns"
+    )
+    parser.add_argument("--ask", action="store_true", help="with --among, ask as well as search")
     options = parser.parse_args()
+    if options.among:
+        among.compare(options)
+        return
     spaces = [space for name in options.only or SETS for space in load(options.data, name)]
     with scratch_settings(options.home) as settings, ExitStack() as stack:
         stores = [stack.enter_context(Store.open(space.name, settings=settings)) for space in spaces]
-        for space, store in zip(spaces, stores, strict=True):
-            store.ingest(*space.conversations)
+        with reusing(settings.home) as ingest:
+            for space, store in zip(spaces, stores, strict=True):
+                ingest(store, *space.conversations)
         models = remembered(Models(settings.cache).answering(settings), settings.home / "models.sqlite")
         stack.enter_context(mock.patch.object(Models, "answering", return_value=models))
         weights = [fitted()] * (FOLDS + 1)
@@ -89,11 +86,6 @@ def main():
             fit.write(weights[fit.ALL])
         for method in options.method or ["fused"]:
             report(method, list(run(spaces, stores, method, weights)))
-            if options.among:
-                locomo = [space for space in spaces if space.set == "locomo"]
-                with crowded(settings, options.data, locomo, options.among) as store:
-                    rows = list(run(locomo, [store] * len(locomo), method, weights))
-                report(f"{method}, among {options.among:,} other turns", rows)
 
 
 if __name__ == "__main__":

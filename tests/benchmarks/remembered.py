@@ -7,9 +7,9 @@ import sqlite3
 from kgstore.inference.answering import AnswerModels
 
 
-def remembered(models, path):
-    """Delete the file when a model, or the way it is run, changes."""
-    database = sqlite3.connect(path, timeout=60, isolation_level=None)
+def memo(path):
+    """A function that gives the result of each of some inputs, and computes only those not in the file."""
+    database = sqlite3.connect(path, timeout=60, isolation_level=None, check_same_thread=False)
     database.executescript(
         "PRAGMA journal_mode = wal; PRAGMA synchronous = off; CREATE TABLE IF NOT EXISTS c(k PRIMARY KEY, v)"
     )
@@ -24,6 +24,13 @@ def remembered(models, path):
             rows[index] = [pickle.dumps(value)]
             database.execute("INSERT OR REPLACE INTO c VALUES (?, ?)", [keys[index], *rows[index]])
         return [pickle.loads(value) for (value,) in rows]
+
+    return each
+
+
+def remembered(models, path):
+    """Delete the file when a model, or the way it is run, changes."""
+    each = memo(path)
 
     def one(name, model):
         return lambda *given: each(name, [given], lambda _: [model(*given)])[0]

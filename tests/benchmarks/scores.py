@@ -124,3 +124,7 @@ def figures(results):
         "unanswerable declined": [each.answer is None for each in results if not each.question.answerable],
     }
     return {name: fmean(each) for name, each in values.items() if each}
+
+
+def in_words(found):
+    return ", ".join(f"{measure} {value:.3f}" for measure, value in found.items())

@@ -6,7 +6,7 @@ from markdown_it import MarkdownIt
 from kgstore import Conversation, Settings, Store, Turn
 from kgstore.reports.markdown import overview_page
 from kgstore.reports.model import Digest, Finding, Overview
-from tests.benchmarks.filler import word
+from tests.chats import word
 from tests.reports.chats import nodes
 from tests.reports.work import channel, channels
 

@@ -2,7 +2,7 @@ from kgstore.language.terms import terms
 from kgstore.reports.outline import outline_of
 from kgstore.reports.strands import strands_in
 from kgstore.reports.things import mentions_in
-from tests.benchmarks.filler import word
+from tests.chats import word
 from tests.reports.chats import read
 
 

@@ -4,8 +4,8 @@ from kgstore import Conversation
 from kgstore.errors import InputError, NotFoundError
 from kgstore.reports.model import Build, Finding, ReportError, Summarizer, Summary
 from tests.algorithms.co_mentions import mentions
-from tests.benchmarks.filler import word
 from tests.benchmarks.reports_growth import grow
+from tests.chats import word
 from tests.reports.chats import TOPICS, nodes, read, team, turn, watched
 
 
