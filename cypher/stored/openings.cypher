@@ -2,5 +2,4 @@
 // $openings: the keys of those contents
 MATCH (conversation:Conversation) USING INDEX SEEK conversation:Conversation(kg_opening)
 WHERE conversation.kg_opening IN $openings
-RETURN conversation.id AS id
-ORDER BY conversation.turns DESC, id
+RETURN conversation.kg_opening AS opening, collect([conversation.id, conversation.turns]) AS conversations

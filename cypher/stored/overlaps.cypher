@@ -1,10 +1,6 @@
-// The conversations with no id of their own that hold some of these turns, most first.
+// The conversations with no id of their own that hold each of some turns.
 // $fingerprints: hashes of the turns' ids and times
-// $least: how many a conversation must hold
-UNWIND $fingerprints AS fingerprint
-MATCH (turn:Turn {fingerprint: fingerprint}) USING INDEX SEEK turn:Turn(fingerprint)
-WITH turn.conversation AS key, count(*) AS shared
-WHERE shared >= $least
+MATCH (turn:Turn) USING INDEX SEEK turn:Turn(fingerprint) WHERE turn.fingerprint IN $fingerprints
+WITH turn.conversation AS key, collect(turn.fingerprint) AS fingerprints
 MATCH (conversation:Conversation {kg_id: key}) USING INDEX SEEK conversation:Conversation(kg_id)
-RETURN conversation.id AS id
-ORDER BY shared DESC, id
+RETURN conversation.id AS id, fingerprints

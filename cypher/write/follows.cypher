@@ -1,11 +1,6 @@
-// Brings the FOLLOWS edges of some turns into line with their `follows`, and those of the turns after them:
-// a turn can be told what it follows before that one is stored.
+// Brings the FOLLOWS edges of some turns into line with their `follows`.
 // $keys: the turns' keys
-CALL () {
-  MATCH (turn:Turn) USING INDEX SEEK turn:Turn(kg_id) WHERE turn.kg_id IN $keys RETURN turn
-  UNION
-  MATCH (turn:Turn) USING INDEX SEEK turn:Turn(follows) WHERE turn.follows IN $keys RETURN turn
-}
+MATCH (turn:Turn) USING INDEX SEEK turn:Turn(kg_id) WHERE turn.kg_id IN $keys
 WITH turn, [(turn)-[edge:FOLLOWS]->() WHERE 'kg_id' IN keys(edge) | edge] AS edges
 WITH turn, edges WHERE edges = [] OR coalesce(endNode(edges[0]).kg_id <> turn.follows, true)
 FOREACH (edge IN edges | DELETE edge)

@@ -14,7 +14,7 @@ from kgstore.errors import DatabaseError
 from kgstore.graph.blocks import rewrite_blocks
 from kgstore.graph.connection import Connection, Row, Run
 from kgstore.graph.keys import Keys
-from kgstore.graph.names import name_turns
+from kgstore.graph.names import Names
 from kgstore.graph.rows import moment_from
 from kgstore.graph.sketches import signs_in, sketch_of
 
@@ -82,7 +82,11 @@ def _speakers_and_threads(run: Run, after: str) -> str | None:
     """Adds `SAID` and `FOLLOWS`. Mentions take the parser."""
     turns = run("migrate/turns", after=after, limit=BATCH)
     for space, rows in groupby(turns, itemgetter("space")):
-        name_turns(run, Keys(space), ((row["key"], row["speaker"], ()) for row in rows))
+        names = Names(Keys(space))
+        for row in rows:
+            names.of_turn(row["node"], row["speaker"], ())
+        names.write(run)
+        names.write_roles(run)
     run("write/follows", keys=[row["key"] for row in turns])
     return _last_key(turns)
 

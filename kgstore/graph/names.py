@@ -1,6 +1,7 @@
 """The nodes that conversations share, and the edges by which a turn has its speaker and its mentions."""
 
 from collections.abc import Iterable
+from operator import itemgetter
 from typing import Literal
 
 from kgstore.graph.connection import Row, Run
@@ -8,44 +9,41 @@ from kgstore.graph.keys import Keys
 from kgstore.language.extraction import Mention
 from kgstore.language.terms import fold
 
-NodeRole = Literal["subject", "value", "speaker"]
+NodeRole = Literal["Node", "Value", "Speaker"]
 
 
 class Names:
-    """Collects the `:Named` nodes that new edges need."""
+    """Collects the `:Named` nodes that a transaction needs, so that each is looked up once."""
 
     def __init__(self, keys: Keys) -> None:
         self._keys = keys
         self._rows: dict[str, Row] = {}
+        self._lacking: list[Row] = []
 
-    def key(self, name: str, role: NodeRole | None = None) -> str:
+    def key(self, name: str, role: NodeRole) -> str:
         """Notes that the name's node is needed, in this role."""
-        if (row := self._rows.get(folded := fold(name))) is None:
-            row = self._rows[folded] = {"key": self._keys.name(folded), "name": folded}
-        if role:
-            row[role] = True
-        return str(row["key"])
+        return str(self._row(name, role)["key"])
+
+    def of_turn(self, node: str, speaker: str, mentions: Iterable[Mention]) -> None:
+        """Notes the `SAID` and `MENTIONS` of a turn that has none. `node` is its element id."""
+        self._row(speaker, "Speaker")["said"].append(node)
+        for number, each in enumerate(mentions):
+            self._row(each.wording)["mentions"].append([node, number, each.wording, each.kind, each.times])
 
     def write(self, run: Run) -> None:
-        run("write/names", space=self._keys.space_name, rows=list(self._rows.values()))
+        """In order of key, since a new node is locked until the commit."""
+        if rows := sorted(self._rows.values(), key=itemgetter("key")):
+            self._lacking = run("write/names", space=self._keys.space_name, rows=rows)[0]["lacking"]
 
+    def write_roles(self, run: Run) -> None:
+        """After `write`, and as late as can be: it locks nodes that other writers may be joining edges to."""
+        if self._lacking:
+            run("write/roles", rows=self._lacking)
 
-def name_turns(run: Run, keys: Keys, turns: Iterable[tuple[str, str, Iterable[Mention]]]) -> None:
-    """Gives `SAID` and `MENTIONS` to turns that have none. Each comes as its key, speaker and mentions."""
-    names = Names(keys)
-    rows = [
-        {
-            "turn": turn,
-            "speaker": names.key(speaker, "speaker"),
-            "mentions": [
-                {
-                    "key": names.key(each.wording),
-                    "properties": {"kg_id": turn, "number": number, **each._asdict()},
-                }
-                for number, each in enumerate(mentions)
-            ],
-        }
-        for turn, speaker, mentions in turns
-    ]
-    names.write(run)
-    run("write/name_turns", rows=rows)
+    def _row(self, name: str, role: NodeRole | None = None) -> Row:
+        if (row := self._rows.get(folded := fold(name))) is None:
+            row = {"key": self._keys.name(folded), "name": folded, "roles": [], "said": [], "mentions": []}
+            self._rows[folded] = row
+        if role and role not in row["roles"]:
+            row["roles"].append(role)
+        return row

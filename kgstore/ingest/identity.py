@@ -102,6 +102,21 @@ def arrivals(
     return result
 
 
+def look_up(
+    space: Space, shortlist: Shortlist, chats: Sequence[Conversation], named: frozenset[str]
+) -> set[str]:
+    """Asks `space` at once what `arrivals` will ask for each chat. Returns the keys of the likely copies."""
+    ids = {
+        *space.copies(content_id(opening) for chat in chats for opening in _openings(chat)),
+        *space.overlapping((turn for chat in chats for turn in chat.turns), 1),
+        *(name for chat in chats for name in shortlist.for_(chat)),
+    }
+    keys = set(map(space.keys.conversation, ids))
+    free = (space.keys.conversation(next(_own_ids(chat.turns, named))) for chat in chats)
+    space.access(space.conversations([*keys, *free]))
+    return keys
+
+
 def retells(held: Sequence[Turn], arriving: Sequence[Turn]) -> bool:
     """Whether turns with neither id nor time are the stored ones again, rather than what was said next."""
     known = {turn.id for turn in held}
@@ -215,6 +230,9 @@ def _overlaps(held: Sequence[Turn], arriving: Sequence[Turn]) -> bool:
 
 def _free_id(space: Space, turns: Sequence[Turn], readers: frozenset[str]) -> str:
     """One that the content and the readers alone decide, unless an earlier ingest for them has taken it."""
+    return next(each for each in _own_ids(turns, readers) if space.conversation(each) is None)
+
+
+def _own_ids(turns: Sequence[Turn], readers: frozenset[str]) -> Iterator[str]:
     content = opening_digests(turns)[0]
-    ids = (content_id(content, *sorted(readers), *[0] * taken) for taken in count())
-    return next(each for each in ids if space.conversation(each) is None)
+    return (content_id(content, *sorted(readers), *[0] * taken) for taken in count())

@@ -1,16 +1,20 @@
 """Takes conversations into a space."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import groupby
+from operator import attrgetter
+from typing import NamedTuple
 
 from kgstore.graph.write.access import Access, AccessChange
 from kgstore.graph.write.records import NO_REVISION, Change, Step, StoredConversation
 from kgstore.ingest.collisions import collision
 from kgstore.ingest.derive import rules
 from kgstore.ingest.destination import Destination
-from kgstore.ingest.identity import Arrival, arrivals, retells
+from kgstore.ingest.identity import Arrival, arrivals, look_up, retells
+from kgstore.ingest.lookahead import Lookahead
 from kgstore.ingest.markers import Markers
 from kgstore.ingest.pipeline import Plan
 from kgstore.ingest.plan import NO_TIME, came_without_id, identified, merged, time_key
@@ -25,8 +29,10 @@ _TAIL = 50
 """Turns read from the end of a conversation, to see whether new ones simply follow them."""
 _AT_ONCE = 2_000
 """Conversations whose members change in one transaction."""
-_UNSETTLED = 10_000
-"""Turns held in memory in case another writer forces a second plan."""
+_AHEAD = 5_000
+"""Turns whose conversations are looked up together. Each conversation counts for a few more."""
+_SMALL = 200
+"""Turns, beyond which a stored conversation is worth queries of its own."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +50,15 @@ class _Entry:
     access: AccessChange
     forgotten: int = 0
     unchanged: int | None = None
+    marks: set[object] = field(default_factory=set)
+    """What another chat with no id could be joined to it by."""
+
+
+class _Given(NamedTuple):
+    export: int
+    conversation: Conversation
+    identified: Conversation
+    """With ids for its turns."""
 
 
 class _CollisionError(Exception):
@@ -63,22 +78,18 @@ class Intake:
         passed_over: Sequence[str] = (),
     ) -> None:
         self._skipped, self._failures, self._passed_over = skipped, failures, passed_over
-        self._destination, self._space, self._pipeline = (
-            destination,
-            destination.space,
-            destination.pipeline(advance),
-        )
+        self._destination, self._pipeline = destination, destination.pipeline(advance)
+        self._space = Lookahead(destination.space)
         self._options, self._advance = options, advance
         self._markers = Markers(self._space.keys, self._space.markers())
         self._accounts: set[tuple[str, str]] | None = None
         self._conversations: set[str] = set()
-        self._shortlist = Shortlist(self._space, self._conversations)
+        self._shortlist = Shortlist(destination.space, self._conversations)
         self._refused: set[str] = set()
         self._unchanged = 0
         # Planned and not known to be committed, by key; and what an id-less chat could join them by.
         self._unsettled: dict[str, _Entry] = {}
         self._unsettled_marks: set[object] = set()
-        self._unsettled_turns = 0
 
     def summary(self) -> IngestSummary:
         receipt = self._pipeline.receipt
@@ -96,15 +107,31 @@ class Intake:
     def take(self, exports: Iterable[Iterable[Conversation]]) -> None:
         """Stores the conversations of each export, and returns once they are committed."""
         with self._pipeline:
-            for export in exports:
+            for _, export in groupby(self._looked_up(exports), attrgetter("export")):
                 self._take_export(export)
             self._settle()
 
-    def _take_export(self, conversations: Iterable[Conversation]) -> None:
+    def _looked_up(self, exports: Iterable[Iterable[Conversation]]) -> Iterator[_Given]:
+        """The conversations, each once what is stored of it has been read."""
+        for window in _windows(exports):
+            self._release()
+            chats = [each.identified for each in window if each.identified.turns]
+            named = {self._space.keys.conversation(chat.id): chat for chat in chats if chat.id}
+            stored = self._space.conversations(named)
+            self._pipeline.expect(sum(len(chat.turns) for key, chat in named.items() if key not in stored))
+            whole = [key for key, each in stored.items() if not _is_longer(each, named[key])]
+            if nameless := [chat for chat in chats if chat.id is None]:
+                keys = look_up(self._space, self._shortlist, nameless, self._options.readers)
+                copies = self._space.conversations(keys)
+                whole += [key for key, each in copies.items() if each.speakers.total() <= _SMALL]
+            self._space.keep_turns(whole)
+            yield from window
+
+    def _take_export(self, conversations: Iterable[_Given]) -> None:
         # A folder may hold several exports, and the members in each are as new as its own newest message.
         newest: dict[tuple[Channel, ...], str] = {}
         listed: list[tuple[tuple[Channel, ...], str, AccessChange]] = []
-        for conversation in conversations:
+        for _, conversation, with_ids in conversations:
             export = conversation.channels
             if export not in newest:
                 listed += [
@@ -113,7 +140,7 @@ class Intake:
             times = (time_key(turn.at) for turn in conversation.turns if turn.at)
             newest[export] = max([newest.get(export, NO_TIME), *times])
             access = replace(self._listing(conversation), members_at=newest[export])
-            for arrival in self._take(conversation, replace(access, readers=self._options.readers)):
+            for arrival in self._take(conversation, with_ids, replace(access, readers=self._options.readers)):
                 if not export and access.members is not None:
                     key = self._space.keys.conversation(arrival.id)
                     listed.append((export, key, replace(access, only=arrival.access.only)))
@@ -124,39 +151,41 @@ class Intake:
                 keys = [key for key in dated if key not in self._refused]
                 for start in range(0, len(keys), _AT_ONCE):
                     self._space.change_access({key: dated[key] for key in keys[start : start + _AT_ONCE]})
+                self._space.outdate(keys)
 
     def _listing(self, listed: Channel | Conversation) -> AccessChange:
         members = None if listed.members is None else frozenset(listed.members)
         return AccessChange(private=listed.private, members=members, grant_members=self._options.members)
 
-    def _take(self, conversation: Conversation, access: AccessChange) -> list[Arrival]:
+    def _take(
+        self, conversation: Conversation, with_ids: Conversation, access: AccessChange
+    ) -> list[Arrival]:
         if not conversation.turns or not self._is_own_account(conversation):
             return []
-        turns = identified(conversation.turns)
-        if self._may_meet_unsettled(conversation.id, turns) or self._unsettled_turns > _UNSETTLED:
+        turns = with_ids.turns
+        marks = _marks(turns) if conversation.id is None else set()
+        if self._may_meet_unsettled(conversation.id, marks):
             self._settle()
         if conversation.id and any(turn.id is None and turn.at is None for turn in conversation.turns):
             held = [each.turn for each in self._space.turns(self._space.keys.conversation(conversation.id))]
-            given = conversation.model_copy(update={"turns": tuple(turns)})
-            if not (retells(held, turns) or matched(held, given).is_same_text):
-                turns = identified(conversation.turns, after=held)
+            if held and not (retells(held, turns) or matched(held, with_ids).is_same_text):
+                turns = tuple(identified(conversation.turns, after=held))
+                with_ids = conversation.model_copy(update={"turns": turns})
         if self._options.members and conversation.members is None:
             self._pipeline.receipt.withheld["no list of members"] += 1
-        entry = _Entry(conversation.model_copy(update={"turns": tuple(turns)}), access)
+        entry = _Entry(with_ids, access, marks=marks)
         bound = self._arrivals(entry)
         if any(self._space.keys.conversation(arrival.id) in self._unsettled for arrival in bound):
             self._settle()
             bound = self._arrivals(entry)
-        if conversation.id is None:
-            self._unsettled_marks |= _marks(turns)
         for arrival in bound:
             if plan := self._planned(entry, arrival):
                 self._pipeline.submit(*plan)
         return bound
 
-    def _may_meet_unsettled(self, conversation_id: str | None, turns: Sequence[Turn]) -> bool:
+    def _may_meet_unsettled(self, conversation_id: str | None, marks: set[object]) -> bool:
         if conversation_id is None:
-            return not self._unsettled_marks.isdisjoint(_marks(turns))
+            return not self._unsettled_marks.isdisjoint(marks)
         return self._space.keys.conversation(conversation_id) in self._unsettled
 
     def _arrivals(self, entry: _Entry) -> list[Arrival]:
@@ -199,7 +228,7 @@ class Intake:
         if stored and not (steps or has_access or lifts or title != stored.title):
             return None
         self._unsettled[key] = entry
-        self._unsettled_turns += len(conversation.turns)
+        self._unsettled_marks |= entry.marks
         self._pipeline.expect(deriving)
         change = Change(
             key,
@@ -266,7 +295,7 @@ class Intake:
             return planner.opening(merged((), turns)), "", True
         # A live turn must not cost a read of the whole conversation.
         if (
-            stored.speakers.total() > max(_TAIL, len(turns))
+            _is_longer(stored, chat)
             and not isinstance(chat, Reading)
             and not self._space.has_any(keys.turn(stored.id, turn.id or "") for turn in turns)
             and (tail := self._space.turns(stored.key, _TAIL))
@@ -279,16 +308,50 @@ class Intake:
         wanted = merged(match.held, match.arriving)
         return planner.steps(held, wanted), held[-1].placement.place if held else "", True
 
+    def _release(self) -> None:
+        """Lets go of what has been committed or read so far. It waits only after a conflict."""
+        if self._pipeline.receipt.conflicts:
+            self._settle()
+        self._unsettled = {key: self._unsettled[key] for key in self._pipeline.unfinished()}
+        self._unsettled_marks = set().union(*(entry.marks for entry in self._unsettled.values()))
+        self._space.outdate()
+
     def _settle(self) -> None:
         """Waits for all that is queued, planning again whatever another writer got to first."""
         while conflicts := self._pipeline.drain():
             self._markers = Markers(self._space.keys, self._space.markers())
             for entry in dict.fromkeys(self._unsettled[key] for key in sorted(conflicts)):
+                self._space.outdate()
                 for arrival in self._arrivals(entry):
-                    self._pipeline.insist(partial(self._planned, entry, arrival))
+                    self._pipeline.insist(partial(self._planned_afresh, entry, arrival))
+        if self._unsettled:
+            self._space.outdate(self._unsettled)
         self._unsettled.clear()
         self._unsettled_marks.clear()
-        self._unsettled_turns = 0
+
+    def _planned_afresh(self, entry: _Entry, arrival: Arrival) -> Plan | None:
+        self._space.outdate([self._space.keys.conversation(arrival.id)])
+        return self._planned(entry, arrival)
+
+
+def _windows(exports: Iterable[Iterable[Conversation]]) -> Iterator[list[_Given]]:
+    window: list[_Given] = []
+    size = 0
+    for number, export in enumerate(exports):
+        for each in export:
+            window.append(
+                _Given(number, each, each.model_copy(update={"turns": tuple(identified(each.turns))}))
+            )
+            if (size := size + len(each.turns) + 5) >= _AHEAD:
+                yield window
+                window, size = [], 0
+    if window:
+        yield window
+
+
+def _is_longer(stored: StoredConversation, chat: Conversation) -> bool:
+    """Whether reading all of it would cost more than the turns of `chat` do."""
+    return stored.speakers.total() > max(_TAIL, len(chat.turns))
 
 
 def _check_ids(conversation_id: str, held: Sequence[Turn], arriving: Sequence[Turn]) -> None:
@@ -297,7 +360,6 @@ def _check_ids(conversation_id: str, held: Sequence[Turn], arriving: Sequence[Tu
 
 
 def _marks(turns: Sequence[Turn]) -> set[object]:
-    """What another chat with no id could be joined to this one by."""
     return {opening_digests(turns[:SEVERAL])[0], *((turn.id, turn.at) for turn in turns if turn.at)}
 
 

@@ -11,6 +11,7 @@ import pickle
 import subprocess
 import sys
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 
 from kgstore.errors import KgstoreError, SetupError
@@ -56,6 +57,7 @@ class Worker:
 def serve(cache: str, model_name: str, digest: str) -> None:
     results, sys.stdout = sys.stdout.buffer, sys.stderr
     gc.set_threshold(100_000)  # By default it keeps searching the models for garbage.
+    import_module("spacy")  # While the parent does the same, and has no job for us yet.
     models, embedding_model = Models(Path(cache)), EmbeddingModel(model_name, digest)
     while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
         job = pickle.load(sys.stdin.buffer)

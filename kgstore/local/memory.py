@@ -13,7 +13,8 @@ class Memory(NamedTuple):
     def within(cls, machine_bytes: int) -> Self:
         """Under half of the machine, which leaves room for Java's own needs and for the models."""
         machine = machine_bytes // 2**20
-        return cls(heap=min(max(machine * 3 // 10, 192), 2_048), page_cache=min(max(machine // 8, 32), 1_024))
+        heap = min(max(machine * 3 // 10, 192), 2_048)
+        return cls(heap, page_cache=min(max(machine * 2 // 5 - heap, machine // 8, 32), 16_384))
 
     @property
     def first_heap(self) -> int:

@@ -12,12 +12,14 @@ import pytest
 from tests.chats import START
 
 SLOW = [pytest.mark.slow, pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")]
-TURNS = 1_500
+TURNS, BATCH = 1_500, 250
 HELD = """
 import os, signal
 from kgstore.cli import main
 from kgstore.graph.write import batch as writes
+from kgstore.ingest import pipeline
 
+pipeline.BATCH = {batch}
 apply, batches = writes.apply, []
 
 def held(*given):
@@ -52,7 +54,7 @@ def write(path, numbers):
 
 def start(store, *arguments, commits=None, **environment):
     """With `commits`, it makes so many and then waits in the middle of the next until its input ends."""
-    program = ["-m", "kgstore"] if commits is None else ["-c", HELD.format(commits=commits)]
+    program = ["-m", "kgstore"] if commits is None else ["-c", HELD.format(commits=commits, batch=BATCH)]
     return psutil.Popen(
         [sys.executable, *program, *map(str, arguments), "--space", store.space],
         stdin=subprocess.PIPE,

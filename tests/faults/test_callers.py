@@ -13,7 +13,8 @@ import psutil
 import pytest
 
 from kgstore.errors import IngestInterrupt, SetupError
-from kgstore.ingest import pipeline
+from kgstore.ingest import derivers
+from kgstore.ingest.derive import derive
 from kgstore.ingest.worker import Worker
 from tests.chats import chat
 from tests.faults.commands import write
@@ -21,9 +22,9 @@ from tests.faults.commands import write
 SCRIPT = """
 import asyncio, sys
 from kgstore import Store
-from kgstore.ingest import pipeline
+from kgstore.ingest import derivers, pipeline
 
-pipeline.BATCH, pipeline._WORKERS_PAY_OFF = 5, 0
+pipeline.BATCH, derivers._WORKERS_PAY_OFF = 5, 0
 print("once")
 
 async def notebook(store):
@@ -61,7 +62,7 @@ def test_a_dead_worker_gives_our_own_error(tmp_path):
 
 @posix
 def test_ctrl_c_does_not_wait_for_the_batch_in_hand(store, monkeypatch, request):
-    derive, shutdown, derived, leaving = pipeline.derive, ThreadPoolExecutor.shutdown, [], threading.Event()
+    shutdown, derived, leaving = ThreadPoolExecutor.shutdown, [], threading.Event()
 
     def interrupting(*given):
         derived.extend(given[2])
@@ -69,7 +70,7 @@ def test_ctrl_c_does_not_wait_for_the_batch_in_hand(store, monkeypatch, request)
         leaving.wait(60)
         return derive(*given)
 
-    monkeypatch.setattr(pipeline, "derive", interrupting)
+    monkeypatch.setattr("kgstore.ingest.derive.derive", interrupting)
     monkeypatch.setattr(
         ThreadPoolExecutor, "shutdown", lambda *given, **how: leaving.set() or shutdown(*given, **how)
     )
@@ -78,7 +79,7 @@ def test_ctrl_c_does_not_wait_for_the_batch_in_hand(store, monkeypatch, request)
     )
     with pytest.raises(IngestInterrupt) as interrupt:
         store.ingest(chat("c", *["Ana: I like tea."] * 200))
-    assert len(derived) == pipeline._UNBROKEN
+    assert len(derived) == derivers._UNBROKEN
     assert interrupt.value.summary.turns == store.owner_view().stats().turns == 0
 
 

@@ -9,10 +9,9 @@ import pytest
 from kgstore import Settings, Store
 from kgstore.errors import DatabaseError, HaltedError
 from kgstore.graph import connection
-from kgstore.ingest.pipeline import BATCH
 from kgstore.local import LocalServer
 from tests.chats import chat, graph_of
-from tests.faults.commands import SLOW, start, wait_for_commit
+from tests.faults.commands import BATCH, SLOW, start, wait_for_commit
 from tests.local.servers import kill
 from tests.reports.chats import team
 from tests.serve.clients import over_http, serving

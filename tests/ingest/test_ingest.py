@@ -9,8 +9,10 @@ import pytest
 
 from kgstore import Conversation, Settings, Store, Turn
 from kgstore.errors import IngestError, InputError
+from kgstore.graph.write.space import Space
 from kgstore.inference.weights import DEFAULT_MODEL
 from kgstore.ingest import pipeline
+from kgstore.ingest.derive import derive
 from tests.chats import START, chat, graph_of
 
 STANDUP = chat(
@@ -38,9 +40,10 @@ def transcript(*lines):
 @pytest.fixture
 def derived(monkeypatch):
     """The texts that get parsed and embedded."""
-    seen, derive = [], pipeline.derive
+    seen = []
     monkeypatch.setattr(
-        pipeline, "derive", lambda *given: seen.extend(turn.text for turn, _ in given[2]) or derive(*given)
+        "kgstore.ingest.derive.derive",
+        lambda *given: seen.extend(turn.text for turn, _ in given[2]) or derive(*given),
     )
     return seen
 
@@ -233,8 +236,8 @@ def test_a_live_turn_that_comes_a_little_late_reads_only_the_last_few(
 ):
     long = chat("c", *(f"Ana: I like tea number {number}." for number in range(60)))
     store.ingest(long)
-    turns, asked = store._space.turns, []
-    monkeypatch.setattr(store._space, "turns", lambda *given: asked.append(given[1:]) or turns(*given))
+    turns, asked = Space.turns, []
+    monkeypatch.setattr(Space, "turns", lambda *given: asked.append(given[2:]) or turns(*given))
     added = [
         store.add("c", speaker="Ben", text="You like rum.", at=long.turns[-back].at) for back in (2, 9, 9)
     ]
@@ -261,7 +264,7 @@ def test_worker_processes_and_small_batches_give_the_same_graph(store, other_sto
     long = chat("c", *(f"Ana: I visited Rome and bought {number} hats." for number in range(30)))
     store.ingest(long)
     monkeypatch.setattr(pipeline, "BATCH", 4)
-    monkeypatch.setattr(pipeline, "_WORKERS_PAY_OFF", 0)
+    monkeypatch.setattr("kgstore.ingest.derivers._WORKERS_PAY_OFF", 0)
     other_store.ingest(long)
     assert graph_of(driver, store) == graph_of(driver, other_store)
 

@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 
 from kgstore import Conversation
-from kgstore.ingest import pipeline
+from kgstore.ingest.derive import derive
 from tests.chats import START, chat, graph_of, overtaken, without_markers
 
 LONG = chat("c", *(f"{['Ana', 'Ben'][number % 2]}: I like tea number {number}." for number in range(14)))
@@ -19,10 +19,9 @@ def fresh_graph(store, driver, turns):
 
 @pytest.mark.parametrize("at", [None, START + timedelta(seconds=30)], ids=["live", "backdated"])
 def test_an_ingest_ends_though_a_turn_is_added_before_each_batch(store, other_store, driver, monkeypatch, at):
-    derived, derive = Counter(), pipeline.derive
+    derived = Counter()
     monkeypatch.setattr(
-        pipeline,
-        "derive",
+        "kgstore.ingest.derive.derive",
         lambda *given: derived.update((turn, *context) for turn, context in given[2]) or derive(*given),
     )
     with overtaken(store, "c", lambda other: other.add("c", speaker="Zed", text="Me too.", at=at)) as added:

@@ -85,7 +85,7 @@ def test_a_jar_that_does_not_match_its_pin_is_refused(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("machine", "heap", "page_cache"), [(1, 307, 128), (2, 614, 256), (64, 2_048, 1_024)]
+    ("machine", "heap", "page_cache"), [(1, 307, 128), (2, 614, 256), (16, 2_048, 4_505), (64, 2_048, 16_384)]
 )
 def test_the_server_is_sized_to_the_machine(machine, heap, page_cache):
     assert Memory.within(machine * 2**30) == (heap, page_cache)

@@ -10,12 +10,13 @@ from kgstore.errors import DatabaseError
 from kgstore.graph.blocks import rewrite_blocks
 from kgstore.graph.connection import Row, Run
 from kgstore.graph.keys import Keys, opening_of, passage_key
-from kgstore.graph.names import name_turns
+from kgstore.graph.names import Names
 from kgstore.graph.sketches import sketch_of
 from kgstore.graph.write.access import access_of, change_access, keep_revokes
 from kgstore.graph.write.conflicts import conflicting
 from kgstore.graph.write.edges import EdgeChanges
-from kgstore.graph.write.records import Change, Derived, Step, StoredConversation, StoredTurn
+from kgstore.graph.write.records import NO_REVISION, Change, Derived, Step, StoredConversation, StoredTurn
+from kgstore.graph.write.turns import TurnChanges
 
 
 class EmbeddingModel(NamedTuple):
@@ -69,12 +70,11 @@ class _Batch:
         self._receipt = Receipt()
         self._applied: list[Change] = []
         self._conversations: dict[str, StoredConversation] = {}
-        self._edges = EdgeChanges(keys)
+        self._turns, self._edges, self._names = TurnChanges(), EdgeChanges(keys), Names(keys)
         self._written: list[Row] = []
         self._passages: list[Row] = []
         self._replaced: list[str] = []
         """The turns whose passages, speaker and mentions go."""
-        self._moved: list[Row] = []
         self._removed: list[str] = []
         self._places: defaultdict[str, set[str]] = defaultdict(set)
         """Where turns have come, gone or changed, by conversation."""
@@ -90,10 +90,11 @@ class _Batch:
             conversation.derived_by = change.derived_by
         if change.account:
             conversation.account, conversation.account_holder = change.account
+        had_turns = conversation.revision != NO_REVISION
         for step in change.steps:
-            self._take_step(step, conversation)
+            self._take_step(step, conversation, had_turns)
 
-    def _take_step(self, step: Step, conversation: StoredConversation) -> None:
+    def _take_step(self, step: Step, conversation: StoredConversation, had_turns: bool) -> None:
         old, new, _ = step
         self._places[conversation.key].update(each.placement.place for each in (old, new) if each)
         if old:
@@ -104,11 +105,15 @@ class _Batch:
         if new and step.derives:
             new = replace(new, length=len(self._derived[new.key].terms))
             self._written.append(row := self._turn_row(new, conversation))
+            if old:
+                self._turns.replace(row)
+            else:
+                self._turns.create(row, may_be_awaited=had_turns)
             # The same words now assert less: the rest may have come from a turn forgotten just before.
             if old and not step.is_news and set(old.asserts) - set(row["properties"]["asserts"]):
                 self._shrunk.add(conversation.key)
         elif new:
-            self._moved.append({"kg_id": new.key, **new.placement._asdict()})
+            self._turns.move({"kg_id": new.key, **new.placement._asdict()})
         elif old:
             self._removed.append(old.key)
             self._shrunk.add(conversation.key)
@@ -186,33 +191,30 @@ class _Batch:
             )
             run("write/delete_conversations", keys=empty)
             run("write/delete_empty_space", space=self._keys.space)
+        self._names.write_roles(run)
         return self._receipt
 
     def _write_turns(self, run: Run) -> None:
-        if self._moved:
-            run("write/update_turns", rows=self._moved)
         if self._written:
             self._claim_space(run)
-            run("write/turns", rows=self._written)
+        nodes = self._turns.write(run)
         if self._passages or self._replaced:
             kept = [row["kg_id"] for row in self._passages]
             run("write/passages", turns=self._replaced, rows=self._passages, keys=kept)
-        written = [row["properties"] for row in self._written]
-        if written or self._removed:
-            self._write_edges(run, written)
-        if placed := [row["kg_id"] for row in (*self._moved, *written)]:
-            run("write/follows", keys=placed)
+        if self._written or self._removed:
+            self._write_edges(run, nodes)
         if self._removed:
             run("write/delete_turns", keys=self._removed)
 
-    def _write_edges(self, run: Run, written: list[Row]) -> None:
+    def _write_edges(self, run: Run, nodes: Mapping[str, str]) -> None:
         """A node is retired last, so that one which loses an edge and gains another keeps its own."""
-        self._receipt.assertions, bereft = self._edges.write(run)
+        self._receipt.assertions, bereft = self._edges.update(run, self._names)
         if self._replaced:
             bereft.update(run("write/unname_turns", keys=self._replaced)[0]["names"])
-        if written:
-            turns = ((row["kg_id"], row["speaker"], self._derived[row["kg_id"]].mentions) for row in written)
-            name_turns(run, self._keys, turns)
+        for turn in (row["properties"] for row in self._written):
+            self._names.of_turn(nodes[turn["kg_id"]], turn["speaker"], self._derived[turn["kg_id"]].mentions)
+        self._names.write(run)
+        self._edges.create(run)
         if bereft:
             forgetting = any(change.forgets for change in self._applied)
             run("write/retire_names", keys=sorted(bereft), forgetting=forgetting)

@@ -46,6 +46,8 @@ def _regranted(run: Run, changes: Sequence[Change]) -> Iterator[str]:
 
 def _forgotten(run: Run, keys: Keys, changes: Sequence[Change]) -> Iterator[str]:
     """Those that bring a turn which has been forgotten since they were planned."""
+    if not run("stored/any_marker", space=keys.space)[0]["found"]:
+        return
     lifted = {key for change in changes for key in change.lifts}
     markers: defaultdict[str, set[str]] = defaultdict(set)
     for change in changes:

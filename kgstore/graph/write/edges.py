@@ -30,6 +30,7 @@ class EdgeChanges:
         self._keys = keys
         self._leaving: defaultdict[str, set[str]] = defaultdict(set)
         self._arriving: dict[str, _Arrivals] = {}
+        self._new: list[Row] = []
 
     def retract(self, stored: StoredTurn) -> None:
         for edge in stored.asserts:
@@ -60,15 +61,16 @@ class EdgeChanges:
             edges.append(edge)
         return edges
 
-    def write(self, run: Run) -> tuple[int, set[str]]:
-        """Brings the edges up to date, once their turns are.
+    def update(self, run: Run, names: Names) -> tuple[int, set[str]]:
+        """Brings the stored edges up to date, once their turns are, and tells `names` what new ones need.
 
         Returns how many are new, and the keys of the nodes that have lost one.
         """
         new = dict(self._arriving)
         updated: list[Row] = []
         emptied: list[Row] = []
-        for row in run("stored/assertions", keys=sorted({*self._leaving, *new})):
+        keys = sorted({*self._leaving, *new})
+        for row in run("stored/assertions", keys=keys) if keys else ():
             old = row["assertion"]
             said = [
                 (place, {name: old[name][index] for name in PER_TURN})
@@ -81,28 +83,26 @@ class EdgeChanges:
                 updated.append({"kg_id": old["kg_id"], **_per_turn(said)})
             else:
                 emptied.append(row)
-        if new:
-            self._create(run, new)
+        self._new = [self._row(edge, arrivals, names) for edge, arrivals in new.items()]
         if updated:
             run("write/update_assertions", rows=updated)
         if emptied:
             run("write/delete_assertions", keys=[row["assertion"]["kg_id"] for row in emptied])
         return len(new), {row[end] for row in emptied for end in ("subject", "value")}
 
-    def _create(self, run: Run, new: dict[str, _Arrivals]) -> None:
-        names, rows = Names(self._keys), []
-        for edge, arrivals in new.items():
-            lists = _per_turn(arrivals.rows)
-            subject, value = fold(lists["subjects"][0]), fold(lists["values"][0])
-            rows.append(
-                {
-                    "subject": names.key(subject, "subject"),
-                    "value": names.key(value, "value"),
-                    "properties": {"kg_id": edge, **self._fixed(arrivals, subject, value), **lists},
-                }
-            )
-        names.write(run)
-        run("write/create_assertions", rows=rows)
+    def create(self, run: Run) -> None:
+        """Writes the new edges, once their nodes are there."""
+        if self._new:
+            run("write/create_assertions", rows=self._new)
+
+    def _row(self, edge: str, arrivals: _Arrivals, names: Names) -> Row:
+        lists = _per_turn(arrivals.rows)
+        subject, value = fold(lists["subjects"][0]), fold(lists["values"][0])
+        return {
+            "subject": names.key(subject, "Node"),
+            "value": names.key(value, "Value"),
+            "properties": {"kg_id": edge, **self._fixed(arrivals, subject, value), **lists},
+        }
 
     def _fixed(self, arrivals: _Arrivals, subject: str, value: str) -> Row:
         """The properties that do not depend on which turns support the edge."""

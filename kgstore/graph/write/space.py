@@ -1,6 +1,6 @@
 """A space as its writers see it. Readers never use this: they go through `ViewReads`."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from kgstore.graph.connection import Row, Run
@@ -33,10 +33,14 @@ class Space:
         rows = self.database.read("stored/conversation_keys", space=self.keys.space)
         return list(self.conversations(row["key"] for row in rows).values())
 
-    def turns(self, conversation: str, last: int = _ALL) -> list[StoredTurn]:
+    def turns(self, conversation: str, last: int | None = None) -> list[StoredTurn]:
         """The turns of a conversation, or its `last` few, in order."""
-        rows = self.database.read("stored/turns", conversation=conversation, limit=last)
-        return [StoredTurn.from_row(row["turn"]) for row in reversed(rows)]
+        return self.turns_of([conversation], last).get(conversation, [])
+
+    def turns_of(self, conversations: Iterable[str], last: int | None = None) -> dict[str, list[StoredTurn]]:
+        """The same for each of several, by key."""
+        rows = self.database.read("stored/turns", conversations=list(conversations), limit=last or _ALL)
+        return {row["conversation"]: list(map(StoredTurn.from_row, reversed(row["turns"]))) for row in rows}
 
     def turn(self, conversation_id: str, turn_id: str) -> Turn | None:
         key = self.keys.turn(conversation_id, turn_id)
@@ -52,14 +56,27 @@ class Space:
 
     def overlapping(self, turns: Iterable[Turn], least: int) -> list[str]:
         """The ids of the id-less conversations that hold at least `least` of these turns, most first."""
-        fingerprints = [self.keys.fingerprint(turn.id or "", turn.at) for turn in turns if turn.at]
-        rows = self.database.read("stored/overlaps", fingerprints=fingerprints, least=least)
-        return [row["id"] for row in rows]
+        fingerprints = filter(None, (self.keys.fingerprint(turn.id or "", turn.at) for turn in turns))
+        shared = Counter(name for names in self.holding(fingerprints).values() for name in names)
+        return [name for name in _most_first(shared) if shared[name] >= least]
+
+    def holding(self, fingerprints: Iterable[str]) -> dict[str, list[str]]:
+        """By the fingerprint of a turn, the ids of the conversations that hold it."""
+        found = defaultdict(list)
+        for row in self.database.read("stored/overlaps", fingerprints=list(fingerprints)):
+            for fingerprint in row["fingerprints"]:
+                found[fingerprint].append(row["id"])
+        return found
 
     def copies(self, content_ids: Iterable[str]) -> list[str]:
-        """The ids of the conversations that are stored under one of these, for any readers."""
-        rows = self.database.read("stored/openings", openings=list(map(self.keys.opening, content_ids)))
-        return [row["id"] for row in rows]
+        """The ids of the conversations that are stored under one of these for any readers, longest first."""
+        found = self.opening_with(filter(None, map(self.keys.opening, content_ids)))
+        return _most_first(dict(each for conversations in found.values() for each in conversations))
+
+    def opening_with(self, openings: Iterable[str]) -> dict[str, list[tuple[str, int]]]:
+        """By the key of an opening, the id and the number of turns of each conversation that has it."""
+        rows = self.database.read("stored/openings", openings=list(openings))
+        return {row["opening"]: row["conversations"] for row in rows}
 
     def accounts(self) -> set[tuple[str, str]]:
         """The AI-chat accounts ingested so far, each with its holder's name."""
@@ -121,3 +138,7 @@ class Space:
     def sweep(self) -> None:
         """Removes what is left of the space once its conversations have gone."""
         self.database.write(lambda run: run("write/delete_space", space=self.keys.space))
+
+
+def _most_first(counts: Mapping[str, int]) -> list[str]:
+    return sorted(counts, key=lambda name: (-counts[name], name))
