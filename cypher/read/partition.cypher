@@ -4,6 +4,5 @@
 MATCH (partition:Partition {kg_id: $key}) USING INDEX SEEK partition:Partition(kg_id)
 WHERE all(conversation IN partition.conversations WHERE conversation IN $conversations)
 RETURN partition {
-  .revision, .method, .resolution, .members, .signatures, .communities, .reported, .reports,
-  outline: coalesce(partition.outline, '{}')
+  .revision, .method, .resolution, .reported, .reports, outline: coalesce(partition.outline, '{}')
 } AS partition

@@ -1,9 +1,12 @@
-// Every assertion of the view in its turns' own wording, a conversation a row.
+// The assertions of some turns in their own wording: the turn's key, the subject, the relation and the value.
 // $conversations: the keys of the view's conversations
-UNWIND $conversations AS conversation
-CALL (conversation) {
-  MATCH ()-[assertion:ASSERTS]->() USING INDEX SEEK assertion:ASSERTS(conversation)
-  WHERE assertion.conversation = conversation
-  RETURN collect([assertion.relation, assertion.docs, assertion.subjects, assertion.values]) AS assertions
-}
-RETURN assertions
+// $keys: the turns' keys
+MATCH (turn:Turn) USING INDEX SEEK turn:Turn(kg_id) WHERE turn.kg_id IN $keys
+UNWIND turn.asserts AS key
+WITH DISTINCT key
+MATCH ()-[assertion:ASSERTS {kg_id: key}]->() USING INDEX SEEK assertion:ASSERTS(kg_id)
+WHERE assertion.conversation IN $conversations
+WITH assertion.relation AS relation, assertion.docs AS docs, assertion.subjects AS subjects,
+     assertion.values AS values
+UNWIND [at IN range(0, size(docs) - 1) WHERE docs[at] IN $keys] AS at
+RETURN collect([docs[at], subjects[at], relation, values[at]]) AS assertions

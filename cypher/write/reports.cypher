@@ -6,17 +6,21 @@ MATCH (partition:Partition {kg_id: $partition}) USING INDEX SEEK partition:Parti
 WITH partition, partition.reports AS wanted
 UNWIND [row IN $rows WHERE row.properties.kg_id IN wanted] AS row
 MERGE (report:Report {kg_id: row.properties.kg_id})
-ON CREATE SET report = row.properties
 MERGE (partition)-[:USES]->(report)
 WITH report, row
 CALL (report, row) {
-  MATCH (conversation:Conversation) USING INDEX SEEK conversation:Conversation(kg_id)
-  WHERE conversation.kg_id IN row.properties.conversations
-  MERGE (report)-[:DERIVED_FROM]->(conversation)
-}
-CALL (report, row) {
-  MATCH (named:Named) USING INDEX SEEK named:Named(kg_id) WHERE named.kg_id IN row.about
-  // An edge with no kg_id is somebody else's, and would keep the name after its last assertion.
-  MERGE (report)-[:ABOUT {kg_id: report.kg_id}]->(named)
+  WITH report, row WHERE report.space IS NULL  // Else another build has stored it.
+  SET report = row.properties
+  WITH report, row.properties.conversations AS conversations, row.about AS about
+  CALL (report, conversations) {
+    MATCH (conversation:Conversation) USING INDEX SEEK conversation:Conversation(kg_id)
+    WHERE conversation.kg_id IN conversations
+    CREATE (report)-[:DERIVED_FROM]->(conversation)
+  }
+  CALL (report, about) {
+    MATCH (named:Named) USING INDEX SEEK named:Named(kg_id) WHERE named.kg_id IN about
+    // An edge with no kg_id is somebody else's, and would keep the name after its last assertion.
+    CREATE (report)-[:ABOUT {kg_id: report.kg_id}]->(named)
+  }
 }
 RETURN count(report) AS reports

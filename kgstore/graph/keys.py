@@ -11,12 +11,28 @@ from kgstore.graph.voices import Voice
 from kgstore.language.terms import fold, words
 from kgstore.model import Turn
 
+HASH_BYTES = 12
 _OPENING = 10
 
 
 def digest(*parts: object) -> str:
     """96 bits of a hash of JSON-like `parts`, in hex."""
-    return hashlib.blake2b(json.dumps(parts).encode(), digest_size=12).hexdigest()
+    return hashlib.blake2b(json.dumps(parts).encode(), digest_size=HASH_BYTES).hexdigest()
+
+
+def revision_share(turn_id: str | None, derivation: str, place: str) -> int:
+    """A conversation's revision is the exclusive or of those of its turns."""
+    return int(digest(turn_id, derivation, place), 16)
+
+
+def hash_in(key: str) -> bytes:
+    """What follows the space's key, and so is the same in any space."""
+    return bytes.fromhex(key[-2 * HASH_BYTES :])
+
+
+def key_with(space: str, hashed: bytes) -> str:
+    """The reverse of `hash_in`. An array of numpy drops the zeros at the end of bytes."""
+    return space + hashed.ljust(HASH_BYTES, b"\0").hex()
 
 
 def content_id(content: str, *audience: object) -> str:

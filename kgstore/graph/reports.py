@@ -1,77 +1,57 @@
-"""What reports are made from, and where a view keeps its partition and its reports.
+"""Where a view keeps its partition and its reports.
 
 A report is always used by a partition that holds all its conversations. A partition is stored only
 if none of its turns has gone, and goes when one does. So no report outlives a turn that shaped it.
 """
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from kgstore.errors import DatabaseError
 from kgstore.graph.connection import Row, Run
-from kgstore.graph.read.conversations import totals
+from kgstore.graph.keys import HASH_BYTES
+from kgstore.graph.read.report_turns import OvertakenError, ReadTurn, come_since
 from kgstore.graph.read.view import ViewReads
-from kgstore.model import MentionKind
-
-MAX_CHARACTERS = 20_000
-"""Reports read this much of a turn."""
-_MAX_MENTIONS = 40
-"""And this many of its mentions."""
-
-Triple = tuple[str, str, str]
 
 
-class OvertakenError(DatabaseError):
-    """Another writer changed what a build had read, so the build must begin again."""
+class StoredPartition(NamedTuple):
+    """What a view needs to find its reports."""
 
-    def __init__(self) -> None:
-        super().__init__("The conversations kept changing while reports were built. Run the command again.")
-
-
-class ReadTurn(NamedTuple):
-    key: str
-    derivation: str
-    id: str
-    speaker: str
-    at: str | None
-    text: str
-    terms: str
-    role: str
-    thread: str | None
-    sitting: str
-    mentions: list[tuple[str, MentionKind]]
-    """The wording and the kind of each, the most repeated first."""
-    conversation: str
-    assertions: list[Triple]
-
-
-@dataclass(frozen=True)
-class Layout:
-    """Which things belong together: what the next partition starts from."""
-
+    revision: str
+    """A hash of all that `reports` were computed from. While it holds, no turn needs to be read."""
     method: str
     resolution: float
+    outline: str
+    """What the whole view is about, as JSON."""
+    reported: list[str]
+    """The ids of the communities that have a report, largest first."""
+    reports: list[str]
+    """The key of each one's report, built or not."""
+
+
+class Ledger(NamedTuple):
+    """The rest of a partition: what the next build goes on from. One of 0.1.0 has only the first three."""
+
     members: list[str]
     signatures: list[float]
     """A checksum of each member's edges."""
     communities: list[str]
     """The id of each member's community."""
-    outline: str
-    """What the whole view is about, as JSON."""
+    wordings: str = ""
+    """How each member is spelt, as JSON."""
+    left_out: Sequence[str] = ()
+    picks: bytes = b""
+    """The turns that reports read."""
+    tally: str = ""
+    """What all the turns add up to, as JSON."""
 
 
-@dataclass(frozen=True)
-class StoredPartition(Layout):
-    """What a view remembers from one build to the next."""
+class Record(NamedTuple):
+    """All that a partition holds."""
 
-    revision: str
-    """A hash of all that `reports` were computed from. While it holds, no turn needs to be read."""
-    reported: list[str]
-    """The ids of the communities that have a report, largest first."""
-    reports: list[str]
-    """The key of each one's report, built or not."""
+    partition: StoredPartition
+    ledger: Ledger
+    revisions: Mapping[str, str]
+    """Of its conversations, in the order of their keys."""
 
 
 class StoredReport(NamedTuple):
@@ -102,53 +82,47 @@ class Shelf:
         self._reads, self._database = reads, reads.database
         self._key = reads.keys.key("partition", None if reads.readers is None else sorted(reads.readers))
 
-    def turns(self) -> tuple[list[ReadTurn], dict[str, str]]:
-        """Every turn of the view, in order within each conversation; and the conversations' ids, by key."""
-        # Turns first: if an assertion then differs from what they had, `keep_partition` finds out.
-        rows = self._reads.read("report_turns", characters=MAX_CHARACTERS, mentions=_MAX_MENTIONS)
-        rows = [row for row in rows if row["turns"]]
-        ids = totals(self._reads).ids
-        if any(row["conversation"] not in ids for row in rows):
-            raise OvertakenError
-        said: defaultdict[str, list[Triple]] = defaultdict(list)
-        for row in self._reads.read("report_assertions"):
-            for relation, docs, subjects, values in row["assertions"]:
-                for doc, subject, value in zip(docs, subjects, values, strict=True):
-                    said[doc].append((subject, relation, value))
-        turns = [
-            ReadTurn._make([*turn, row["conversation"], sorted(said.get(turn[0], ()))])
-            for row in sorted(rows, key=lambda row: row["conversation"])
-            for turn in row["turns"]
-        ]
-        return turns, ids
-
     def partition(self) -> StoredPartition | None:
         """The last one, unless the view has lost a turn since."""
         rows = self._reads.read("partition", key=self._key)
         return StoredPartition(**rows[0]["partition"]) if rows else None
 
+    def record(self, partition: StoredPartition) -> Record:
+        rows = self._database.read("stored/ledger", key=self._key, revision=partition.revision)
+        if not rows:
+            raise OvertakenError
+        found = {name: value for name, value in rows[0]["ledger"].items() if value is not None}
+        revisions = _unpacked(self._reads.keys.space, found.pop("revisions", b""))
+        return Record(partition, Ledger(**found), revisions)
+
     def reports(self, keys: Iterable[str]) -> dict[str, StoredReport]:
         """Those of the reports that are built, by key."""
-        rows = self._reads.read("reports", keys=list(keys))
+        rows = self._reads.read("reports", keys=wanted) if (wanted := list(keys)) else []
         return {row["report"]["key"]: StoredReport(**row["report"]) for row in rows}
 
-    def keep_partition(self, partition: StoredPartition, turns: Sequence[ReadTurn]) -> None:
-        """Stores a partition that was made from `turns`."""
-        properties = vars(partition) | self._identity(self._key, self._reads.conversations)
+    def keep_partition(self, record: Record, last: Record | None, turns: Collection[ReadTurn]) -> None:
+        """Stores a partition that went on from the `last`, if from any, and has words of `turns`."""
+        partition, ledger, revisions = record
+        properties = partition._asdict() | ledger._asdict() | {"revisions": packed(revisions)}
 
         def write(run: Run) -> None:
             _require_unchanged(run, turns)
-            rows = run("stored/conversations", keys=self._reads.conversations)
-            revisions = {row["conversation"]["key"]: row["conversation"]["revision"] for row in rows}
-            if revisions.keys() != self._reads.revisions.keys():
+            stored = run("stored/partition", key=self._key)
+            if last and not stored:  # What has been forgotten meanwhile has shaped this one too.
                 raise OvertakenError
-            if not turns:
+            # While the last one stands, none of its conversations has lost a turn, and it has their edges.
+            held = last.revisions if last and last.partition.revision == stored[0]["revision"] else {}
+            come_since(run, dict(revisions.items() - held.items()))  # The next build adds those.
+            if not revisions:
                 run("write/delete_partitions", conversations=[], partitions=[self._key])
                 return
-            shrank = not run("read/partition", key=self._key, conversations=self._reads.conversations)
-            # A view that has grown meanwhile may still be reported on, but not taken as up to date.
-            revision = partition.revision if revisions == self._reads.revisions else ""
-            run("write/partition", partition=properties | {"revision": revision})
+            shrank = False
+            if stored and not held:
+                shrank = not run("read/partition", key=self._key, conversations=self._reads.conversations)
+                run("write/clear_partition", key=self._key)
+            added = [key for key in revisions if key not in held]
+            identity = self._identity(self._key, list(revisions)) if added else {}
+            run("write/partition", key=self._key, properties=properties | identity, added=added)
             if shrank:
                 run("write/release_reports", partition=self._key)
 
@@ -170,7 +144,8 @@ class Shelf:
 
     def release(self) -> None:
         """Removes the reports that the partition has no more use for, unless another view has."""
-        if self._reads.read("unwanted_reports", key=self._key):  # Most calls then need no lock.
+        # Most calls then need no lock.
+        if any(row["unwanted"] for row in self._database.read("stored/partition", key=self._key)):
             self._database.write(lambda run: run("write/release_reports", partition=self._key))
 
     def _identity(self, key: str, conversations: Sequence[str]) -> Row:
@@ -183,15 +158,15 @@ class ReadOnlyShelf(Shelf):
     def __init__(self, reads: ViewReads, memory: dict[str, StoredReport]) -> None:
         super().__init__(reads)
         self._memory = memory
-        self._turns: Sequence[ReadTurn] = ()
+        self._turns: Collection[ReadTurn] = ()
 
     def reports(self, keys: Iterable[str]) -> dict[str, StoredReport]:
         keys = list(keys)
         return {key: row for key in keys if (row := self._memory.get(key))} | super().reports(keys)
 
-    def keep_partition(self, partition: StoredPartition, turns: Sequence[ReadTurn]) -> None:
+    def keep_partition(self, record: Record, last: Record | None, turns: Collection[ReadTurn]) -> None:
         self._turns = turns
-        for key in set(self._memory) - set(partition.reports):
+        for key in set(self._memory) - set(record.partition.reports):
             self._memory.pop(key, None)
 
     def keep_reports(self, reports: Sequence[NewReport]) -> None:
@@ -203,7 +178,17 @@ class ReadOnlyShelf(Shelf):
             _require_unchanged(self._database.read_latest, self._turns)
 
 
-def _require_unchanged(run: Run, turns: Sequence[ReadTurn]) -> None:
+def packed(revisions: Mapping[str, str]) -> bytes:
+    """Conversations' keys and revisions, the same in any space."""
+    return bytes.fromhex("".join(key[-2 * HASH_BYTES :] + revision for key, revision in revisions.items()))
+
+
+def _unpacked(space: str, revisions: bytes) -> dict[str, str]:
+    hashes = revisions.hex(" ", HASH_BYTES).split()
+    return {space + key: revision for key, revision in zip(hashes[::2], hashes[1::2], strict=True)}
+
+
+def _require_unchanged(run: Run, turns: Collection[ReadTurn]) -> None:
     read = {"keys": [turn.key for turn in turns], "derivations": [turn.derivation for turn in turns]}
     if run("stored/unchanged_turns", **read)[0]["turns"] != len(turns):
         raise OvertakenError

@@ -48,7 +48,7 @@ def brief(material: Material) -> Summary:
             shown += is_shown
     title, sources = listed(titled), [each.source for each in material.passages]
     days = (each.at.date() for each in sources if each.at)
-    extent = took_part(Counter(each.speaker for each in sources), days)
+    extent = took_part(Counter(each.speaker for each in sources), days, material.unread)
     is_word = material.kinds.get(titled[0], "topic") == "topic" and title.partition(" ")[0].islower()
     return Summary(
         title=title[:1].upper() + title[1:] if is_word else title,

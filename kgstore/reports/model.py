@@ -59,6 +59,8 @@ class Material(Model):
     """By conversation, in order."""
     kinds: dict[str, MentionKind] = Field(default_factory=dict)
     """Of the members."""
+    unread: int = 0
+    """How many more turns the community has. In a view of over 30,000, `passages` are only some of them."""
 
 
 class Finding(Model):

@@ -6,13 +6,12 @@ It is a statistic of the whole view, so it is kept with the view's partition and
 import heapq
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from datetime import date
 
 import regex
 
-from kgstore.graph.reports import ReadTurn
+from kgstore.graph.read.report_turns import ReadTurn
 from kgstore.model import Model
-from kgstore.reports.phrasing import distinct, took_part
+from kgstore.reports.phrasing import distinct
 from kgstore.reports.things import Mentions, is_topical, specificity
 
 _SUBJECTS, _FEW = 100, 5
@@ -31,7 +30,7 @@ class Outline(Model):
     """How many turns, whose, and when."""
 
 
-def outline_of(turns: Sequence[ReadTurn], mentions: Mentions) -> Outline:
+def subjects_of(turns: Sequence[ReadTurn], mentions: Mentions) -> list[str]:
     having: defaultdict[str, list[ReadTurn]] = defaultdict(list)
     for turn, keys in zip(turns, mentions.with_hubs, strict=True):
         for key in keys:
@@ -43,13 +42,7 @@ def outline_of(turns: Sequence[ReadTurn], mentions: Mentions) -> Outline:
 
     chief = heapq.nlargest(_SUBJECTS, having, key=weight)
     chief[_FEW:] = [key for key in chief[_FEW:] if len(having[key]) > 1]
-    speakers = Counter(turn.speaker for turn in turns)
-    days = {turn.at.partition("T")[0] for turn in turns if turn.at}
-    return Outline(
-        subjects=tuple(distinct(_in_full(mentions.wordings[key].text, having[key]) for key in chief)),
-        speakers=len(speakers),
-        extent=took_part(speakers, map(date.fromisoformat, days)),
-    )
+    return list(distinct(_in_full(mentions.wordings[key].text, having[key]) for key in chief))
 
 
 def _in_full(noun: str, turns: Sequence[ReadTurn]) -> str:

@@ -22,11 +22,13 @@ def attribution(source: Source) -> str:
     return f"{source.speaker}, {source.at.date()}" if source.at else source.speaker
 
 
-def took_part(turns: Counter[str], days: Iterable[date]) -> str:
-    """From the number of each speaker's turns, and the days of those that have one."""
+def took_part(turns: Counter[str], days: Iterable[date], unread: int = 0) -> str:
+    """From the number of each speaker's turns, the days of those that have one, and the count of others."""
     speakers, days = listed([name for name, _ in turns.most_common()], _SPEAKERS), sorted(days)
     period = f", {Period(start=days[0], end=days[-1])}" if days else ""
-    return f"{turns.total():,} turn{'s' * (turns.total() != 1)} by {speakers}{period}"
+    total = turns.total() + unread
+    some = f"{turns.total():,} of " * bool(unread)
+    return f"{some}{total:,} turn{'s' * (total != 1)} by {speakers}{period}"
 
 
 def distinct(names: Iterable[str]) -> Iterator[str]:

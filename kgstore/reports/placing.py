@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import groupby
 
-from kgstore.graph.reports import ReadTurn
+from kgstore.graph.read.report_turns import ReadTurn
 from kgstore.reports.strands import Strand
 
 _OWN_VOTE, _FADING, _WINDOW = 1.7, 0.85, 6

@@ -1,10 +1,10 @@
 """Strands: a view's threads and, outside threads, its sittings. A turn is read within its own."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 
-from kgstore.graph.reports import ReadTurn
+from kgstore.graph.read.report_turns import ReadTurn
 from kgstore.language.terms import terms
 from kgstore.reports.cleaning import HESITATIONS
 
@@ -37,23 +37,29 @@ def strands_in(turns: Sequence[ReadTurn]) -> list[Strand]:
     return list(strands.values())
 
 
-def standings(turns: Sequence[ReadTurn], strand: Strand) -> Iterator[Standing]:
-    """Of each turn of `strand`. A new turn changes only those of the few before it."""
+def standings(
+    turns: Sequence[ReadTurn], strand: Strand, wanted: Container[int]
+) -> Iterator[tuple[int, Standing]]:
+    """Of the `wanted` turns of `strand`. A new turn changes only those of the few before it."""
+    if not any(position in wanted for position in strand):
+        return
     held = [frozenset(turns[position].terms.split()) for position in strand]
     seen: set[str] = set()
     talk = 0
     for place, (position, own) in enumerate(zip(strand, held, strict=True)):
-        earlier, later = held[max(place - _AROUND, 0) : place], slice(place + 1, place + 1 + _AROUND)
-        others = (turns[each] for each in strand[later] if turns[each].speaker != turns[position].speaker)
-        yield Standing(
-            place=min(place, _DEEPEST),
-            talk=min(round(talk, -2), _MOST_TALK),
-            before=sum(map(len, earlier[-_BEFORE:])),
-            novel=len(own - seen),
-            echoes=len(own.difference(*earlier) & frozenset().union(*held[later])),
-            amid_speech=sum(not each.isdisjoint(HESITATIONS) for each in earlier) >= _HESITANT,
-            reply=next(others, None) or _late_reply(turns, position, own),
-        )
+        if position in wanted:
+            earlier, later = held[max(place - _AROUND, 0) : place], slice(place + 1, place + 1 + _AROUND)
+            others = (turns[each] for each in strand[later] if turns[each].speaker != turns[position].speaker)
+            standing = Standing(
+                place=min(place, _DEEPEST),
+                talk=min(round(talk, -2), _MOST_TALK),
+                before=sum(map(len, earlier[-_BEFORE:])),
+                novel=len(own - seen),
+                echoes=len(own.difference(*earlier) & frozenset().union(*held[later])),
+                amid_speech=sum(not each.isdisjoint(HESITATIONS) for each in earlier) >= _HESITANT,
+                reply=next(others, None) or _late_reply(turns, position, own),
+            )
+            yield position, standing
         seen |= own
         talk += len(own)
 

@@ -1,12 +1,12 @@
 """Which of a view's mentions could name a subject, and how each is spelt."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 from typing import NamedTuple
 
-from kgstore.graph.reports import ReadTurn
+from kgstore.graph.read.report_turns import ReadTurn
 from kgstore.language.extraction.lexicon import OPINIONS, WORDS
 from kgstore.language.terms import terms, words
 from kgstore.model import MentionKind
@@ -44,6 +44,8 @@ class Mentions:
     wordings: dict[str, Wording]
     by_turn: list[list[str]]
     with_hubs: list[list[str]]
+    left_out: frozenset[str]
+    """The keys of speakers, hubs and figures of speech."""
 
 
 def mentions_in(turns: Sequence[ReadTurn], strands: Sequence[Strand]) -> Mentions:
@@ -53,14 +55,14 @@ def mentions_in(turns: Sequence[ReadTurn], strands: Sequence[Strand]) -> Mention
         for speaker in {turn.speaker for turn in turns}
         for name in (speaker, speaker.partition(" ")[0])
     }
-    key_of, mentioning = cache(_key), {turn.conversation for turn in turns if turn.mentions}
+    bare = bare_conversations(turns)
     spellings: defaultdict[str, list[Wording]] = defaultdict(list)
     within: defaultdict[str, set[str | None]] = defaultdict(set)
     found = []
     for turn in turns:
         keys = []
-        for wording, kind in turn.mentions if turn.conversation in mentioning else _stand_ins(turn):
-            if (key := key_of(wording)) and key not in speakers:
+        for wording, kind in _stand_ins(turn) if turn.conversation in bare else turn.mentions:
+            if (key := _key(wording)) and key not in speakers:
                 keys.append(key)
                 spellings[key].append(Wording(wording, kind, turn.conversation))
         found.append(keys := list(dict.fromkeys(keys)))
@@ -74,16 +76,27 @@ def mentions_in(turns: Sequence[ReadTurn], strands: Sequence[Strand]) -> Mention
         if None in within[key] or len(within[key]) > 1
     }
     hubs, idle = _hubs_and_idle(found, strands)
+    idle = {key for key in idle if " " not in key and key in wordings and wordings[key].kind == "topic"}
     for key in idle:
-        if " " not in key and key in wordings and wordings[key].kind == "topic":
-            del wordings[key]
+        del wordings[key]
     with_hubs = [[key for key in keys if key in wordings] for keys in found]
     by_turn = [[key for key in keys if key not in hubs][:MAX_MENTIONS] for keys in with_hubs]
-    return Mentions(wordings, by_turn, with_hubs)
+    return Mentions(wordings, by_turn, with_hubs, frozenset(speakers | hubs | idle))
+
+
+def members_in(turn: ReadTurn, members: Container[str], *, is_bare: bool) -> list[str]:
+    """Its part of `Mentions.by_turn`, once the things are known."""
+    keys = dict.fromkeys(_key(wording) for wording, _ in (_stand_ins(turn) if is_bare else turn.mentions))
+    return [key for key in keys if key and key in members][:MAX_MENTIONS]
+
+
+def bare_conversations(turns: Sequence[ReadTurn]) -> set[str]:
+    """Those with no mentions: ones that 0.1.0 stored, or ones in a script that yields none."""
+    return {turn.conversation for turn in turns} - {turn.conversation for turn in turns if turn.mentions}
 
 
 def _stand_ins(turn: ReadTurn) -> list[tuple[str, MentionKind]]:
-    """For a conversation with no mentions: one that 0.1.0 stored, or one in a script that yields none."""
+    """For the mentions of a turn of a bare conversation."""
     ends = (end for subject, _, value in turn.assertions for end in (subject, value))
     names = [end for end in ends if end.count(" ") < _MAX_WORDS]
     names = names or [word for word in words(turn.text) if not word.isascii()][:MAX_MENTIONS]
@@ -102,6 +115,7 @@ def is_topical(wording: str) -> bool:
     return any(term not in _NO_TOPIC and any(map(str.isalpha, term)) for term in terms(wording))
 
 
+@lru_cache(maxsize=2**17)
 def _key(wording: str) -> str | None:
     is_sound = wording.islower() and wording.isascii() and len(set(wording)) < _LEAST_LETTERS
     if len(wording) < 2 or is_sound or not (is_topical(wording) or wording.startswith("#")):

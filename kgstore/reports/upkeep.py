@@ -1,9 +1,8 @@
 """Brings a view's reports up to date, at the cost of what has changed."""
 
 import logging
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple, get_args
 
@@ -13,12 +12,21 @@ from kgstore.algorithms.partitions import check_resolution
 from kgstore.algorithms.planner import Artifact, Decision, Receipt, State, plan
 from kgstore.errors import InputError, KgstoreError, NotFoundError
 from kgstore.graph.keys import digest
+from kgstore.graph.read.report_turns import OvertakenError
 from kgstore.graph.read.view import ViewReads
-from kgstore.graph.reports import NewReport, OvertakenError, ReadTurn, Shelf, StoredPartition, StoredReport
+from kgstore.graph.reports import (
+    NewReport,
+    Record,
+    Shelf,
+    StoredPartition,
+    StoredReport,
+    packed,
+)
 from kgstore.model import well_formed
 from kgstore.progress import Progress
 from kgstore.reports.citing import with_excerpts
-from kgstore.reports.communities import Community, communities_in
+from kgstore.reports.communities import Community
+from kgstore.reports.layout import Before
 from kgstore.reports.model import (
     Build,
     PartitionMethod,
@@ -30,11 +38,12 @@ from kgstore.reports.model import (
     cited,
 )
 from kgstore.reports.outline import Outline
+from kgstore.reports.survey import Survey, afresh, extended
 from kgstore.reports.threads import finishing
 from kgstore.timing import timed
 
-GRAPH_VERSION = 3
-"""Raise it when things, their graph or their partition are found in another way."""
+GRAPH_VERSION = 4
+"""Raise it when things, their graph or their partition are found or stored in another way."""
 
 _ANSWER = "overview"
 _ATTEMPTS = 8
@@ -77,24 +86,12 @@ def current_reports(
     reads = open_view()
     build, reports, _ = current = _Upkeep(reads, summarizer, request, progress).run()
     # A build can take minutes, and a revoke in that time must hold for what it returns.
-    if build.rebuilt and not set(reads.conversations) <= set(open_view().conversations):
+    may_shrink = build.rebuilt and reads.readers is not None
+    if may_shrink and not set(reads.conversations) <= set(open_view().conversations):
         raise OvertakenError
     if build.failures:
         raise ReportError(build, reports)
     return current
-
-
-@dataclass(frozen=True)
-class _Survey:
-    """The communities as they are now."""
-
-    partition: StoredPartition
-    turns: Sequence[ReadTurn] = ()
-    communities: dict[str, Community] = field(default_factory=dict)
-
-    @cached_property
-    def keys(self) -> dict[str, str]:
-        return _report_keys(self.partition)
 
 
 class _Upkeep:
@@ -108,79 +105,110 @@ class _Upkeep:
         self._method = request.method or (previous.method if previous else "leiden")
         self._resolution = float(request.resolution or (previous.resolution if previous else 1))
         self._recipe = summarizer.version, summarizer.configuration
-        self._revision = digest(GRAPH_VERSION, reads.revisions, self._method, self._resolution, self._recipe)
         self._stored = self._shelf.reports(self._last_keys.values())
         """Stored reports, by key."""
+        self._communities: dict[str, Community] = {}
+        """Those that have been read, by id. The others have the reports that they had."""
 
     def run(self) -> Current:
-        previous, only = self._previous, self._request.only
-        unchanged = previous if previous and previous.revision == self._revision else None
+        partition, only = self._previous, self._request.only
         built = all(key in self._stored for each, key in self._last_keys.items() if only in (None, each))
-        survey = _Survey(unchanged) if unchanged and built else self._survey()
-        if only is not None and only not in survey.keys:
+        if not (partition and built and partition.revision == self._revision(self._reads.revisions)):
+            partition = self._update()
+        keys = _report_keys(partition)
+        if only is not None and only not in keys:
             raise NotFoundError(f'There is no report "{only}". `kgstore reports list` shows their ids.')
-        needed = list(survey.keys) if only is None else [only]
-        decisions = self._plan(survey, needed)
+        needed = list(keys) if only is None else [only]
+        decisions = self._plan(partition, needed)
         stale = [each for each in needed if decisions[each].state is State.REBUILD]
         failures: list[str] = []
         if not self._request.dry_run:
-            if survey.partition is not unchanged:
-                self._shelf.keep_partition(survey.partition, survey.turns)
-            failures = self._rebuild([survey.communities[each] for each in stale])
+            failures = self._rebuild([self._communities[each] for each in stale])
             # After a failure the old reports stay: they are current again if a mistyped setting is put right.
             if not failures:
                 self._shelf.release()
         build = Build(
-            communities=len(survey.keys),
+            communities=len(keys),
             rebuilt=len(stale) - len(failures),
             reused=len(needed) - len(stale),
-            removed=len(self._last_keys.keys() - survey.keys.keys()),
+            removed=len(self._last_keys.keys() - keys.keys()),
             failures=tuple(failures),
-            plan=self._steps(survey, decisions) if self._request.dry_run else (),
+            plan=self._steps(keys, decisions) if self._request.dry_run else (),
         )
-        reports = [_report(each, one) for each in needed if (one := self._stored.get(survey.keys[each]))]
-        return Current(build, reports, Outline.model_validate_json(survey.partition.outline))
+        reports = [_report(each, one) for each in needed if (one := self._stored.get(keys[each]))]
+        return Current(build, reports, Outline.model_validate_json(partition.outline))
 
-    def _survey(self) -> _Survey:
+    def _revision(self, revisions: Mapping[str, str]) -> str:
+        return digest(GRAPH_VERSION, packed(revisions).hex(), self._method, self._resolution, self._recipe)
+
+    def _update(self) -> StoredPartition:
+        """Brings the partition up to date, and reads the communities that need a report."""
         with self._progress("Finding communities", None), timed(_log, "find communities"):
-            turns, ids = self._shelf.turns()
-            layout, communities = communities_in(turns, ids, self._previous, self._method, self._resolution)
-        stored = StoredPartition(
-            **vars(layout),
-            revision=self._revision,
-            reported=[each.id for each in communities],
-            reports=[self._key(each) for each in communities],
+            last = self._shelf.record(self._previous) if self._previous else None
+            survey, keys = self._survey(last)
+            allotment = survey.allotment
+            reported = allotment.reported()
+            self._communities = survey.communities([each for each in reported if each not in keys])
+            keys |= {each: self._key(community) for each, community in self._communities.items()}
+        partition = StoredPartition(
+            self._revision(self._reads.revisions),
+            self._method,
+            self._resolution,
+            allotment.outline(survey.subjects).model_dump_json(),
+            reported,
+            [keys[each] for each in reported],
         )
-        self._stored |= self._shelf.reports(key for key in stored.reports if key not in self._stored)
-        return _Survey(stored, turns, {each.id: each for each in communities})
+        self._stored |= self._shelf.reports(key for key in partition.reports if key not in self._stored)
+        if not self._request.dry_run:
+            record = Record(partition, allotment.ledger(), self._reads.revisions)
+            self._shelf.keep_partition(record, last, survey.turns.values())
+        return partition
+
+    def _survey(self, last: Record | None) -> tuple[Survey, dict[str, str]]:
+        """With the keys of the reports that are known to be as they were, by id."""
+        if not last:
+            return afresh(self._reads, Before(), self._method, self._resolution), {}
+        partition, ledger, revisions = last
+        if partition.revision == self._revision(revisions):  # Nothing but the conversations has changed.
+            subjects = Outline.model_validate_json(partition.outline).subjects
+            if survey := extended(self._reads, ledger, revisions, subjects):
+                touched, only = survey.allotment.touched, self._request.only
+                return survey, {
+                    each: key
+                    for each, key in self._last_keys.items()
+                    if each not in touched and (key in self._stored or only not in (None, each))
+                }
+        is_alike = (partition.method, partition.resolution) == (self._method, self._resolution)
+        before = Before(
+            dict(zip(ledger.members, ledger.communities, strict=True)),
+            dict(zip(ledger.members, ledger.signatures, strict=True)) if is_alike else {},
+        )
+        return afresh(self._reads, before, self._method, self._resolution), {}
 
     def _key(self, community: Community) -> str:
         return self._reads.keys.key(
             "report", community.membership_revision, community.source_revision, *self._recipe
         )
 
-    def _plan(self, survey: _Survey, needed: Sequence[str]) -> dict[str, Decision]:
+    def _plan(self, partition: StoredPartition, needed: Sequence[str]) -> dict[str, Decision]:
         """A stored report is its own receipt: its key is the fingerprint of what it was built from."""
-        wanted = [
-            Artifact(each, key, tuple(survey.communities[each].conversations) if survey.communities else ())
-            for each, key in survey.keys.items()
-        ]
+        wanted = _report_keys(partition)
         receipts = {
             each: Receipt(key, digest(self._stored[key].text))
-            for keys in (self._last_keys, survey.keys)
+            for keys in (self._last_keys, wanted)
             for each, key in keys.items()
             if key in self._stored
         }
-        answer = Artifact(_ANSWER, self._revision, upstream=tuple(needed))
-        return plan([*wanted, answer], receipts, sources=self._reads.conversations)
+        answer = Artifact(_ANSWER, partition.revision, upstream=tuple(needed))
+        return plan([*(Artifact(each, key) for each, key in wanted.items()), answer], receipts)
 
-    def _steps(self, survey: _Survey, decisions: dict[str, Decision]) -> tuple[PlanStep, ...]:
+    def _steps(self, keys: Mapping[str, str], decisions: dict[str, Decision]) -> tuple[PlanStep, ...]:
         waiting = [_ANSWER] if decisions[_ANSWER].state is State.WAIT else []
         steps = []
-        for each in [*survey.keys, *waiting]:
+        for each in [*keys, *waiting]:
             state, reason = decisions[each].state, decisions[each].reason
             if state is State.REBUILD and (old := self._stored.get(self._last_keys.get(each, ""))):
-                reason = _difference(old, survey.communities[each])
+                reason = _difference(old, self._communities[each])
             steps.append(PlanStep(community=each, state=state.value, reason=reason))
         return tuple(steps)
 
@@ -215,7 +243,7 @@ class _Upkeep:
             community.source_revision,
             *self._recipe,
             members=list(material.members),
-            turns=len(material.passages),
+            turns=len(material.passages) + material.unread,
             title=summary.title,
             text=str(summary),
             summary=written,

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from kgstore import Store
 from kgstore.algorithms.partitions import modularity
-from kgstore.graph.reports import Shelf
+from kgstore.graph.read import report_turns
+from kgstore.reports.allotment import Allotment, Tally
 from kgstore.reports.comentions import co_mentions
-from kgstore.reports.communities import communities_in
+from kgstore.reports.layout import Before, layout_of
 from kgstore.reports.strands import strands_in
 from kgstore.reports.things import mentions_in
 from tests.benchmarks import sets
@@ -27,15 +28,20 @@ class Growth(NamedTuple):
 def grow(turns, method, *, fresh):
     """Partitions the first 600 of `turns`, and again after each further one."""
     ids = {turn.conversation: "chat" for turn in turns}
-    layout, before, shares = None, None, []
+    by_key, space = {turn.key: turn for turn in turns}, turns[0].key[:-24]
+    start, before, shares = Before(), None, []
     for end in range(START, len(turns) + 1):
-        layout, communities = communities_in(turns[:end], ids, None if fresh else layout, method, 1.0)
+        layout, _ = layout_of(turns[:end], start, method, 1.0)
+        start = start if fresh else Before(layout.community_of, layout.signatures)
+        allotment = Allotment(space, layout, Tally(partitioned=end, is_bounded=False))
+        allotment.add(turns[:end], by_key)
+        communities = allotment.communities(allotment.reported(), by_key, ids).values()
         after = {(each.membership_revision, each.source_revision) for each in communities}
         if before:
             shares.append(len(after - before) / len(after))
         before = after
-    members = {community: [] for community in layout.communities}
-    for member, community in zip(layout.members, layout.communities, strict=True):
+    members = {community: [] for community in layout.community_of.values()}
+    for member, community in layout.community_of.items():
         members[community].append(member)
     strands = strands_in(turns)
     graph = co_mentions(strands, mentions_in(turns, strands).by_turn)
@@ -51,7 +57,9 @@ if __name__ == "__main__":
                 with Store.open(f"growth {sample.conversations[0].id}", settings=settings) as store:
                     store.ingest(*sample.conversations)
                     # A turn's mentions depend only on those before it, so a prefix is a shorter chat.
-                    chats.append(Shelf(store.owner_view()._reads(None)).turns()[0][: START + MORE])
+                    reads = store.owner_view()._reads(None)
+                    (turns,) = report_turns.pages(reads, report_turns.sizes(reads), whole=True)
+                    chats.append(turns[: START + MORE])
     print(f"{len(chats)} conversations, {MORE} more turns each")
     for method, fresh in product(("leiden", "louvain", "local"), (False, True)):
         means = Growth(*map(mean, zip(*(grow(turns, method, fresh=fresh) for turns in chats), strict=True)))

@@ -88,7 +88,6 @@ def test_after_a_kill_at_each_batch_and_a_reindex_the_graph_is_a_fresh_ingests(o
         store.view("ben").build_reports(fresh=True)
     fresh = Store.open("fresh", driver=old, settings=settings)
     fill(fresh, old)
-    old.execute_query("MATCH (partition:Partition) REMOVE partition.revision")  # It hashes the space's keys.
     assert without_markers(graph_of(old, store)) == without_markers(graph_of(old, fresh))
 
 

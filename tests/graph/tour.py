@@ -11,6 +11,7 @@ from kgstore import Conversation, Turn
 from kgstore.graph import connection, migrations
 from kgstore.reports.model import ReportError, Summarizer
 from tests.chats import START, chat, overtaken, rambling
+from tests.reports.chats import as_if_large
 
 FOLDER = Path(str(files("kgstore.cypher")))
 # The Browser kit's queries are run by the tests of the kit.
@@ -37,6 +38,13 @@ THREADED = Conversation(
         Turn(id="3", speaker="Ben", text=rambling("That is all.", 20), thread="1"),
     ],
 )
+
+
+def _report_as_if_large(store, view):
+    with as_if_large(sample=7, stretch=1):
+        view.build_reports()
+        store.add("threaded", speaker="Ana", text="Priya sent the invoices.", thread="1")
+        view.build_reports()
 
 
 def _tour(store, doomed, driver):
@@ -68,7 +76,8 @@ def _tour(store, doomed, driver):
     view.read("threaded", turn="2"), view.read("a", turn="2", around=1), view.read("a", after="2")
     view.show("Priya"), view.conversations(), view.stats(), view.to_networkx(mentions=True)
     store.owner_view().export(io.StringIO(), format="jsonl")
-    view.build_reports(), view.reports()
+    _report_as_if_large(store, view)
+    view.build_reports(fresh=True), view.reports()
     store.add("a", speaker="Ana", text="Priya tested the billing service and its invoices.")
     view.build_reports(dry_run=True), view.build_reports()
     driver.execute_query("CREATE (:Tourist {name: 'Priya'})")

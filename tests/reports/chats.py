@@ -1,10 +1,14 @@
 """Conversations with planted topics, and ways to watch what a build does with them."""
 
 import random
+from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 
+import pytest
+
 from kgstore import Conversation, Turn
-from kgstore.graph.reports import ReadTurn
+from kgstore.graph.keys import digest
+from kgstore.graph.read.report_turns import ReadTurn
 from kgstore.language.terms import terms
 from kgstore.reports.brief import brief
 from kgstore.reports.model import Summarizer
@@ -36,9 +40,8 @@ def read(number, wordings, text=None, speaker="Ana Ruiz"):
     text = text or " ".join(wordings)
     mentions = [(each, "topic" if each.islower() else "thing") for each in wordings]
     said = " ".join(terms(text))
-    return ReadTurn(
-        f"{number}", "", f"{number}", speaker, None, text, said, "person", None, "s", mentions, "c", []
-    )
+    where = digest("c"), f"{number:09d}", digest(number)
+    return ReadTurn(*where, "", f"{number}", speaker, None, "person", None, "s", said, mentions, text)
 
 
 def team(length=40):
@@ -65,6 +68,23 @@ def watched(version="1", before=lambda material: None):
         return brief(material)
 
     return Summarizer(summarize, version), calls
+
+
+@contextmanager
+def as_if_large(sample=1_000, stretch=200, page=5_000, read=1_000):
+    """A small view takes new turns as a large one does, and is sampled if it has over `sample`."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name, value in {
+            "reports.survey.SMALL": 0,
+            "reports.survey.NEW_SHARE": 0.25,
+            "reports.survey.SAMPLE": sample,
+            "reports.picks._DRAWN": read * 10,
+            "reports.picks._LATEST": 10,
+            "graph.read.report_turns._STRETCH": stretch,
+            "graph.read.report_turns._PAGE": page,
+        }.items():
+            patch.setattr(f"kgstore.{name}", value)
+        yield
 
 
 def nodes(driver, store, label):

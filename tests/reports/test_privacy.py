@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from kgstore.errors import NotFoundError
-from kgstore.graph.reports import Shelf
+from kgstore.reports.survey import Survey
 from tests.reports.chats import nodes, secret, team, watched
 
 QUESTIONS = [("What goes on?", "map-reduce"), ("What goes on?", "drift"), ("The zebra merger?", "map-reduce")]
@@ -104,15 +104,15 @@ def test_a_forget_while_a_report_is_written_leaves_none_of_it(both, driver):
 
 
 def test_a_forget_while_communities_are_found_leaves_none_of_it(both, driver, monkeypatch):
-    read = Shelf.turns
+    read = Survey.communities
 
-    def read_then_forget(shelf):
-        turns = read(shelf)
+    def read_then_forget(survey, wanted):
+        communities = read(survey, wanted)
         monkeypatch.undo()
         both.forget(conversation="board")
-        return turns
+        return communities
 
-    monkeypatch.setattr(Shelf, "turns", read_then_forget)
+    monkeypatch.setattr(Survey, "communities", read_then_forget)
     summarizer, calls = watched()
     both.owner_view().build_reports(summarizer=summarizer)
     assert len(calls) == 5

@@ -1,5 +1,5 @@
 from kgstore.language.terms import terms
-from kgstore.reports.outline import outline_of
+from kgstore.reports.outline import subjects_of
 from kgstore.reports.strands import strands_in
 from kgstore.reports.things import mentions_in
 from tests.chats import word
@@ -28,7 +28,7 @@ def test_a_hub_is_in_no_community_but_leads_the_outline_under_its_full_name():
     turns = [read(n, ["control", word(n)], f"The remote control has a {word(n)}.") for n in range(60)]
     found = things(turns)
     assert found.by_turn[0] == terms(word(0))
-    assert outline_of(turns, found).subjects[0] == "remote control"
+    assert subjects_of(turns, found)[0] == "remote control"
 
 
 def test_a_frequent_noun_that_nobody_takes_up_is_no_subject():

@@ -7,7 +7,7 @@ from functools import reduce
 from typing import NamedTuple, Self
 
 from kgstore.graph.connection import Row
-from kgstore.graph.keys import Keys, digest
+from kgstore.graph.keys import Keys, revision_share
 from kgstore.graph.rows import turn_from
 from kgstore.graph.voices import Voice
 from kgstore.graph.write.access import AccessChange
@@ -129,8 +129,8 @@ class StoredConversation:
 
 def toggled(revision: str, stored: StoredTurn) -> str:
     """`revision` with a turn put in or taken out: the exclusive or of a hash of each turn."""
-    share = digest(stored.turn.id, stored.derivation, stored.placement.place)
-    return f"{int(revision, 16) ^ int(share, 16):024x}"
+    share = revision_share(stored.turn.id, stored.derivation, stored.placement.place)
+    return f"{int(revision, 16) ^ share:024x}"
 
 
 class Step(NamedTuple):
