@@ -17,5 +17,10 @@ class Memory(NamedTuple):
         return cls(heap, page_cache=min(max(machine * 2 // 5 - heap, machine // 8, 32), 16_384))
 
     @property
+    def young(self) -> int:
+        """Each collection copies the transaction in hand, so there must be few during one."""
+        return min(self.heap // 3, 400)
+
+    @property
     def first_heap(self) -> int:
-        return min(self.heap, 384)
+        return min(self.heap, self.young + 256)

@@ -107,6 +107,7 @@ def launch(
         f"{LABEL}{release.version},{ports.bolt},{ports.http}",
         f"-Xms{memory.first_heap}m",
         f"-Xmx{memory.heap}m",
+        f"-Xmn{memory.young}m",
         *JVM_OPTIONS,
         f"-Djava.io.tmpdir={home.scratch}",
         f"-Djna.tmpdir={home.scratch}",
