@@ -34,7 +34,7 @@ from kgstore.ingest.rewrite import rewrite
 from kgstore.language.terms import fold
 from kgstore.model import Conversation, Forgetting, IngestSummary, Role, Token, Turn, well_formed
 from kgstore.progress import Progress, silent
-from kgstore.recall.corpus import Corpora
+from kgstore.recall.corpora import Corpora
 from kgstore.settings import Settings
 from kgstore.view import Shared, View
 
@@ -64,7 +64,7 @@ class Store:
         self._shared = Shared(
             settings,
             progress,
-            corpora or Corpora(),
+            corpora or Corpora(settings.home),
             self._embedder,
             lambda: self._models.answering(settings),
             self._tell_if_outdated,
@@ -113,11 +113,13 @@ class Store:
     def view(self, *readers: str) -> View:
         """What any of `readers` may read. With none, that is what `everyone` may: never everything."""
         names = [checked_name(reader, "reader") for reader in readers if reader.strip()]
-        return View(partial(ViewReads, self._database, self._space.keys, names), self._shared)
+        return View(
+            partial(self._shared.corpora.reads, self._database, self._space.keys, names), self._shared
+        )
 
     def owner_view(self) -> View:
         """Everything in the space."""
-        return View(partial(ViewReads, self._database, self._space.keys, None), self._shared)
+        return View(partial(self._shared.corpora.reads, self._database, self._space.keys, None), self._shared)
 
     def ingest(
         self,
@@ -327,8 +329,11 @@ class Store:
                 self._space, self._models, destination.model if destination else None, advance
             ) as pipeline,
         ):
-            forget(self._space, destination, pipeline, selection, seen)
-        self._shared.corpora.clear()
+            self._shared.corpora.clear(self._space.keys.space)  # Also before, in case this is killed.
+            try:
+                forget(self._space, destination, pipeline, selection, seen)
+            finally:
+                self._shared.corpora.clear(self._space.keys.space)
         return seen.forgetting.model_copy(update={"purge": "pending" if is_local else "out of reach"})
 
     def embed(self, text: str) -> list[float]:
@@ -355,12 +360,12 @@ class Store:
         return pipeline.receipt.derived
 
     def _update(self, reads: ViewReads) -> None:
-        if reads.derived_by - {rules()}:
+        if reads.roster.derived_by - {rules()}:
             stored = self._space.conversations(reads.conversations).values()
             self._derive_again(self._destination(), [each for each in stored if each.derived_by != rules()])
 
     def _tell_if_outdated(self, reads: ViewReads) -> None:
-        if reads.derived_by - {rules()} and not self._told_of_reindex:
+        if reads.roster.derived_by - {rules()} and not self._told_of_reindex:
             self._told_of_reindex = True
             _log.warning(
                 "An older kgstore derived some of these turns. `kgstore reindex` brings them up to date."

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cache, partial
@@ -21,7 +21,8 @@ from kgstore.progress import Progress
 from kgstore.recall.ask import Asking, ask, draw, search
 from kgstore.recall.citations import with_origins
 from kgstore.recall.context import block, current_facts
-from kgstore.recall.corpus import Corpora, Corpus
+from kgstore.recall.corpora import Corpora
+from kgstore.recall.corpus import Corpus
 from kgstore.recall.filters import Filters, filter_on
 from kgstore.recall.rank.rankings import Judges
 from kgstore.recall.read import Page, read
@@ -51,6 +52,7 @@ if TYPE_CHECKING:
     from kgstore.reports.upkeep import Current, Request
 
 MAX_K = 1_000
+_ALL = Filter()
 _SEARCHED = 25
 """Turns, in a search for an overview."""
 
@@ -77,7 +79,7 @@ class View:
     `until` some days.
     """
 
-    def __init__(self, reads: Callable[[Filter | None], ViewReads], shared: Shared) -> None:
+    def __init__(self, reads: Callable[[], ViewReads], shared: Shared) -> None:
         self._reads, self._shared, self._settings = reads, shared, shared.settings
         self._unstored_reports: dict[str, StoredReport] = {}
         """Kept from one read-only overview to the next, so that a language model is paid once for each."""
@@ -103,9 +105,9 @@ class View:
         if method not in get_args(Method):
             raise InputError(f'There is no method "{method}". Choose one of {", ".join(get_args(Method))}.')
         question, k = checked_question(question), _checked_k(k)
-        with self._corpus(at, **filters) as corpus:
-            asking = Asking(question, method, k, self._me(corpus, me), explain)
-            answer = ask(corpus, self._retriever(corpus), self._judges(), asking)
+        corpus = self._corpus(at, **filters)
+        asking = Asking(question, method, k, self._me(corpus, me), explain)
+        answer = ask(corpus, self._retriever(corpus), self._judges(), asking)
         with self._writer() as writer:
             return writer.answer(question, answer) if writer else answer
 
@@ -125,9 +127,9 @@ class View:
         comes first.
         """
         text, k = checked_question(text), _checked_k(k)
-        with self._corpus(at, **filters) as corpus:
-            asking = Asking(text, k=k, me=self._me(corpus, me), explain=explain)
-            return search(corpus, self._retriever(corpus), self._judges(), asking)
+        corpus = self._corpus(at, **filters)
+        asking = Asking(text, k=k, me=self._me(corpus, me), explain=explain)
+        return search(corpus, self._retriever(corpus), self._judges(), asking)
 
     def context(
         self,
@@ -146,13 +148,13 @@ class View:
         if max_characters < 0:
             raise InputError(f"max_characters is {max_characters}. It must be at least 0.")
         question, k = checked_question(question), _checked_k(k)
-        with self._corpus(at, **filters) as corpus:
-            if not corpus.totals.turns:
-                return ""
-            me, retriever = self._me(corpus, me), self._retriever(corpus)
-            evidence = search(corpus, retriever, self._judges(), Asking(question, k=k, me=me, exact=False))
-            facts = retriever.facts(understand(question, corpus.people, me, corpus.today), k).facts
-            current = current_facts(corpus, self._timeline(corpus), facts, evidence, me)
+        corpus = self._corpus(at, **filters)
+        if not corpus.totals.turns:
+            return ""
+        me, retriever = self._me(corpus, me), self._retriever(corpus)
+        evidence = search(corpus, retriever, self._judges(), Asking(question, k=k, me=me, exact=False))
+        facts = retriever.facts(understand(question, corpus.people, me, corpus.today), k).facts
+        current = current_facts(corpus, self._timeline(corpus), facts, evidence, me)
         return block(question, current, evidence, max_characters)
 
     def read(
@@ -172,25 +174,24 @@ class View:
         """
         turn, after = (None if each is None else checked_name(each, "turn id") for each in (turn, after))
         return read(
-            self._reads(None), checked_name(conversation, "conversation"), turn, around, Page(after, limit)
+            self._reads(), checked_name(conversation, "conversation"), turn, around, Page(after, limit)
         )
 
     def show(self, name: str, *, limit: int = 100, **filters: Unpack[Filters]) -> Profile:
         """Who talks of `name`, when and with what, and its `limit` best attested assertions."""
-        with self._corpus(**filters) as corpus:
-            timeline = self._timeline(corpus)
-            return show(corpus, timeline, well_formed(name), limit)
+        corpus = self._corpus(**filters)
+        timeline = self._timeline(corpus)
+        return show(corpus, timeline, well_formed(name), limit)
 
     def conversations(self) -> list[Listing]:
         """The conversations, by id. The owner is also told who may read each."""
-        return listings(self._reads(None))
+        return listings(self._reads())
 
     def stats(self) -> Stats:
-        with self._corpus() as corpus:
-            reads, turns = corpus.reads, corpus.totals.turns
-            return Stats(
-                conversations=len(reads.conversations), turns=turns, assertions=count_assertions(reads)
-            )
+        reads = self._reads()
+        self._shared.tell_if_outdated(reads)
+        turns = sum(listed.turns for _, listed in reads.roster.items())
+        return Stats(conversations=reads.roster.size, turns=turns, assertions=count_assertions(reads))
 
     # Exports, reports and the language model are imported on first use, so that `ask` does not pay for them.
 
@@ -198,9 +199,9 @@ class View:
         self, question: str, *, at: date | None = None, me: str | None = None, **filters: Unpack[Filters]
     ) -> str:
         """A statement by which Neo4j Browser draws the assertions that answer, or else the best turns."""
-        with self._corpus(at, **filters) as corpus:
-            asking = Asking(checked_question(question), me=self._me(corpus, me))
-            return draw(corpus, self._retriever(corpus), self._judges(), asking)
+        corpus = self._corpus(at, **filters)
+        asking = Asking(checked_question(question), me=self._me(corpus, me))
+        return draw(corpus, self._retriever(corpus), self._judges(), asking)
 
     def export(
         self,
@@ -217,19 +218,19 @@ class View:
         """
         from kgstore.interop.export import export
 
-        return export(self._reads(None), target, format, overwrite, mentions)
+        return export(self._reads(), target, format, overwrite, mentions)
 
     def to_networkx(self, *, mentions: bool = False) -> "MultiDiGraph[str]":
         """A node for each name, and an edge for each assertion. `mentions` is as for `export`."""
         from kgstore.interop.graphs import to_networkx
 
-        return to_networkx(self._reads(None), mentions)
+        return to_networkx(self._reads(), mentions)
 
     def to_scipy(self, *, mentions: bool = False) -> "Adjacency":
         """The sparse matrix of assertions from subject to value, and the names of its rows and columns."""
         from kgstore.interop.graphs import to_scipy
 
-        return to_scipy(self._reads(None), mentions)
+        return to_scipy(self._reads(), mentions)
 
     def build_reports(
         self,
@@ -255,14 +256,14 @@ class View:
         from kgstore.reports.upkeep import Request
 
         reports = self._current(Request(), summarizer)[1]
-        return with_origins(self._reads(None), reports)
+        return with_origins(self._reads(), reports)
 
     def report(self, community: str, *, summarizer: "Summarizer | None" = None) -> "Report":
         """The report of one community, after bringing it up to date."""
         from kgstore.reports.upkeep import Request
 
         (report,) = self._current(Request(only=well_formed(community)), summarizer)[1]
-        return with_origins(self._reads(None), report)
+        return with_origins(self._reads(), report)
 
     def overview(
         self,
@@ -292,9 +293,9 @@ class View:
         if limit < 1:
             raise InputError(f"limit is {limit}. It must be at least 1.")
         question = checked_question(question)
-        only = filter_on(self._reads(None), self._shared.corpora, filters)
-        with self._shared.corpora.open(self._reads(only)) as corpus:
-            asked = asked_of(corpus, question, only, self._me(corpus, None))
+        only = filter_on(self._reads(), self._shared.corpora, filters)
+        corpus = self._shared.corpora.corpus(self._reads().filtered(only))
+        asked = asked_of(corpus, question, only, self._me(corpus, None))
         if asked.only != Filter():
             request = Request(fresh=True, shelf=partial(ReadOnlyShelf, memory=self._narrowed_reports))
         elif read_only:
@@ -314,23 +315,22 @@ class View:
                     guide=writer,
                     concurrency=threads,
                 )
-            return with_origins(self._reads(None), overview(asked, ranked, outline, how))
+            return with_origins(self._reads(), overview(asked, ranked, outline, how))
 
     def _search(self, only: Filter, text: str) -> tuple[Evidence, ...]:
-        with self._shared.corpora.open(self._reads(only)) as corpus:
-            return search(
-                corpus,
-                self._retriever(corpus),
-                self._judges(),
-                Asking(text, k=_SEARCHED, me=self._me(corpus, None), exact=False),
-            )
+        corpus = self._shared.corpora.corpus(self._reads().filtered(only))
+        return search(
+            corpus,
+            self._retriever(corpus),
+            self._judges(),
+            Asking(text, k=_SEARCHED, me=self._me(corpus, None), exact=False),
+        )
 
-    def _corpus(self, at: date | None = None, **filters: Unpack[Filters]) -> AbstractContextManager[Corpus]:
-        reads = self._reads(None)
-        if (only := filter_on(reads, self._shared.corpora, filters, at)) != Filter():
-            reads = self._reads(only)
+    def _corpus(self, at: date | None = None, **filters: Unpack[Filters]) -> Corpus:
+        reads = self._reads()
+        reads = reads.filtered(filter_on(reads, self._shared.corpora, filters, at))
         self._shared.tell_if_outdated(reads)
-        return self._shared.corpora.open(reads)
+        return self._shared.corpora.corpus(reads)
 
     def _me(self, corpus: Corpus, given: str | None) -> str | None:
         return given or self._settings.me or ("me" if corpus.reads.readers is None else None)
@@ -340,22 +340,22 @@ class View:
 
     def _timeline(self, corpus: Corpus) -> Timeline:
         slots = load_slots(self._settings.relations)
-        return Timeline(corpus.reads, corpus.people, slots, cache(self._shared.embedder))
+        return Timeline(corpus, slots, cache(self._shared.embedder))
 
     def _judges(self) -> Judges:
         return Judges(fitted(), cache(self._shared.answer_models))
 
-    def _current(
-        self, request: "Request", summarizer: "Summarizer | None", only: Filter | None = None
-    ) -> "Current":
+    def _current(self, request: "Request", summarizer: "Summarizer | None", only: Filter = _ALL) -> "Current":
         from kgstore.reports.brief import BRIEF
         from kgstore.reports.upkeep import current_reports
 
         may_write = request.shelf is Shelf and not request.dry_run
-        (self._shared.update if may_write else self._shared.tell_if_outdated)(self._reads(None))
+        (self._shared.update if may_write else self._shared.tell_if_outdated)(self._reads())
         with self._writer() as writer:
             summarizer = summarizer or (writer.summarizer if writer else BRIEF)
-            return current_reports(lambda: self._reads(only), summarizer, request, self._shared.progress)
+            return current_reports(
+                lambda: self._reads().filtered(only), summarizer, request, self._shared.progress
+            )
 
     @contextmanager
     def _writer(self) -> "Iterator[Writer | None]":

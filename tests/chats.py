@@ -68,8 +68,7 @@ def overtaken(store, conversation, rival=None):
 
 def corpus_of(view, until=None):
     """What a request of this view would read from, kept for the next request as a request's is."""
-    with view._corpus(until) as corpus:
-        return corpus
+    return view._corpus(until)
 
 
 def rambling(ending, sentences=60):

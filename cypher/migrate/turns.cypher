@@ -4,5 +4,4 @@
 MATCH (turn:Turn) USING INDEX SEEK turn:Turn(kg_id) WHERE turn.kg_id > $after
 WITH turn ORDER BY turn.kg_id LIMIT $limit
 RETURN turn.kg_id AS key, turn.space AS space, turn.id AS id, turn.speaker AS speaker, toString(turn.at) AS at,
-       turn.terms AS terms, turn.sketch AS sketch, size(turn.vector) AS dimensions, turn.fingerprint AS fingerprint,
-       elementId(turn) AS node
+       turn.fingerprint AS fingerprint, elementId(turn) AS node

@@ -2,12 +2,12 @@
 // attested come first, then the latest. With `$inside`, what is said of the name comes before all else.
 // $conversations: the keys of the view's conversations
 // $filter: the days (`since`, `until`) and the `speakers` that count
-// $postings: a query for them, which may find others too
+// $keys: theirs, and perhaps some others
 // $names: the handles of the name and of its variants
 // $inside: the name, folded and between spaces, or null if longer names are not wanted
 // $limit: how many at most
-CALL db.index.fulltext.queryRelationships('kgstore_assertion_postings', $postings)
-YIELD relationship AS assertion
+UNWIND $keys AS candidate
+MATCH ()-[assertion:ASSERTS {kg_id: candidate}]->() USING INDEX SEEK assertion:ASSERTS(kg_id)
 WHERE assertion.conversation IN $conversations
   AND any(i IN range(0, size(assertion.docs) - 1) WHERE $filter.since <= left(assertion.said_at[i], 10) <= $filter.until
           AND coalesce(assertion.speakers[i] IN $filter.speakers, true))

@@ -2,8 +2,7 @@
 // Those that cover most of the question's focus go on to be weighed by fit.cypher.
 // $conversations: the keys of the view's conversations
 // $filter: the days (`since`, `until`) and the `speakers` that count
-// $postings: a query for the assertions that have one of the names and, if there is a focus, a term of it.
-//            It may find others too
+// $keys: those of the assertions that the index finds most promising
 // $anchors: by handle, each `name` in the question, its `terms`, and the `focus` that is left without
 //           it, whose terms weigh `weight` in all
 // $speakers: the handles of the speakers named. If there are any, an assertion must be about one or said by one
@@ -14,8 +13,8 @@
 //          The test is that of `Days.hold`
 // $paraphrases: by relation, the term of the focus that it stands for: "love" for `like`
 // $limit: how many go on
-CALL db.index.fulltext.queryRelationships('kgstore_assertion_postings', $postings)
-YIELD relationship AS assertion
+UNWIND $keys AS candidate
+MATCH ()-[assertion:ASSERTS {kg_id: candidate}]->() USING INDEX SEEK assertion:ASSERTS(kg_id)
 WHERE assertion.conversation IN $conversations
   AND any(i IN range(0, size(assertion.docs) - 1) WHERE $filter.since <= left(assertion.said_at[i], 10) <= $filter.until
           AND coalesce(assertion.speakers[i] IN $filter.speakers, true))

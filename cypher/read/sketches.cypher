@@ -1,15 +1,15 @@
-// The blocks of sketches of some of the view's conversations, in order: see kgstore/graph/sketches.py.
-// $conversations: the keys of the view's conversations
-// $wanted: maps of a `conversation` key, and the digests of those of its blocks that are `held` already
-UNWIND $wanted AS wanted
-WITH wanted WHERE wanted.conversation IN $conversations
-MATCH (conversation:Conversation {kg_id: wanted.conversation}) USING INDEX SEEK conversation:Conversation(kg_id)
-RETURN collect([wanted.conversation, conversation.turns, COLLECT {
-  MATCH (block:Sketches) USING INDEX SEEK block:Sketches(kg_id)
-  WHERE block.kg_id STARTS WITH wanted.conversation
-  RETURN [
-    block.digest,
-    CASE WHEN NOT block.digest IN wanted.held THEN [block.embedder, block.heads, block.terms, block.signs] END
-  ]
-  ORDER BY block.kg_id
-}]) AS conversations
+// Some conversations, each with its speakers and its blocks of sketches in order: see kgstore/graph/sketches.py.
+// The revision is read after the blocks, so that it is no older than they are.
+// $conversations: the keys of those of the view's conversations that are wanted
+// $held: the digests of the blocks that need not come whole
+// $limit: how many blocks of each conversation come whole at most
+UNWIND $conversations AS key
+MATCH (conversation:Conversation {kg_id: key}) USING INDEX SEEK conversation:Conversation(kg_id)
+WITH conversation, COLLECT {
+  MATCH (block:Sketches) USING INDEX SEEK block:Sketches(kg_id) WHERE block.kg_id STARTS WITH key
+  RETURN block ORDER BY block.kg_id
+} AS blocks
+RETURN [block IN blocks | block.digest] AS digests,
+       reduce(turns = 0, block IN blocks | turns + block.turns) AS sketched,
+       [block IN [each IN blocks WHERE NOT each.digest IN $held][..$limit] | [block.digest, block.embedder, block.sketch]] AS new,
+       conversation {key: conversation.kg_id, .id, .speakers, .speaker_ids, .speaker_turns, .revision} AS conversation

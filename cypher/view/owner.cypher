@@ -1,14 +1,25 @@
-// The owner's view: every conversation of a space, and the owner's aliases.
+// The owner's view: the conversations of each tally that has changed, and the owner's aliases.
+// A commit shows a little at a time, so a sum is given only if the conversations' stamps bear it out.
 // $space: the space's key, with which all its keys begin
-MATCH (conversation:Conversation) USING INDEX SEEK conversation:Conversation(kg_id)
-WHERE conversation.kg_id STARTS WITH $space
-WITH conversation ORDER BY conversation.kg_id
-WITH collect(conversation.kg_id) AS conversations, collect(conversation.revision) AS revisions,
-     collect(DISTINCT coalesce(conversation.derived_by, '')) AS derived_by
-RETURN conversations, revisions, derived_by,
-       COLLECT {
-         MATCH (alias:Alias) USING INDEX SEEK alias:Alias(kg_id)
-         WHERE alias.kg_id STARTS WITH $space AND alias.reader IS NULL
-         WITH alias ORDER BY alias.kg_id
-         RETURN alias {.names, .apart}
-       } AS aliases
+// $known: the sums that were seen before, by the two digits in which the tallies' keys differ
+CALL () {
+  MATCH (tally:Tally) USING INDEX SEEK tally:Tally(kg_id) WHERE tally.kg_id STARTS WITH $space
+  WITH right(tally.kg_id, 2) AS digits, tally.sum AS sum
+  RETURN collect(digits) AS tallies, collect(CASE WHEN sum <> coalesce($known[digits], 0) THEN [digits, sum] END) AS changed
+}
+CALL (changed) {
+  UNWIND changed AS tally
+  MATCH (conversation:Conversation) USING INDEX SEEK conversation:Conversation(kg_id)
+  WHERE conversation.kg_id STARTS WITH $space + tally[0]
+  WITH tally, sum(conversation.stamp) AS stamps, collect([
+    conversation.kg_id, conversation.revision, coalesce(conversation.title, conversation.id),
+    conversation.turns, coalesce(conversation.derived_by, ''), 0
+  ]) AS conversations
+  RETURN collect([tally[0], CASE stamps WHEN tally[1] THEN stamps END, conversations]) AS groups
+}
+RETURN tallies, groups, 0 AS grants, COLLECT {
+  MATCH (alias:Alias) USING INDEX SEEK alias:Alias(kg_id)
+  WHERE alias.kg_id STARTS WITH $space AND alias.reader IS NULL
+  WITH alias ORDER BY alias.kg_id
+  RETURN alias {.names, .apart}
+} AS aliases

@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
 from kgstore.graph.connection import Row, Run
-from kgstore.graph.sketches import Block
+from kgstore.graph.sketches import Sketch
 
 _MEAN_TURNS = 128
 
@@ -40,5 +40,7 @@ def _blocks(span: Row) -> Iterator[Row]:
             "kg_id": f"{span['conversation']}{start} {embedder}",
             "place": start,
             "digest": hashlib.blake2b(b"".join([embedder.encode(), *sketches]), digest_size=12).hexdigest(),
-            **Block.of(embedder, sketches)._asdict(),
+            "embedder": embedder,
+            "turns": len(sketches),
+            "sketch": Sketch.joined(map(Sketch.unpack, sketches)).pack(),
         }

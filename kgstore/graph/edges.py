@@ -6,9 +6,9 @@ from functools import lru_cache
 from typing import NamedTuple, Self
 
 from kgstore.graph.connection import Row
-from kgstore.graph.keys import digest
+from kgstore.graph.keys import handle
 from kgstore.graph.rows import moment_from
-from kgstore.language.terms import fold
+from kgstore.language.terms import fold, terms
 from kgstore.model import Period, Tense
 
 PER_TURN = ("docs", "subjects", "values", "speakers", "speaker_ids", "said_at", "tenses", "periods", "ended")
@@ -74,14 +74,15 @@ class Edge:
 
 
 @lru_cache(maxsize=4_096)
-def relation_token(relation: str) -> str:
-    """What finds a relation exactly, also one such as "be" that has no terms."""
-    return digest("relation", relation)[:16]
+def terms_of(subject: str, relation: str, value: str) -> tuple[str, ...]:
+    """An assertion's, each once."""
+    return tuple(dict.fromkeys(terms(f"{fold(subject)} {relation} {fold(value)}")))
 
 
-def leading_token(word: str) -> str:
-    """What finds the names in which another word follows `word`: "Sam Lee", and not all that Sam has said."""
-    return digest("leading", word)[:16]
+@lru_cache(maxsize=4_096)
+def handles_of(end: str) -> tuple[str, ...]:
+    """Of a subject or a value, and of its owners."""
+    return tuple(map(handle, (fold(end), *owners(end))))
 
 
 def owners(name: str) -> list[str]:

@@ -55,6 +55,11 @@ def passage_key(turn: str, number: int) -> str:
     return f"{turn}{number:06d}"
 
 
+def tally_key(conversation: str) -> str:
+    """The space's key and two more digits of the conversation's, so a space has up to 256 tallies."""
+    return conversation[:26]
+
+
 class Keys:
     """The keys of one space.
 

@@ -13,10 +13,15 @@ from typing import NamedTuple, Self
 from kgstore.errors import DatabaseError
 from kgstore.graph.blocks import rewrite_blocks
 from kgstore.graph.connection import Connection, Row, Run
+from kgstore.graph.edges import period_from
 from kgstore.graph.keys import Keys
 from kgstore.graph.names import Names
 from kgstore.graph.rows import moment_from
-from kgstore.graph.sketches import signs_in, sketch_of
+from kgstore.graph.sketches import signs_in
+from kgstore.graph.sketching import Said, Sketched, sketch_of
+from kgstore.graph.tallies import restamp
+from kgstore.language.extraction import Mention
+from kgstore.language.nicknames import nicknames_in
 
 FORMAT_VERSION = 2
 BATCH = 2_000
@@ -43,33 +48,24 @@ def _aliases_by_reader(run: Run, after: str) -> None:
     run("write/aliases", rows=rows)
 
 
-def _wide_hashes(run: Run, after: str) -> str | None:
-    """Sketches had 32-bit hashes, and a turn's fingerprint left out its time."""
+def _fingerprints(run: Run, after: str) -> str | None:
+    """A turn's fingerprint left out its time."""
     turns = run("migrate/turns", after=after, limit=BATCH)
-    rows = []
-    for row in turns:
-        at, signs = moment_from(row["at"]), signs_in(row["sketch"], row["dimensions"])
-        rows.append(
-            {
-                "kg_id": row["key"],
-                "sketch": sketch_of(row["key"], row["speaker"], at, [(row["terms"].split(), signs)]),
-                "fingerprint": row["fingerprint"] and Keys(row["space"]).fingerprint(row["id"], at),
-            }
-        )
+    rows = [
+        {
+            "kg_id": row["key"],
+            "fingerprint": Keys(row["space"]).fingerprint(row["id"], moment_from(row["at"])),
+        }
+        for row in turns
+        if row["fingerprint"]
+    ]
     run("write/update_turns", rows=rows)
     return _last_key(turns)
 
 
-def _blocks_and_openings(run: Run, after: str) -> str | None:
-    """Packs those sketches into blocks, captions chats, and lets one with no id be found by its opening."""
-    conversations: list[Row] = []
-    turns = 0
-    for row in run("migrate/conversations", after=after, limit=BATCH):
-        if turns < BATCH:
-            conversations.append(row)
-            turns += row["turns"]
-    for space in {row["space"] for row in conversations}:
-        rewrite_blocks(run, space, {row["key"]: {"", "~"} for row in conversations if row["space"] == space})
+def _openings(run: Run, after: str) -> str | None:
+    """Captions chats, and lets one with no id be found by its opening."""
+    conversations = run("migrate/conversations", after=after, limit=BATCH)
     rows = [
         {"kg_id": row["key"], "kg_opening": Keys(row["space"]).opening(row["id"]), "caption": row["caption"]}
         for row in conversations
@@ -91,11 +87,58 @@ def _speakers_and_threads(run: Run, after: str) -> str | None:
     return _last_key(turns)
 
 
+def _sketches(run: Run, after: str) -> str | None:
+    """Sketches had 32-bit hashes, and neither sayings nor tags, which full-text indexes stood in for."""
+    turns = run("migrate/sketched", after=after, limit=BATCH)
+    run(
+        "write/update_turns",
+        rows=[{"kg_id": row["key"], "sketch": _sketch(row), "scope": None} for row in turns],
+    )
+    edges = {key for row in turns for key, *_ in row["sayings"]}
+    run("write/update_assertions", rows=[{"kg_id": key, "scope": None, "reach": None} for key in edges])
+    return _last_key(turns)
+
+
+def _sketch(row: Row) -> bytes:
+    signs = signs_in(row["sketch"], len(row["terms"]), row["dimensions"])
+    return sketch_of(
+        Sketched(
+            row["key"],
+            row["speaker"],
+            row["speaker_id"],
+            moment_from(row["at"]),
+            list(zip(map(str.split, row["terms"]), signs, strict=True)),
+            {
+                key: Said(subject, relation, value, period_from(when))
+                for key, subject, relation, value, when in row["sayings"]
+            },
+            list(map(Mention._make, row["mentions"])),
+            nicknames_in(row["text"]),
+        )
+    )
+
+
+def _blocks_and_tallies(run: Run, after: str) -> str | None:
+    conversations: list[Row] = []
+    turns = 0
+    for row in run("migrate/conversations", after=after, limit=BATCH):
+        if turns < BATCH:
+            conversations.append(row)
+            turns += row["turns"]
+    for space, rows in groupby(conversations, itemgetter("space")):
+        keys = [row["key"] for row in rows]
+        rewrite_blocks(run, space, {key: {"", "~"} for key in keys})
+        restamp(run, Keys(space), keys)
+    return _last_key(conversations)
+
+
 MIGRATIONS: dict[str, Migration] = {
     "aliases by reader": _aliases_by_reader,
-    "wide hashes": _wide_hashes,
-    "blocks and openings": _blocks_and_openings,
+    "wide hashes": _fingerprints,
+    "blocks and openings": _openings,
     "speakers and threads": _speakers_and_threads,
+    "sketches": _sketches,
+    "blocks and tallies": _blocks_and_tallies,
 }
 """In order. A name is stored once its migration is done, so add at the end, and rename none."""
 
@@ -129,8 +172,11 @@ def start_new(connection: Connection) -> None:
 
 
 def migrate(connection: Connection) -> None:
+    dropping = ["kgstore_turn_postings", "kgstore_assertion_postings"]
     while connection.write(_next_batch):
-        pass
+        for name in dropping:  # Not before the first batch, which keeps out the versions that need them.
+            connection.run("migrate/drop_index", name=name)
+        dropping = []
     if connection.read("migrate/any_marker", {})[0]["found"]:  # Format 1 was never purged after a `forget`.
         connection.note_deletion()
 

@@ -8,13 +8,15 @@ from kgstore.inference.embedder import Embedder, pack, signs
 from kgstore.inference.models import Models
 from kgstore.ingest.notes import in_own_words
 from kgstore.language import extraction
+from kgstore.language.gist import gist, keywords
+from kgstore.language.nicknames import nicknames_in
 from kgstore.language.passages import passages
 from kgstore.language.sentences import is_question, sentences
 from kgstore.language.terms import terms
 from kgstore.model import Turn
 
-VERSION = "2"
-"""Goes up when this module, `passages` or `terms` would give a stored turn something else."""
+VERSION = "3"
+"""Goes up when this module, or what it calls of `language`, would give a stored turn something else."""
 
 Job = Sequence[tuple[Turn, Sequence[Turn]]]
 """Turns, each with the turns before it."""
@@ -40,14 +42,16 @@ def derive(
     spoken = [(in_own_words(turn), context) for turn, context in job]
     for (turn, context), extracted in zip(job, models.extract(spoken), strict=True):
         derived: list[DerivedPassage] = []
-        for text in passages(turn.text):
+        pieces = passages(turn.text)
+        shortened = keywords if turn.role == "assistant" and len(pieces) > 1 else gist
+        for text in pieces:
             go_on()
             lead_in = [] if derived else _question_before(context)
-            vector, _, word_vectors = embedder.encode(" ".join([*lead_in, text]))
+            vector, _, word_vectors = embedder.encode(" ".join(map(shortened, [*lead_in, text])))
             derived.append(
                 DerivedPassage(text, terms(text), pack(vector), signs(vector), signs(word_vectors))
             )
-        results.append(Derived(*extracted, derived))
+        results.append(Derived(*extracted, derived, nicknames_in(turn.text)))
     return results
 
 

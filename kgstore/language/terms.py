@@ -13,7 +13,7 @@ from kgstore.wordlists import rows, word_set
 
 STOP_WORDS = word_set("language/stop_words")
 MAX_TERM = 64
-"""Lucene splits a token at 255 characters, after which it would match nothing."""
+"""Characters. A longer run is a hash or a dump, and is known by its beginning."""
 
 VERSION_NUMBER = r"(?<![0-9]\.?)[0-9]++(?:\.[0-9]++)++"
 TICKET = r"(?<![\p{Latin}0-9])[A-Za-z][A-Za-z0-9]{1,9}+-[A-Za-z]?[0-9]++(?:-[0-9]++)*+(?!\p{Latin})"

@@ -1,55 +1,21 @@
-"""What turns show of a nickname. Patterns, not a parser, because this runs when a question is asked."""
+"""What turns show of a nickname."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 
 import regex
 
-from kgstore.language.extraction.lexicon import CHAT, ROLES, WORDS, one_of
-from kgstore.language.sentences import sentences
+from kgstore.language.extraction.lexicon import CHAT, ROLES, WORDS
+from kgstore.language.nicknames import ADDRESSES, CLAIMS, OBJECTIONS, found_by, own_sentences
 from kgstore.language.terms import STOP_WORDS, fold
 from kgstore.people.speakers import Speaker
 from kgstore.wordlists import rows, word_set
 
-CLAIM_PHRASES = {"call": ("call me", "calls me"), "go": ("i go by",), "nickname": ("my nickname",)}
-"""A turn that claims a nickname has one of these phrases. They are listed by a word that the index has."""
-
 _LISTED = {name: forms for name, *forms in rows("language/short_forms")}
 _NOT_NICKNAMES = STOP_WORDS | ROLES | WORDS["times"] | CHAT["not_names"] | word_set("language/not_nicknames")
 
-_NAME = r"(?P<name>\p{L}[\p{L}\p{M}]+)(?![\w'’-])"
-_END = r"\s*(?:$|[^\w\s])"
-_OPENING = rf"^\W*(?:{one_of(CHAT['openers'])}\W+)*"
-_GREETING = (
-    r"(?:hey|hi|hiya|hello|dear|thanks(?: a lot| so much| again)?|thank you(?: so much)?|thx|cheers|sorry|bye"
-    r"|(?:good )?(?:morning|night)|congrats|congratulations|welcome(?: back)?|happy birthday|good luck"
-    r"|well done|(?:good|great|nice) (?:job|work)|take care|see you)"
-)
-_TO_YOU = r"(?:(?:can|could|would|will|do|did|are|have) you|you|your|how|what|please|thanks)\b"
-_CALLERS = r"(?:you can|you may|please|just|feel free to|every(?:one|body)|(?:most )?people|(?:my )?friends)"
-
-
-# Compiled on first use: most views have no nickname to check.
-_CLAIMS = (
-    rf"(?:{_OPENING}|\b(?:i'm|i am|my name is|my name's) [^,:]{{1,40}}?(?:,|, but| but| and| -) )"
-    rf"(?:(?:{_CALLERS} )*calls? me|i go by|my nickname is) {_NAME}"
-    rf"(?!,? but\b|\?)(?:{_END}| (?:for short|please|btw|though|now|here)\b)",
-)
-_ADDRESSES = (
-    rf"{_OPENING}{_GREETING},? @?{_NAME}(?:{_END}| for\b| {_TO_YOU})",
-    rf"{_OPENING}{_NAME}[,:] {_TO_YOU}",
-    rf"^@{_NAME}",
-    rf"{one_of(WORDS['praise'])}, {_NAME}\s*[.!]*$",
-)
-_OBJECTIONS = (
-    rf"\b(?:my|our|his|her|their|your|\w+'s) (?:\w+ ){{0,2}}{one_of(ROLES)}(?:'s name is|,| is)? {_NAME}",
-    rf"\b{one_of(ROLES | WORDS['people'])},? (?:is )?(?:named|called) {_NAME}",
-    rf"\b{_NAME}(?: is|,) (?:my|our|his|her|their) (?:\w+ )?{one_of(ROLES - {'friend', 'buddy', 'pal'})}",
-    rf"\b(?:don't|do not|never|stop|nobody|no one) call(?:s|ing)? me {_NAME}",
-)
 _LETTERS = regex.compile(r"[\p{L}\p{M}]+")
-_QUOTED = regex.compile(r"[\"“]([^\"“”]*)[\"”]")
 
 
 @dataclass(frozen=True)
@@ -66,21 +32,21 @@ class Use:
 
     @cached_property
     def objects_to(self) -> set[str]:
-        return set(map(fold, _found(_OBJECTIONS, self._sentences)))
+        return set(map(fold, found_by(OBJECTIONS, self._sentences)))
 
     @cached_property
     def claims(self) -> set[str]:
-        return set(map(fold, _found(_CLAIMS, self._sentences)))
+        return set(map(fold, found_by(CLAIMS, self._sentences)))
 
     @cached_property
     def addresses(self) -> set[str]:
-        return set(map(fold, _found(_ADDRESSES, self._sentences)))
+        return set(map(fold, found_by(ADDRESSES, self._sentences)))
 
     @cached_property
     def _sentences(self) -> list[str]:
         return [
             each
-            for each in _own_sentences(self.text)
+            for each in own_sentences(self.text)
             if not self.nicknames.isdisjoint(_LETTERS.findall(fold(each)))
         ]
 
@@ -96,7 +62,7 @@ def claims(text: str, own_short_forms: Collection[str]) -> set[str]:
 
     Only its capital tells "Call me Ace" from "call me tonight", so a short form alone can do without one.
     """
-    found = _found(_CLAIMS, _own_sentences(text))
+    found = found_by(CLAIMS, own_sentences(text))
     return {
         fold(name) for name in found if name[0].isupper() or fold(name) in own_short_forms
     } - _NOT_NICKNAMES
@@ -120,18 +86,3 @@ def is_borne_out(
                 return False
             shown = shown or bool(meant)
     return shown
-
-
-def _found(patterns: Iterable[str], said: Collection[str]) -> list[str]:
-    return [match["name"] for rule in patterns for each in said for match in _pattern(rule).finditer(each)]
-
-
-@cache
-def _pattern(rule: str) -> regex.Pattern[str]:
-    return regex.compile(rule, regex.IGNORECASE)
-
-
-def _own_sentences(text: str) -> list[str]:
-    """Those of `text`, less what it quotes. One word in quotes is only a name: call me "Mel"."""
-    unquoted = _QUOTED.sub(lambda match: match[1] if " " not in match[1] else "…", text.replace("’", "'"))
-    return sentences("\n".join(line for line in unquoted.splitlines() if not line.startswith(">")))

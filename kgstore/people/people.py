@@ -45,23 +45,35 @@ class Person:
 class Known:
     """What has been worked out of a view's people. It holds until its conversations or its aliases change."""
 
+    basis: tuple[object, ...]
+    """All that `speakers` and `unaided` were made from."""
+    speakers: list[Speaker]
+    unaided: Resolver
+    """As if no alias joined two names."""
+    aliased: Aliased | None
     resolver: Resolver
     people: dict[Speaker, Person] = field(default_factory=dict)
     called: dict[Key, tuple[Person, ...]] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, uses: NameUses, aliases: Collection[ViewAlias]) -> Self:
+    def of(cls, uses: NameUses, aliases: Set[ViewAlias], before: "Known | None") -> Self:
+        """Most new turns bring no speaker and no claim, so most of the work done `before` them holds."""
         apart = Apart((name, other) for name, other, is_apart in aliases if is_apart)
         joined = [(name, other) for name, other, is_apart in aliases if not is_apart]
-        speakers = speakers_of(uses.totals, apart)
-        claiming = uses.claiming_turns() if speakers else []
-        unaided = Resolver(Aliased(speakers, frozenset(), {}), apart, claiming)
+        claiming = uses.claiming_turns()
+        basis = uses.totals.speakers.keys(), aliases, [(each.voice, each.text) for each in claiming]
+        if before := before if before and before.basis == basis else None:
+            speakers, unaided = before.speakers, before.unaided.afresh()
+        else:
+            speakers = speakers_of(uses.totals, apart)
+            unaided = Resolver(Aliased(speakers, frozenset(), {}), apart, claiming)
         if not joined:
-            return cls(unaided)
+            return cls(basis, speakers, unaided, None, unaided)
         unaided.prepare(uses, (key for pair in joined for key in map(key_of, pair) if len(key) == 1))
-        return cls(
-            Resolver(with_aliases(speakers, joined, apart, partial(unaided.called, uses)), apart, claiming)
-        )
+        aliased = with_aliases(speakers, joined, apart, partial(unaided.called, uses))
+        if before and before.aliased == aliased:
+            return cls(basis, speakers, unaided, aliased, before.resolver.afresh())
+        return cls(basis, speakers, unaided, aliased, Resolver(aliased, apart, claiming))
 
 
 class People:

@@ -2,15 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from copy import copy
 from functools import cached_property
+from typing import Self
 
-from kgstore.graph.read.conversations import Totals
-from kgstore.graph.read.names import Spoken
 from kgstore.people.aliases import Aliased
-from kgstore.people.name_uses import FullName, NameUses
+from kgstore.people.name_uses import FullName, NameUses, Spoken
 from kgstore.people.names import Key, first_name, key_of, name_parts, surnames, telling_parts
 from kgstore.people.nicknames import Use, claims, is_borne_out, short_forms
 from kgstore.people.speakers import Apart, Speaker, by_name
+from kgstore.search.totals import Totals
 
 Speakers = dict[Speaker, None]
 """A set that keeps its order."""
@@ -52,6 +53,15 @@ class Resolver:
         self._hopes: dict[Speaker, list[Key]] = {}
         for nickname, speaker in self._hopeful.items():
             self._hopes.setdefault(speaker, []).append(nickname)
+        self._start_afresh()
+
+    def afresh(self) -> Self:
+        """For the same speakers and claims, once other turns have changed."""
+        other = copy(self)
+        other._start_afresh()
+        return other
+
+    def _start_afresh(self) -> None:
         self._borne_out: dict[Key, bool] = {}
         self._full_names: dict[Key, dict[Key, FullName]] = {}
         self._casts: dict[str, frozenset[Speaker]] = {}
@@ -124,14 +134,14 @@ class Resolver:
     def cast(self, totals: Totals, conversation: str) -> frozenset[Speaker]:
         """Those who speak in a conversation."""
         if conversation not in self._casts:
-            voices = totals.casts.get(conversation, ())
+            voices = totals.cast(conversation)
             self._casts[conversation] = frozenset(self.voices[voice] for voice in voices)
         return self._casts[conversation]
 
     def _conversations_of(self, totals: Totals, speaker: Speaker) -> list[str]:
         if not self._speaks_in:
             found: dict[Speaker, list[str]] = {}
-            for conversation in totals.casts:
+            for conversation in totals.conversations:
                 for each in self.cast(totals, conversation):
                     found.setdefault(each, []).append(conversation)
             self._speaks_in = found

@@ -6,7 +6,6 @@ from itertools import islice
 from typing import NamedTuple
 
 from kgstore.graph.read.statements import drawing
-from kgstore.graph.read.turns import cited_turns
 from kgstore.model import Answer, Evidence, Method
 from kgstore.recall.answer.assembly import assemble, evidence, turns_to_cite
 from kgstore.recall.answer.replies import reply_to, turns_to_read
@@ -56,9 +55,7 @@ def ask(corpus: Corpus, retriever: Retriever, judges: Judges, asking: Asking) ->
     with timed(_log, "rank"):
         ranking = stages.rank(question, found, judges, k)
     with timed(_log, "read the best turns"):
-        read = cited_turns(
-            corpus.reads, turns_to_cite(found.facts, ranking), turns_to_read(question, found, ranking)
-        )
+        read = corpus.cited(turns_to_cite(found.facts, ranking), turns_to_read(question, found, ranking))
     with timed(_log, "answer"):
         reply = reply_to(question, found, ranking, read, judges)
         return assemble(question, reply, found.facts, ranking.hits, read.turns, k, explain=asking.explain)
@@ -69,10 +66,10 @@ def search(corpus: Corpus, retriever: Retriever, judges: Judges, asking: Asking)
     if not corpus.totals.turns:
         return ()
     question = understand(asking.text, corpus.people, asking.me, corpus.today)
-    hits = without_models(question, retriever.facts_and_turns(question, asking.k), judges, asking.k).hits
+    hits = without_models(question, retriever.turns(question, asking.k), judges, asking.k).hits
     if asking.exact:
         hits = exact_first(corpus, Phrases.of(asking.text), hits, asking.k)
-    turns = cited_turns(corpus.reads, (hit.turn for hit in hits)).turns
+    turns = corpus.cited(hit.turn for hit in hits).turns
     return evidence(hits, turns, question.text, explain=asking.explain)
 
 

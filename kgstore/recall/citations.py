@@ -37,7 +37,9 @@ def with_origins(reads: ViewReads, result: Result) -> Result:
     def key(source: Source) -> str:
         return reads.keys.turn(source.conversation, source.id)
 
-    turns = cited_turns(reads, map(key, sources_in(result))).turns
+    sources = list(sources_in(result))
+    conversations = map(reads.keys.conversation, {each.conversation for each in sources})
+    turns = cited_turns(reads.within(conversations), map(key, sources)).turns
 
     def completed(source: Source) -> Source:
         now = turns[key(source)].whole if key(source) in turns else source

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from kgstore.graph.edges import Edge
-from kgstore.graph.read.turns import cited_turns
 from kgstore.language.terms import fold, stems, words
 from kgstore.model import Evidence, Source
 from kgstore.recall.corpus import Corpus
@@ -31,7 +30,7 @@ def current_facts(
     """Those that answer the question, then what the best turns assert of its people or its words."""
     reads = corpus.reads
     best = [reads.keys.turn(each.conversation, each.id) for each in evidence[:_TELLING_TURNS]]
-    asserted = [edge for edge in cited_turns(reads, (), best).edges if _bears_on(edge, facts.question, me)]
+    asserted = [edge for edge in corpus.cited((), best).edges if _bears_on(edge, facts.question, me)]
     edges = [*(match.edge for match in facts.matches), *asserted]
     past = timeline.past(edges) if edges else set()
     current: dict[str, Edge] = {}
@@ -39,7 +38,7 @@ def current_facts(
         if not is_history(edge, past):
             current.setdefault(fold(str(edge)), edge)
     chosen = list(islice(current.values(), _MAX_FACTS))
-    turns = cited_turns(reads, (edge.sayings[-1].turn for edge in chosen)).turns
+    turns = corpus.cited(edge.sayings[-1].turn for edge in chosen).turns
     return [(edge, turns[key].whole) for edge in chosen if (key := edge.sayings[-1].turn) in turns]
 
 

@@ -1,125 +1,111 @@
-"""A view with its statistics, its index and its people, which are kept until its conversations change."""
+"""A view with its index, its statistics and its people, which are carried from one change to the next."""
 
-import threading
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from cachetools import LRUCache
-
-from kgstore.graph.read.conversations import Totals, stored_revisions, totals
-from kgstore.graph.read.filter import Filter
+from kgstore.graph.read.roster import Roster
+from kgstore.graph.read.turns import Cited, cited_turns
 from kgstore.graph.read.view import ViewAlias, ViewReads
-from kgstore.people.name_uses import NameUses
+from kgstore.people.name_uses import NameUses, Remembered
 from kgstore.people.people import Known, People
 from kgstore.search.index import Index
 from kgstore.search.segments import Segments
 from kgstore.search.titles import Titles
+from kgstore.search.totals import Totals
 
-MAX_TURNS = 1_000_000
-"""In all the views that are kept."""
-_OVERHEAD = 2_000
-"""What a view costs to keep however small it is, in turns."""
-_ALIAS_SETS = 4
-_SWEEP_SECONDS = 60
-
-State = tuple[frozenset[tuple[str, str]], Filter]
-"""The keys and revisions of a view's conversations, and its filter. Equal states have equal turns."""
+_BYTES, _CONVERSATION_BYTES, _SPEAKER_BYTES = 200_000, 300, 3_000
 
 
-@dataclass
-class _Kept:
-    totals: Totals
-    index: Index | None = None
-    titles: Titles | None = None
-    people: dict[frozenset[ViewAlias], Known] = field(default_factory=dict)
-    is_spoilt: bool = False
-    """Some request read into it while its conversations were changing."""
+@dataclass(eq=False)
+class Snapshot:
+    """A view under a filter, as its roster had it at one moment."""
 
-    def size(self) -> int:
-        # However few turns a filter admits, the index has a row for all those of its conversations.
-        return min(max(self.totals.turns, self.index.rows if self.index else 0) + _OVERHEAD, MAX_TURNS)
+    index: Index
+    roster: Roster = field(default_factory=Roster)
+    totals: Totals = field(default_factory=Totals)
+    titles: Titles = field(default_factory=Titles)
+    remembered: Remembered = field(default_factory=Remembered)
+    people: tuple[frozenset[ViewAlias] | None, Known] | None = None
+    """With the aliases that they hold for, or None where they are those of an earlier snapshot."""
+    overtaken: set[str] = field(default_factory=set)
+    """The conversations that were read in another state than the roster's.
+
+    A turn that had just arrived may be among what was read. Forgetting it would bring back the roster's
+    state, and nothing else would show that the snapshot holds too much.
+    """
+
+    @property
+    def bytes(self) -> int:
+        """Roughly, less what it shares."""
+        totals = _CONVERSATION_BYTES * len(self.totals.conversations) + _SPEAKER_BYTES * len(
+            self.totals.speakers
+        )
+        return _BYTES + totals + sum(part.bytes for part in self.index.parts)
+
+    def updated(self, reads: ViewReads, segments: Segments) -> "Snapshot":
+        """At the cost of the conversations that differ."""
+        changed = reads.roster.differences(self.roster) | self.overtaken
+        if (only := reads.filter.conversations) is not None:
+            changed.intersection_update(only)
+        if not changed:
+            self.roster = reads.roster
+            return self
+        segments.update(reads, changed)
+        while moved := self.index.conversations_outside(segments.segments) - changed:
+            segments.update(reads, moved)
+            changed |= moved
+        listed = {key: reads.roster.get(key) for key in changed}
+        now = {key: segments.contents.get(key) if its else None for key, its in listed.items()}
+        index = self.index.changed({key: segments.blocks(key) if its else () for key, its in now.items()})
+        totals = self.totals.changed(now, index)
+        titles = (
+            (key, _title(self.roster, self.totals, key), _title(reads.roster, totals, key)) for key in changed
+        )
+        return Snapshot(
+            index,
+            reads.roster,
+            totals,
+            self.titles.changed(titles),
+            self.remembered.unless_full(),
+            self.people and (None, self.people[1]),
+            {
+                key
+                for key, its in listed.items()
+                if its and its.revision != ((held := now[key]) and held.revision)
+            },
+        )
+
+
+def _title(roster: Roster, totals: Totals, key: str) -> str:
+    listed = roster.get(key) if key in totals.conversations else None
+    return listed.title_terms if listed else ""
 
 
 class Corpus:
     """What one request reads from."""
 
-    def __init__(self, reads: ViewReads, kept: _Kept, segments: Segments) -> None:
-        self.reads, self.totals = reads, kept.totals
-        self.today = reads.filter.until or kept.totals.last_day
+    def __init__(self, reads: ViewReads, snapshot: Snapshot) -> None:
+        self.reads, self._snapshot = reads, snapshot
+        self.index, self.totals, self.titles = snapshot.index, snapshot.totals, snapshot.titles
+        self.today = reads.filter.until or self.index.last_day
         """The day that "last week" counts from: the view's last, not the clock's."""
-        self._kept, self._segments = kept, segments
-
-    @property
-    def index(self) -> Index:
-        if self._kept.index is None:
-            self._kept.index = self._segments.index(self.reads)
-        return self._kept.index
-
-    @property
-    def mean_length(self) -> float:
-        """Of a passage, in terms."""
-        return max(self.totals.length / max(self.index.passages, 1), 1.0)
-
-    @property
-    def titles(self) -> Titles:
-        if self._kept.titles is None:
-            self._kept.titles = Titles(self.totals.titles)
-        return self._kept.titles
 
     @cached_property
     def people(self) -> People:
-        uses, kept, aliases = NameUses(self.reads, self.totals), self._kept.people, self.reads.aliases
-        if (known := kept.get(aliases)) is None:
-            if len(kept) >= _ALIAS_SETS:
-                kept.clear()
-            known = kept[aliases] = Known.of(uses, aliases)
+        snapshot, aliases = self._snapshot, self.reads.aliases
+        uses = NameUses(self.reads, self.index, self.totals, snapshot.remembered, snapshot.overtaken)
+        holding_for, known = snapshot.people or (None, None)
+        if known is None or holding_for != aliases:
+            known = Known.of(uses, aliases, known)
+            snapshot.people = aliases, known
         return People(uses, known)
 
+    def reads_of(self, turns: Collection[str]) -> ViewReads:
+        """For a query that needs only the conversations of these turns."""
+        return self.reads.within(self.index.conversations_of(turns).values())
 
-class Corpora:
-    """The cache of one store. Safe to share between threads."""
-
-    def __init__(self) -> None:
-        self._kept: LRUCache[State, _Kept] = LRUCache(MAX_TURNS, _Kept.size)
-        self._segments = Segments()
-        self._lock = threading.Lock()
-        self._swept = time.monotonic()
-
-    @contextmanager
-    def open(self, reads: ViewReads) -> Iterator[Corpus]:
-        state = frozenset(reads.revisions.items()), reads.filter
-        with self._lock:
-            kept = self._kept.get(state)
-        if kept is None or time.monotonic() > self._swept + _SWEEP_SECONDS:
-            self._sweep(reads)
-        kept = kept or _Kept(totals(reads))
-        try:
-            yield Corpus(reads, kept, self._segments)
-        finally:
-            with self._lock:
-                kept.is_spoilt |= bool(reads.overtaken)
-                if kept.is_spoilt:
-                    self._kept.pop(state, None)
-                else:
-                    self._kept[state] = kept
-
-    def clear(self) -> None:
-        with self._lock:
-            self._kept.clear()
-        self._segments.drop(self._segments.conversations())
-
-    def _sweep(self, reads: ViewReads) -> None:
-        """Lets go of what is out of date, such as the conversations that another process has forgotten."""
-        with self._lock:
-            self._swept, states = time.monotonic(), list(self._kept)
-        held = self._segments.conversations().union(key for revisions, _ in states for key, _ in revisions)
-        others = held - reads.revisions.keys()
-        current = reads.revisions | (stored_revisions(reads, others) if others else {})
-        self._segments.drop(held - current.keys())
-        with self._lock:
-            for state in states:
-                if not current.items() >= state[0]:
-                    self._kept.pop(state, None)
+    def cited(self, turns: Iterable[str], asserting: Collection[str] = ()) -> Cited:
+        """These turns, and the assertions of those in `asserting`."""
+        keys = {*turns, *asserting}
+        return cited_turns(self.reads_of(keys), keys, asserting)

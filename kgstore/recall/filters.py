@@ -16,7 +16,8 @@ from kgstore.graph.read.view import ViewReads
 from kgstore.language.dates import find_periods
 from kgstore.language.terms import fold, words
 from kgstore.model import Period
-from kgstore.recall.corpus import Corpora, Corpus
+from kgstore.recall.corpora import Corpora
+from kgstore.recall.corpus import Corpus
 
 _LONGEST_DATE = 100
 _ISO = re.compile(r"(\d{4})(?:-(\d\d)(?:-(\d\d)(?:[T ]\d\d:.*)?)?)?")
@@ -49,8 +50,8 @@ def filter_on(reads: ViewReads, corpora: Corpora, filters: Filters, at: date | N
     if (names := _names(filters.get("conversations"), "conversation")) is not None:
         conversations = tuple(each.key for name in names for each in conversations_called(reads, name))
     if (names := _names(filters.get("speakers"), "speaker")) is not None:
-        with corpora.open(reads) as corpus:
-            speakers = frozenset(each for name in names for each in _speakers_called(corpus, name))
+        corpus = corpora.corpus(reads)
+        speakers = frozenset(each for name in names for each in _speakers_called(corpus, name))
     return Filter(
         conversations, speakers, first, min(filter(None, [last, at and days_of(at).end]), default=None)
     )
@@ -76,12 +77,11 @@ def days_of(given: date | str) -> Period:
 
 def conversations_called(reads: ViewReads, name: str) -> list[Heading]:
     """By id. An id counts before a title, and a title as it is written before one that differs in form."""
-    if (key := reads.keys.conversation(name)) in reads.revisions and (found := headings(reads, [key])):
+    if reads.listed(key := reads.keys.conversation(name)) and (found := headings(reads, [key])):
         return found
-    known, plain = headings(reads, reads.conversations), _plain(name)
-    found = [each for each in known if each.title == name] or [
-        each for each in known if _plain(each.title or each.id) == plain
-    ]
+    plain = _plain(name)
+    known = headings(reads, [key for key, listed in reads.roster.items() if _plain(listed.title) == plain])
+    found = [each for each in known if each.title == name] or known
     if not found:
         raise NotFoundError(f'There is no conversation "{name}". `kgstore list` shows them.')
     return found

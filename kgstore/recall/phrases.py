@@ -7,7 +7,6 @@ from typing import Self
 
 import regex
 
-from kgstore.graph.read.turns import cited_turns
 from kgstore.language.passages import Quotable, passages
 from kgstore.language.sentences import is_question
 from kgstore.language.terms import fold, stems, words
@@ -71,7 +70,7 @@ def exact_first(corpus: Corpus, phrases: Phrases, hits: Sequence[Hit], k: int) -
 def _with_phrases(corpus: Corpus, phrases: Phrases, keys: Sequence[str]) -> Iterator[tuple[str, Quotable]]:
     for start in range(0, len(keys), _BATCH):
         batch = keys[start : start + _BATCH]
-        turns = cited_turns(corpus.reads, batch).turns
+        turns = corpus.cited(batch).turns
         yield from (
             (key, turns[key]) for key in batch if key in turns and phrases.are_in(turns[key].whole.text)
         )

@@ -11,7 +11,7 @@ from kgstore.graph.edges import Edge, owners
 from kgstore.graph.keys import handle
 from kgstore.graph.read.assertions import assertions_on
 from kgstore.graph.read.mentions import Naming, Talk, talk_of
-from kgstore.graph.read.turns import cited_turns
+from kgstore.graph.tags import reaching
 from kgstore.language.passages import Quotable
 from kgstore.language.spellings import spellings
 from kgstore.language.terms import fold, stems, words
@@ -20,8 +20,9 @@ from kgstore.recall.answer.relations import Grouped, cited
 from kgstore.recall.corpus import Corpus
 from kgstore.recall.timeline.claims import Past, is_history
 from kgstore.recall.timeline.timeline import Timeline
+from kgstore.search.sayings import with_each
 
-_RELATED, _TALKERS, _TELLING = 10, 10, 5
+_RELATED, _TALKERS, _TELLING, _MAX_TERMS = 10, 10, 5, 10
 _TOPIC = 0.3
 """What being mentioned with a common noun counts for, beside a proper name."""
 _BEST_LENGTH = 25
@@ -33,7 +34,7 @@ def show(corpus: Corpus, timeline: Timeline, name: str, limit: int) -> Profile:
     people = everyone.called(words(name))
     typed = name.strip().removeprefix("@")
     names = {name, *(other for person in people for other in person.names)} if people else {*spellings(typed)}
-    found, talk = assertions_on(reads, names, limit + 1, None if people else typed), talk_of(reads, names)
+    found, talk = assertions_of(corpus, names, limit + 1, None if people else typed), talk_of(reads, names)
     if not (found or people or talk.turns):
         raise NotFoundError(f'Nothing is known of "{name}". `kgstore ask` searches the turns for words.')
     handles, past = set(map(handle, names)), timeline.past(found[:limit])
@@ -48,7 +49,7 @@ def show(corpus: Corpus, timeline: Timeline, name: str, limit: int) -> Profile:
         Grouped(((edge, float(len(edge.sayings))) for edge in edges), past),
         _telling(talk, found),
     )
-    turns = cited_turns(reads, [*grouped.turns(), *telling]).turns
+    turns = corpus.cited([*grouped.turns(), *telling]).turns
     ends = [end for edge in ordered for end in (edge.subject, edge.value)]
     times = [moment for each in talk.talkers for moment in (each.first_at, each.last_at) if moment]
     return Profile(
@@ -66,6 +67,14 @@ def show(corpus: Corpus, timeline: Timeline, name: str, limit: int) -> Profile:
         talkers=tuple(talk.talkers[:_TALKERS]),
         sources=tuple(turns[key].about(typed) for key in telling if key in turns),
     )
+
+
+def assertions_of(corpus: Corpus, names: set[str], limit: int, inside: str | None = None) -> list[Edge]:
+    handles = set(map(handle, names))
+    among = with_each(corpus.index, map(reaching, handles))
+    if terms := stems(inside or "")[:_MAX_TERMS]:
+        among |= with_each(corpus.index, *([term] for term in terms))
+    return assertions_on(corpus.reads, among, handles, limit, inside)
 
 
 def _spelling(talk: Talk, ends: Sequence[str], handles: set[str]) -> str | None:

@@ -115,7 +115,7 @@ def asked_of(corpus: Corpus, text: str, only: Filter, me: str | None) -> Asked:
         people=question.names if question.people and "miss" not in question.known else frozenset(),
         is_asker_unknown=question.asker_unknown and bool(wanted),
         only=only,
-        scope=_scope([corpus.totals.titles[key] for key in conversations], period),
+        scope=_scope([its.title for key in conversations if (its := corpus.reads.listed(key))], period),
     )
 
 

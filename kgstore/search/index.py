@@ -1,36 +1,35 @@
-"""Finds passages by their terms and their vectors, from their sketches.
+"""Finds a view's passages by their terms and their vectors, from their sketches.
 
 An index of the server's cannot do this work: its counts and its top k depend on turns that the reader may
-not read.
+not read, and so does its time.
 """
 
 import math
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
-from itertools import accumulate, islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from kgstore.graph.read.filter import Filter
-from kgstore.graph.sketches import HEAD_FIELDS, Block, hashes_of, in_words
+from kgstore.graph.sketches import hashes_of, in_words
+from kgstore.search.best import Scored, cheapest, keys_of
+from kgstore.search.part import OUTSIDE, Circumstances, Part
+from kgstore.search.segment import Array, Rows, Segment, Table
+from kgstore.search.surroundings import PLACE_BITS, Layout, Sought, Surroundings, around, measure
 
-_REACH, _NEAR = 24, 8
-"""In passages: how far surroundings reach, and how far from a seed a candidate may be."""
-_OFFSETS = np.arange(-_REACH, _REACH + 1)
-_KERNELS = np.exp(-np.abs(_OFFSETS) / [[5], [2], [2]]) * [np.abs(_OFFSETS) >= 0, _OFFSETS < 0, _OFFSETS > 0]
-"""What a passage counts for at each offset: for `terms`, `terms_before` and `terms_after`."""
+_NEAR = 8
+"""In passages: how far from a seed a candidate may be."""
+_FAR = 2**14
+"""More bits than any signs have."""
+_REMEMBERED = 50_000
+"""Terms whose frequencies are kept."""
 
-
-class Circumstances(NamedTuple):
-    """The speakers, the days and the conversations that a question names."""
-
-    speakers: Collection[str] = ()
-    days: tuple[date, date] | None = None
-    conversations: Collection[str] = ()
-    """Their keys."""
+Blocks = Sequence[tuple[Segment, int]]
+"""A conversation's, in order, each as its segment and its number there."""
 
 
 class Best(NamedTuple):
@@ -40,62 +39,77 @@ class Best(NamedTuple):
     passage: int
 
 
-class Sought(NamedTuple):
-    terms: Mapping[str, float]
-    """With their weights."""
-    people: Sequence[Collection[str]] = ()
-    """The names of each."""
-
-
-class Surroundings(NamedTuple):
-    """What the passages near one have of what is sought, from 0 to 1. Nearer ones count for more."""
-
-    terms: float
-    terms_before: float
-    terms_after: float
-    people: float
-    length: float
-    """By how much it is longer than they are, as a logarithm."""
-    position: float
-    """How many passages of its conversation come before it."""
-
-
+@dataclass(frozen=True, eq=False)
 class Index:
-    """Of the passages of those turns that the filter admits. No result depends on the segments' order."""
+    """Of the turns that the filter admits. No result depends on how they are spread over the segments."""
 
-    def __init__(self, space: str, segments: Mapping[str, Collection[Block]], filter: Filter) -> None:
-        """`segments` holds the blocks of each conversation in order, by its key."""
-        self._space, self._blocks = space, [block for each in segments.values() for block in each]
-        self._heads = heads = np.frombuffer(b"".join(each.heads for each in self._blocks), dtype=HEAD_FIELDS)
-        ends = accumulate((sum(block.passages for block in each) for each in segments.values()), initial=0)
-        self._edges = np.fromiter(ends, dtype=np.intp)
-        self._rows_of = dict(zip(segments, pairwise(self._edges.tolist()), strict=True))
-        self.rows, self._admitted = len(heads), None
-        if not filter.admits_all:
-            self._admitted = np.ones(len(heads), dtype=bool)
-            if filter.speakers is not None:
-                self._admitted &= self._said_by(slice(None), filter.speakers)
-            if filter.days:
-                self._admitted &= self._said_on(slice(None), filter.days)
-        self.passages = len(heads) if self._admitted is None else int(self._admitted.sum())
-        hashes = np.frombuffer(b"".join(block.terms for block in self._blocks), dtype="<u8")
-        rows = np.repeat(np.arange(len(heads), dtype=np.uint32), heads["terms"])
-        if self._admitted is not None:
-            hashes, rows = hashes[self._admitted[rows]], rows[self._admitted[rows]]
-        order = hashes.argsort()
-        self._hashes, self._postings = hashes[order], rows[order]
-        self._signed: dict[str, tuple[NDArray[np.intp], NDArray[np.uint64]]] = {}
+    space: str
+    filter: Filter
+    parts: Sequence[Part] = ()
+    _numbered: int = 0
+    """How many conversations have been given places."""
+    _frequencies: dict[str, int] = field(default_factory=dict)
+
+    def changed(self, conversations: Mapping[str, Blocks]) -> "Index":
+        """Another, in which these conversations have these blocks. One that has gone has none."""
+        coming: defaultdict[Segment, dict[int, int]] = defaultdict(dict)
+        for number, blocks in enumerate(conversations.values(), self._numbered + 1):
+            place = number << PLACE_BITS
+            for segment, block in blocks:
+                coming[segment][block] = place
+                place += segment.sizes[block]
+        held = {part.segment for part in self.parts}
+        parts = []
+        for part in (*self.parts, *(Part.of(segment) for segment in coming if segment not in held)):
+            going = part.blocks_of(conversations) if part.segment in held else []
+            if going or part.segment in coming:
+                part = part.changed(going, coming.get(part.segment, {}), self.filter)
+            if (part.places != OUTSIDE).any():
+                parts.append(part)
+        parts.sort(key=lambda part: -part.passages.size)  # The largest sets the bar for the others.
+        return Index(self.space, self.filter, parts, self._numbered + len(conversations))
+
+    def conversations_outside(self, segments: Collection[Segment]) -> set[str]:
+        """Those with a block in any other segment."""
+        return {
+            part.segment.conversations[block]
+            for part in self.parts
+            if part.segment not in segments
+            for block in np.flatnonzero(part.places != OUTSIDE).tolist()
+        }
+
+    @cached_property
+    def passages(self) -> int:
+        return sum(part.passages.size for part in self.parts)
+
+    @cached_property
+    def mean_length(self) -> float:
+        """Of a passage, in terms."""
+        return max(sum(part.length for part in self.parts) / max(self.passages, 1), 1.0)
+
+    @cached_property
+    def last_day(self) -> date | None:
+        day = max((part.last_day for part in self.parts), default=0)
+        return date.fromordinal(day) if day else None
 
     def frequencies(self, terms: Iterable[str]) -> dict[str, int]:
         """How many passages hold each term."""
-        distinct = list(dict.fromkeys(terms))
-        starts, ends = self._bounds(distinct)
-        return dict(zip(distinct, (ends - starts).tolist(), strict=True))
+        found = {term: self._frequencies.get(term, -1) for term in terms}
+        if new := [term for term, count in found.items() if count < 0]:
+            hashes = hashes_of(new)
+            order, counts = hashes.argsort(), np.zeros(len(new), int)  # Hashes in order are found faster.
+            counts[order] = sum(part.passages.frequencies(hashes[order]) for part in self.parts)
+            if len(self._frequencies) > _REMEMBERED:
+                self._frequencies.clear()
+            found.update(zip(new, counts.tolist(), strict=True))
+            self._frequencies.update(found)
+        return found
 
     def weights(self, terms: Iterable[str]) -> dict[str, float]:
         """How much each term tells: ln((N + 1) / (df + 1)), kept above zero for a term in every passage."""
         found = self.frequencies(terms)
-        return {term: max(math.log((self.passages + 1) / (df + 1)), 0.1) for term, df in found.items()}
+        weight = {df: max(math.log((self.passages + 1) / (df + 1)), 0.1) for df in set(found.values())}
+        return {term: weight[df] for term, df in found.items()}
 
     def idf(self, terms: Iterable[str]) -> dict[str, float]:
         """BM25's weight of each term that some turn has."""
@@ -105,31 +119,26 @@ class Index:
         }
 
     def matching(
-        self, weights: Mapping[str, float], mean_length: float, named: Circumstances, boost: float, limit: int
+        self, weights: Mapping[str, float], named: Circumstances, boost: float, limit: int
     ) -> list[Best]:
         """The turns with a passage that holds the most weight of terms for its length, ties by key.
 
         Each of the circumstances that a turn meets multiplies that by `boost`.
         """
-        held = np.zeros(len(self._heads))
-        for weight, start, end in zip(weights.values(), *self._bounds(list(weights)), strict=True):
-            held[self._postings[start:end]] += weight
-        rows = np.flatnonzero(held)
-        scores = held[rows] / (3 + self._heads["length"][rows] / mean_length)
-        for met in self._met(rows, named):
-            scores[met] *= boost
-        return self._least(rows, -scores, limit)
+        hashes = hashes_of(weights)
 
-    def holding(self, terms: Sequence[str]) -> list[str]:
-        """The keys of the turns whose passages have all of `terms`: the latest day first, ties by key."""
-        heads = self._heads
-        has = (heads["passage"] == 0) & (True if self._admitted is None else self._admitted)
-        for start, end in zip(*self._bounds(sorted(set(terms))), strict=True):
-            rows, has_this = self._postings[start:end], np.zeros(len(heads), dtype=bool)
-            has_this[rows - heads["passage"][rows]] = True
-            has &= has_this
-        found = zip((-heads["day"][has].astype(int)).tolist(), heads["key"][has].tolist(), strict=True)
-        return [self._space + key.hex() for _, key in sorted(found)]
+        def scored(part: Part) -> Scored:
+            table = part.segment.passages
+            held = np.zeros(len(table))
+            for weight, postings in zip(weights.values(), part.passages.having(hashes), strict=True):
+                held[postings] += weight
+            rows = np.flatnonzero(held > 0)
+            scores = held[rows] / (3 + table.heads["length"][rows] / self.mean_length)
+            for met in part.met(rows, named):
+                scores[met] *= boost
+            return Scored(part.segment, table, rows, -scores)
+
+        return self._best(map(scored, self.parts), limit)
 
     def nearest(
         self, embedder: str, signs: bytes, named: Circumstances, bonus: float, limit: int
@@ -138,131 +147,113 @@ class Index:
 
         Each of the circumstances that a turn meets lets it off the share `bonus` of its bits.
         """
-        wanted = np.frombuffer(in_words(signs), dtype=np.uint64)
-        rows, columns = self._signs(embedder, len(wanted))
-        distances = np.zeros(len(rows))
-        for column, bits in zip(columns, wanted, strict=True):
-            distances += np.bitwise_count(column ^ bits)
-        for met in self._met(rows, named):
-            distances -= round(bonus * 8 * len(signs)) * met
-        return self._least(rows, distances, limit)
+        wanted, let_off = np.frombuffer(in_words(signs), np.uint64), np.int16(round(bonus * 8 * len(signs)))
 
-    def covers(self, turns: Collection[str], weights: Mapping[str, float]) -> dict[str, float]:
-        """The share of the terms, by weight, that each turn has."""
-        firsts, held = self._rows((key, 0) for key in turns), np.zeros(len(turns))
-        terms = sorted(weights)
-        for term, start, end in zip(terms, *self._bounds(terms), strict=True):
-            rows = self._postings[start:end]
-            held += weights[term] * np.isin(firsts, rows - self._heads["passage"][rows])
-        return dict(zip(turns, (held / (math.fsum(weights.values()) or 1.0)).tolist(), strict=True))
+        def scored(part: Part) -> Scored:
+            few, mask = part.passages.few, part.passages.mask
+            rows = slice(None) if few is None else few
+            distances = ~mask[rows] * np.int16(_FAR)
+            for column, bits in zip(part.segment.signs, wanted, strict=True):
+                distances += np.bitwise_count(column[rows] ^ bits)
+            for met in part.met(rows, named):
+                distances -= let_off * met
+            return Scored(part.segment, part.segment.passages, few, distances)
+
+        parts = (part for part in self.parts if part.segment.embedder == embedder)
+        return self._best(map(scored, parts), limit, _FAR // 2)
+
+    def amid(self, seeds: Iterable[Best], sought: Sought, named: Circumstances, limit: int) -> list[Best]:
+        """The most promising turns near `seeds`."""
+        places = self._places(seeds)
+        if not len(near := around(places[places != OUTSIDE], _NEAR)):
+            return []
+        found = list(self._layout.rows(near))
+        measured = measure(self._layout, np.concatenate([near[at] for _, at, _ in found]), sought)
+        worth = np.split(6 * measured[:, 0] + 2 * measured[:, 3], np.cumsum([len(at) for _, at, _ in found]))
+
+        def scored(part: Part, rows: Rows, worth: Array) -> Scored:
+            table = part.segment.passages
+            scores = worth + 0.6 * np.log1p(table.heads["length"][rows]) + sum(part.met(rows, named))
+            return Scored(part.segment, table, rows, -scores.round(9))
+
+        return self._best(
+            (scored(part, rows, its) for (part, _, rows), its in zip(found, worth, strict=False)), limit
+        )
 
     def surroundings(self, passages: Iterable[tuple[str, int]], sought: Sought) -> list[Surroundings]:
         """Of each passage, given as a turn's key and a number. One that the index lacks has none."""
-        rows = self._rows(passages)
-        found = np.zeros((len(rows), len(Surroundings._fields)))
-        if (held := rows >= 0).any():
-            found[held] = np.column_stack(self._surroundings(rows[held], sought))
-        return list(map(Surroundings._make, found.round(9).tolist()))
+        places = self._places(passages)
+        found = np.zeros((len(places), len(Surroundings._fields)))
+        if (held := places != OUTSIDE).any():
+            found[held] = measure(self._layout, places[held], sought)
+        return list(map(Surroundings._make, found.tolist()))
 
-    def amid(self, seeds: Iterable[Best], sought: Sought, named: Circumstances, limit: int) -> list[Best]:
-        """The most promising turns near `seeds`. Much of a discussion has none of the words for its topic."""
-        window, valid = self._windows(self._rows(seeds))
-        rows = np.unique(window[valid & (np.abs(_OFFSETS) <= _NEAR)])
-        around, _, _, people, *_ = self._surroundings(rows, sought)
-        scores = 6 * around + 2 * people + 0.6 * np.log1p(self._heads["length"][rows])
-        return self._least(rows, -(scores + sum(self._met(rows, named))).round(9), limit)
-
-    def _surroundings(self, rows: NDArray[np.intp], sought: Sought) -> tuple[NDArray[np.number], ...]:
-        window, valid = self._windows(rows)
-        terms, total = np.zeros((len(rows), len(_KERNELS))), sum(sought.terms.values())
-        for weight, start, end in zip(sought.terms.values(), *self._bounds(list(sought.terms)), strict=True):
-            has = np.zeros(len(self._heads), dtype=bool)
-            has[self._postings[start:end]] = True
-            terms += weight / total * np.tanh((has[window] & valid) @ _KERNELS.T)
-        speakers, people = self._heads["speaker"][window], np.zeros(len(rows))
-        for names in sought.people:
-            people += np.tanh((np.isin(speakers, hashes_of(names)) & valid) @ _KERNELS[0]) / len(
-                sought.people
+    def holding(self, terms: Iterable[str]) -> list[str]:
+        """The keys of the turns whose passages have all of `terms`: the latest day first, ties by key."""
+        found: list[tuple[int, str]] = []
+        hashes = hashes_of(set(terms))
+        for part in self.parts:
+            table = part.segment.passages
+            turns, *others = [
+                np.unique(rows - table.heads["number"][rows]) for rows in part.passages.having(hashes)
+            ] or [np.flatnonzero(part.passages.mask & (table.heads["number"] == 0))]
+            for other in others:
+                turns = np.intersect1d(turns, other, assume_unique=True)
+            found += zip(
+                (-table.heads["day"][turns].astype(int)).tolist(), keys_of(table, turns), strict=True
             )
-        lengths = np.log1p(self._heads["length"][window])
-        usual = (lengths * valid).sum(axis=1) / np.maximum(valid.sum(axis=1), 1)
-        return (
-            *terms.T,
-            people,
-            lengths[:, _REACH] - usual,
-            rows - self._edges[self._edges.searchsorted(rows, "right") - 1],
-        )
+        return [self.space + key for _, key in sorted(found)]
 
-    def _windows(self, rows: NDArray[np.intp]) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
-        """The rows either side of each, and which of those are admitted and in its conversation."""
-        wanted, conversation = rows[:, None] + _OFFSETS, self._edges.searchsorted(rows, "right")[:, None]
-        window = wanted.clip(self._edges[conversation - 1], self._edges[conversation] - 1)
-        return window, (window == wanted) & (True if self._admitted is None else self._admitted[window])
+    def covers(self, turns: Collection[str], weights: Mapping[str, float]) -> dict[str, float]:
+        """The share of the terms, by weight, that each turn has."""
+        held, terms = np.zeros(len(turns)), sorted(weights)
+        for part, at, firsts in self.first_rows(turns) if terms else ():
+            numbers = part.segment.passages.heads["number"]
+            for term, rows in zip(terms, part.passages.having(hashes_of(terms)), strict=True):
+                if len(rows):  # A turn's passages are together, so the next row with the term tells.
+                    following = rows.take(rows.searchsorted(firsts), mode="clip")
+                    held[at] += weights[term] * (following - numbers[following] == firsts)
+        return dict(zip(turns, (held / (math.fsum(weights.values()) or 1.0)).tolist(), strict=True))
 
-    def _rows(self, passages: Iterable[tuple[str, int]]) -> NDArray[np.intp]:
-        """-1 for a passage that was stored after the index was made."""
+    def conversations_of(self, turns: Collection[str]) -> dict[str, str]:
+        """By turn, for those that the index has."""
+        keys, found = list(turns), {}
+        for part, at, rows in self.first_rows(keys):
+            blocks = zip(at.tolist(), part.segment.passages.block[rows].tolist(), strict=True)
+            found.update({keys[number]: part.segment.conversations[block] for number, block in blocks})
+        return found
+
+    def located(self, segment: Segment, table: Table, rows: Rows) -> dict[str, str]:
+        """The keys of some rows, each with that of its conversation."""
+        pairs = zip(keys_of(table, rows), table.block[rows].tolist(), strict=True)
+        return {self.space + key: segment.conversations[block] for key, block in pairs}
+
+    def first_rows(self, turns: Iterable[str]) -> Iterator[tuple[Part, Rows, Rows]]:
+        """For each part: which of `turns` it has, and the rows of their first passages."""
+        keys = np.frombuffer(bytes.fromhex("".join([key[-24:-8] for key in turns])), ">u8").astype(np.uint64)
+        for part in self.parts:
+            rows = part.segment.first_rows(keys)
+            if len(at := np.flatnonzero((rows >= 0) & part.passages.mask[rows])):
+                yield part, at, rows[at]
+
+    def _places(self, passages: Iterable[tuple[str, int]]) -> Array:
+        """`OUTSIDE` for a passage that was stored after the index was made."""
         pairs = list(passages)
-        if not (pairs and len(self._heads)):
-            return np.full(len(pairs), -1)
-        ends, first_rows = self._turns
-        wanted = np.frombuffer(bytes.fromhex("".join(key[-16:] for key, _ in pairs)), dtype="<u8")
-        at, numbers = ends.searchsorted(wanted).clip(max=len(ends) - 1), np.array([n for _, n in pairs])
-        rows = (first_rows[at] + numbers).clip(max=len(self._heads) - 1)
-        return np.where((ends[at] == wanted) & (self._heads["passage"][rows] == numbers), rows, -1)
+        numbers, places = np.array([number for _, number in pairs], int), np.full(len(pairs), OUTSIDE)
+        for part, at, firsts in self.first_rows(key for key, _ in pairs):
+            table = part.segment.passages
+            rows = np.minimum(firsts + numbers[at], len(table) - 1)
+            blocks = table.block[rows]
+            its = part.places[blocks] + rows - table.block_starts[blocks]
+            places[at] = np.where(table.heads["number"][rows] == numbers[at], its, OUTSIDE)
+        return places
 
     @cached_property
-    def _turns(self) -> tuple[NDArray[np.uint64], NDArray[np.intp]]:
-        """The last 8 bytes of each turn's key, in order, and the turn's first row."""
-        rows = np.flatnonzero(self._heads["passage"] == 0)
-        ends = self._heads["key"][rows].view([("", "V4"), ("end", "<u8")])["end"]
-        order = ends.argsort()
-        return ends[order], rows[order]
+    def _layout(self) -> Layout:
+        return Layout(self.parts)
 
-    def _bounds(self, terms: Sequence[str]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-        hashes = hashes_of(terms)
-        return self._hashes.searchsorted(hashes), self._hashes.searchsorted(hashes, "right")
-
-    def _signs(self, embedder: str, words: int) -> tuple[NDArray[np.intp], NDArray[np.uint64]]:
-        """The rows with signs of this model, and each word of those signs."""
-        if embedder not in self._signed:
-            is_its = np.array([block.embedder == embedder for block in self._blocks], dtype=bool)
-            sizes = np.array([block.passages for block in self._blocks], dtype=np.intp)
-            rows = np.flatnonzero(np.repeat(is_its, sizes))
-            packed = b"".join(block.signs for block in self._blocks if block.embedder == embedder)
-            signs = np.frombuffer(packed, dtype=np.uint64).reshape(len(rows), words)
-            if self._admitted is not None:
-                rows, signs = rows[self._admitted[rows]], signs[self._admitted[rows]]
-            self._signed[embedder] = rows, signs.T.copy()
-        return self._signed[embedder]
-
-    def _met(self, rows: NDArray[np.intp], named: Circumstances) -> Iterable[NDArray[np.bool_]]:
-        if named.speakers:
-            yield self._said_by(rows, named.speakers)
-        if named.days:
-            yield self._said_on(rows, named.days)
-        if named.conversations:
-            inside = np.zeros(len(self._heads), dtype=bool)
-            for key in named.conversations:
-                inside[slice(*self._rows_of.get(key, (0, 0)))] = True
-            yield inside[rows]
-
-    def _said_by(self, rows: NDArray[np.intp] | slice, speakers: Iterable[str]) -> NDArray[np.bool_]:
-        return np.isin(self._heads["speaker"][rows], hashes_of(speakers), kind="sort")
-
-    def _said_on(self, rows: NDArray[np.intp] | slice, days: tuple[date, date]) -> NDArray[np.bool_]:
-        said = self._heads["day"][rows]
-        return (days[0].toordinal() <= said) & (said <= days[1].toordinal())
-
-    def _least(self, rows: NDArray[np.intp], costs: NDArray[np.float64], limit: int) -> list[Best]:
-        """`rows` ascend, so a turn's passages are together."""
-        numbers = self._heads["passage"][rows]
-        bar = np.inf
-        if len(rows) > limit:
-            of_turns = np.minimum.reduceat(costs, np.flatnonzero(np.diff(rows - numbers, prepend=-1)))
-            bar = np.partition(of_turns, limit)[limit] if len(of_turns) > limit else bar
-        near = costs <= bar
-        best: dict[bytes, int] = {}
-        columns = costs[near].tolist(), self._heads["key"][rows[near]].tolist(), numbers[near].tolist()
-        for _, key, number in sorted(zip(*columns, strict=True)):
-            best.setdefault(key, number)
-        return [Best(self._space + key.hex(), number) for key, number in islice(best.items(), limit)]
+    def _best(self, scored: Iterable[Scored], limit: int, bar: float = np.inf) -> list[Best]:
+        return [
+            Best(self.space + key, segment.passages.heads["number"].item(row))
+            for _, key, segment, row in cheapest(scored, limit, bar)
+        ]

@@ -7,12 +7,13 @@ import pytest
 from kgstore import Conversation, Turn
 from kgstore.errors import InputError, NotFoundError
 from kgstore.graph.keys import handle
-from kgstore.graph.read.assertions import assertions_on
 from kgstore.graph.read.walk import Anchor, Start, reach
 from kgstore.language.days import Days
 from kgstore.recall.ask import METHODS
 from kgstore.recall.citations import sources_in
 from kgstore.recall.filters import days_of
+from kgstore.recall.show import assertions_of
+from kgstore.search.sayings import within_reach
 from tests.chats import START, chat, corpus_of, graph_of
 
 PLACES = ["beach", "lake", "forest", "desert", "valley", "island"]
@@ -56,8 +57,8 @@ def test_only_what_the_filter_admits_is_counted_found_or_cited(camping, filters,
         assert sorted(each.text for each in answer.evidence) == texts
     assert sorted(each.text for each in view.search("camped", k=len(places), **filters)) == texts
     assert {each.text for each in sources_in(view.show("Cy", limit=len(places), **filters))} == set(texts)
-    with view._corpus(**filters) as corpus:
-        assert corpus.totals.turns == corpus.index.frequencies(["camp"])["camp"] == len(places)
+    corpus = view._corpus(**filters)
+    assert corpus.totals.turns == corpus.index.frequencies(["camp"])["camp"] == len(places)
 
 
 @pytest.mark.parametrize(("filters", "places"), FILTERS)
@@ -153,12 +154,14 @@ def test_the_walk_and_python_agree_on_what_falls_in_a_period(store):
     texts = ["I camped at the beach.", "I camped at the lake yesterday.", "I camped at the cave in 2019."]
     store.ingest(chat("c", *(f"Ana: {text}" for text in texts)))
     corpus = corpus_of(store.owner_view())
-    edges = {edge.key: edge for edge in assertions_on(corpus.reads, ["Ana"], 10)}
+    edges = {edge.key: edge for edge in assertions_of(corpus, {"Ana"}, 10)}
     seen = set()
     for first in [date(2019, 6, 1), *(date(2024, 1, day) for day in range(1, 14))]:
         days = Days(first, first)
         start = Start({handle("Ana"): Anchor("Ana", ["ana"], [], 0)}, {}, [], [], days, False, {})
-        for each in reach(corpus.reads, start, 10):
+        reached = reach(corpus.reads, start, edges, 10)
+        assert list(within_reach(corpus.index, start, 0, 10)) == [each.key for each in reached]
+        for each in reached:
             (saying,) = edges[each.key].sayings
             assert each.timely == days.hold(saying.when, saying.at)
             seen.add((saying.value, each.timely))

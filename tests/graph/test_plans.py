@@ -14,8 +14,6 @@ from tests.graph.tour import PLANNED, operators, scans, tour
 CROWD = 200
 """Turns, each with ten assertions on Ana."""
 OF_THE_WHOLE_SPACE = {"read/export_turns", "stored/links", "stored/their_names"}
-UNTIL_ITS_LIMIT = {"read/mentions"}
-"""It finds out whether a name is a hub, and the crowd's turns are hidden, so do not count towards that."""
 
 
 def most_hits(summaries):
@@ -51,7 +49,7 @@ def test_no_query_scans_where_an_index_serves(toured, crowded, name):
     assert [scan for summary in toured[name] + crowded[name] for scan in scans(name, summary.profile)] == []
 
 
-@pytest.mark.parametrize("name", sorted(set(PLANNED) - OF_THE_WHOLE_SPACE - UNTIL_ITS_LIMIT))
+@pytest.mark.parametrize("name", sorted(set(PLANNED) - OF_THE_WHOLE_SPACE))
 def test_no_query_reads_a_hubs_edges_or_the_turns_of_other_conversations(toured, crowded, name):
     assert most_hits(crowded[name]) - most_hits(toured[name]) < CROWD
 

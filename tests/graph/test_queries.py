@@ -83,7 +83,8 @@ def test_only_graph_and_the_purge_name_a_query():
         path.relative_to(package).as_posix()
         for path in package.rglob("*.py")
         if re.search(
-            r"\b(query_text(?=\()|read_to_keep|reads\.read|database\.(read|write))\b", path.read_text("utf-8")
+            r"\b(query_text(?=\()|reads\.(read|within\(.*\)\.read)|database\.(read|write))\b",
+            path.read_text("utf-8"),
         )
     ]
     assert sorted(name for name in naming if not name.startswith("graph/")) == [

@@ -11,7 +11,7 @@ from tests.chats import graph_of, without_markers
 from tests.graph.stored_formats import FOLDER, GONE, LONG, SPACE, TEAM, fill, load, phone_chat, transcript
 
 NEWER_INDEXES = {"1": ["kgstore_conversation_opening", "kgstore_turn_thread"]}
-NEWER_CONSTRAINTS = {"1": ["kgstore_passage_key"]}
+NEWER_CONSTRAINTS = {"1": ["kgstore_passage_key", "kgstore_tally_key"]}
 
 
 @pytest.fixture(scope="module")

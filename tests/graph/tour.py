@@ -4,6 +4,7 @@ import io
 from datetime import date, timedelta
 from importlib.resources import files
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
@@ -83,7 +84,8 @@ def _tour(store, doomed, driver):
     driver.execute_query("CREATE (:Tourist {name: 'Priya'})")
     store.link("Tourist", "name"), store.unlink()
     driver.execute_query("MATCH (tourist:Tourist) DETACH DELETE tourist")
-    store.view("U1").stats()
+    with mock.patch("kgstore.graph.read.roster._FEW", 0):
+        store.view("U1").stats()
     with overtaken(store, "b"):
         store.ingest(chat("b", *LINES, *LINES))
     view.stats()
@@ -110,8 +112,6 @@ def tour(store, doomed, driver):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(connection, "query_text", texts.get)
         patch.setattr(connection, "_rows", noted)
-        patch.setattr("kgstore.graph.read.view._NARROW", 0)
-        patch.setattr("kgstore.recall.corpus._SWEEP_SECONDS", 0)
         _tour(store, doomed, driver)
     return summaries
 

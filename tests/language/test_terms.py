@@ -56,7 +56,7 @@ def test_terms_are_the_parts_and_the_whole(text, expected):
     assert terms(text) == expected.split()
 
 
-def test_terms_have_every_stem_in_order_and_nothing_that_lucene_would_read():
+def test_terms_have_every_stem_in_order_and_no_space_or_quote():
     pieces = [*"aZ19.-_/:>\"\\`$'#+ \n\u00a0\u2010猫のก", "v1", "the", "OPS-", "x" * 70]
     for seed in range(2_000):
         text = "".join(Random(seed).choices(pieces, k=12))

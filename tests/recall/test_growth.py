@@ -125,7 +125,7 @@ def test_an_old_home_is_history_however_much_was_said_since(store):
     assert view.ask("Does Ana live in Berlin?").answer == "no"
 
 
-def test_history_is_marked_for_more_names_and_values_than_lucene_takes(store):
+def test_history_is_marked_for_a_thousand_names_and_values(store):
     everyone = names(1_100)
     said = [
         [(each, "live in", "Berlin") for each in everyone] + [("Ana", "like", each) for each in everyone],
@@ -140,7 +140,6 @@ def test_history_is_marked_for_more_names_and_values_than_lucene_takes(store):
 
 
 def test_every_name_of_a_person_is_walked_from(store, monkeypatch):
-    """With Lucene's limit lowered, so that few names exceed it."""
     everyone = names(8)
     said = [say("Ben", (each, "own", f"boat {each}"), ("Ben", "own", "car")) for each in everyone]
     store.ingest(*together([say("Ana", JAZZ), *said]))
@@ -153,7 +152,6 @@ def test_every_name_of_a_person_is_walked_from(store, monkeypatch):
 
     expected = answers()
     assert sorted(expected[0].answer.split(", ")) == sorted(f"boat {each}" for each in everyone)
-    monkeypatch.setattr("kgstore.graph.read.lucene._MAX_TOKENS", 1)
     monkeypatch.setattr("kgstore.recall.retrieve.walk._MAX_PHRASES", 2)
     assert answers() == expected
 
@@ -165,6 +163,13 @@ def test_what_has_ended_does_not_crowd_out_what_holds(store, method):
     said = [old, ended, [("Ana", "like", "strong green tea")]]
     store.ingest(*together([say("Ana", *each, text="I like some things.") for each in said]))
     assert store.owner_view().ask("What does Ana like?", method=method).answer == "strong green tea"
+
+
+def test_a_fact_said_again_and_again_crowds_no_other_out_of_the_walk(store):
+    said = [[("Ana", "like", "tea")]] * 250 + [[("Ana", "like", "strong black coffee")]]
+    store.ingest(*together([say("Ana", *each, text="Mm.") for each in said]))
+    answer = store.owner_view().ask("What does Ana like?", method="walk").answer
+    assert sorted(answer.split(", ")) == ["strong black coffee", "tea"]
 
 
 def test_a_fact_outlives_any_number_of_earlier_denials(store):

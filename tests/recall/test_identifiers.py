@@ -27,7 +27,8 @@ def view(new_store, request):
     with pytest.MonkeyPatch.context() as patch:
         if request.param != "reindexed":
             patch.setattr("kgstore.ingest.derive.terms", stems)
-            patch.setattr("kgstore.graph.write.edges.terms", stems)
+            for module in ("write.edges", "sketching"):
+                patch.setattr(f"kgstore.graph.{module}.terms_of", lambda *parts: stems(" ".join(parts)))
         store.ingest(RELEASES)
     return store.owner_view()
 

@@ -3,10 +3,10 @@ from itertools import permutations
 
 import pytest
 
-from kgstore.graph.read.assertions import assertions_on
 from kgstore.graph.read.view import ViewReads
 from kgstore.language.terms import words
 from kgstore.model import Conversation, Turn
+from kgstore.recall.show import assertions_of
 from tests.chats import corpus_of
 
 MEL = "Melanie Ortiz"
@@ -188,7 +188,7 @@ def test_a_person_is_the_same_by_any_name_whatever_was_asked_first(stories):
     story = "thanked after her turn"
     found = set()
     for names in permutations(["Mel", "Melanie", MEL]):
-        stories._shared.corpora.clear()
+        stories._shared.corpora.clear(stories._space.keys.space)
         found.update(person for name in names for person in readers(stories, story).called(words(name)))
     assert [person.names for person in found] == [{"Mel", "Melanie", MEL}]
 
@@ -210,7 +210,7 @@ def test_who_the_subject_of_a_saying_is(store):
         chat(f"{MEL}: Hi.", "Bo: . | Melanie Chen, like, stranger | Melanie, like, both", id="chen"),
     )
     corpus = corpus_of(store.owner_view())
-    people, edges = corpus.people, assertions_on(corpus.reads, ["Sam", "Zed", "Melanie", "Melanie Chen"], 100)
+    people, edges = corpus.people, assertions_of(corpus, {"Sam", "Zed", "Melanie", "Melanie Chen"}, 100)
     meant = {edge.value: people.meant(edge.subject, edge.sayings[0], edge.conversation) for edge in edges}
     assert {value: person and person.name for value, person in meant.items()} == {
         "own tea": "Sam (U1)",
@@ -276,12 +276,11 @@ def test_an_alias_is_forgotten_with_either_name(store, forgotten, kept):
     assert called(owners(store), kept) == [kept]
 
 
-def test_a_question_costs_three_queries_cold_and_none_warm(store, monkeypatch):
+def test_a_question_costs_one_query_cold_and_none_warm_or_after_a_turn_elsewhere(store, monkeypatch):
     def queries_for(question):
-        corpus, queries = corpus_of(store.owner_view()), []
-        reads = corpus.reads
+        corpus, queries, read = corpus_of(store.owner_view()), [], ViewReads.read
         monkeypatch.setattr(
-            reads, "read", lambda query, **each: queries.append(query) or ViewReads.read(reads, query, **each)
+            ViewReads, "read", lambda *given, **each: queries.append(1) or read(*given, **each)
         )
         people, said = corpus.people, words(question)
         people.prepare(said)
@@ -291,7 +290,9 @@ def test_a_question_costs_three_queries_cold_and_none_warm(store, monkeypatch):
         return len(queries)
 
     store.ingest(THANKED, speak("Carla Diaz", "Sam Lee", "Sam Ortiz", id="b"))
-    assert queries_for("Did Mel lend Sam a car?") == 3
+    assert queries_for("Did Mel lend Sam a car?") == 1
+    assert queries_for("Did Mel lend Sam a car?") == 0
+    store.add("b", speaker="Carla Diaz", text="Fine.")
     assert queries_for("Did Mel lend Sam a car?") == 0
     assert queries_for("Where is Melanie's greyhound?") == 0
 

@@ -8,12 +8,18 @@ from math import exp, tanh
 import pytest
 
 from kgstore import Conversation, Store, Turn
+from kgstore.graph.read.blocks import Block
 from kgstore.graph.read.filter import Filter
 from kgstore.graph.read.view import ViewReads
-from kgstore.graph.sketches import Block, sketch_of
+from kgstore.graph.sketches import Sketch
+from kgstore.graph.sketching import Sketched, sketch_of
 from kgstore.language.terms import terms
-from kgstore.search.index import Best, Circumstances, Index, Sought, Surroundings
+from kgstore.search.index import Best, Index
+from kgstore.search.part import Circumstances
+from kgstore.search.segment import Piece, Segment
+from kgstore.search.surroundings import Sought, Surroundings
 from tests.chats import START, chat, corpus_of, graph_of, without_markers
+from tests.search.fetching import fetches
 
 WORDS = ["kiln", "clay", "glaze", "wheel", "mug"]
 NOBODY = Circumstances()
@@ -40,23 +46,29 @@ def pottery(chance, timed):
 
 
 def key(number):
-    return f"{number:024x}"
+    return f"{number:016x}{number:08x}"
 
 
 def block(embedder, *turns):
     """Of turns given as their key, speaker, day in January, terms and signs. `|` parts their passages."""
-    return Block.of(
-        embedder,
-        [
-            sketch_of(
-                key(number),
-                who,
-                START.replace(day=day),
-                list(zip(map(str.split, said.split("|")), signs.split(b"|"), strict=True)),
-            )
-            for number, who, day, said, signs in turns
-        ],
-    )
+    sketches = []
+    for number, who, day, said, signs in turns:
+        passages = list(zip(map(str.split, said.split("|")), signs.split(b"|"), strict=True))
+        sketches.append(
+            sketch_of(Sketched(key(number), who, None, START.replace(day=day), passages, {}, (), ()))
+        )
+    return embedder, Sketch.joined(map(Sketch.unpack, sketches))
+
+
+def indexed(conversations, only=None):
+    """With each block in a segment of its own."""
+    laid = {
+        name: [
+            (Segment.of(model, [Piece.of([Block(name, "", model, sketch)])]), 0) for model, sketch in blocks
+        ]
+        for name, blocks in conversations.items()
+    }
+    return Index("", only or Filter()).changed(laid)
 
 
 def talk(*lines, first=0):
@@ -70,13 +82,13 @@ def talk(*lines, first=0):
 
 
 def numbers(found):
-    return [int(each.turn, 16) for each in found]
+    return [int(each.turn[:16], 16) for each in found]
 
 
 def test_turns_are_found_by_weight_for_their_length_then_by_key():
     turns = [(3, "Ana", 1, "kiln"), (2, "Ben", 2, "kiln"), (1, "Cy", 3, "kiln mug mug"), (4, "Cy", 4, "clay")]
     blocks = {str(turn[0]): [block("m", (*turn, b"0"))] for turn in turns}
-    index = Index("", blocks, Filter())
+    index = indexed(blocks)
     assert index.frequencies(["kiln", "mug", "vase"]) == {"kiln": 3, "mug": 1, "vase": 0}
     for named, expected in [
         (NOBODY, [2, 3]),
@@ -84,13 +96,13 @@ def test_turns_are_found_by_weight_for_their_length_then_by_key():
         (Circumstances(days=(date(2024, 1, 3), date(2024, 1, 4))), [1, 2]),
         (Circumstances(conversations=["1", "not in the view"]), [1, 2]),
     ]:
-        assert numbers(index.matching({"kiln": 1.0}, 1.0, named, 2.0, 2)) == expected
+        assert numbers(index.matching({"kiln": 1.0}, named, 2.0, 2)) == expected
 
 
 def test_signs_of_another_model_or_a_later_day_are_never_compared():
     ours = block("m", (1, "Ana", 1, "", b"\x0f"), (2, "Ana", 1, "", b"\x01"), (3, "Ana", 9, "", b"\x00"))
     blocks = [block("other", (4, "Ana", 1, "kiln", bytes(16))), ours]
-    index = Index("", {"c": blocks}, Filter(until=date(2024, 1, 5)))
+    index = indexed({"c": blocks}, Filter(until=date(2024, 1, 5)))
     assert numbers(index.nearest("m", b"\x00", NOBODY, 0.0, 10)) == [2, 1]
     assert index.frequencies(["kiln"]) == {"kiln": 1}
 
@@ -98,14 +110,14 @@ def test_signs_of_another_model_or_a_later_day_are_never_compared():
 def test_a_long_turn_is_found_once_by_its_best_passage_and_crowds_out_no_other():
     long = (1, "Ana", 1, "kiln mug|kiln mug|kiln|kiln mug", b"\x01|\x00|\x01|\x01")
     short = [(2, "Ben", 1, "kiln mug mug", b"\x03"), (3, "Ben", 1, "kiln mug mug mug", b"\x07")]
-    index = Index("", {"c": [block("m", long, *short)]}, Filter())
+    index = indexed({"c": [block("m", long, *short)]})
     assert (index.passages, index.frequencies(["kiln"])) == (6, {"kiln": 6})
-    assert index.matching({"kiln": 1.0}, 1.0, NOBODY, 1.0, 2) == [Best(key(1), 2), Best(key(2), 0)]
+    assert index.matching({"kiln": 1.0}, NOBODY, 1.0, 2) == [Best(key(1), 2), Best(key(2), 0)]
     assert index.nearest("m", b"\x00", NOBODY, 0.0, 2) == [Best(key(1), 1), Best(key(2), 0)]
 
 
 def test_surroundings_fade_with_distance_and_tell_before_from_after():
-    index = Index("", {"c": talk("Ana: mug", "Ben: kiln", "Ana: mug|mug mug mug", "Ana: mug")}, Filter())
+    index = indexed({"c": talk("Ana: mug", "Ben: kiln", "Ana: mug|mug mug mug", "Ana: mug")})
     places = [(key(0), 0), (key(2), 0), (key(2), 1), (key(3), 0)]
     before, *after = index.surroundings(places, Sought({"kiln": 2.0}, [["Ben", "Benjamin"]]))
     assert (before.terms_before, before.terms_after) == (0, pytest.approx(tanh(exp(-1 / 2))))
@@ -118,7 +130,7 @@ def test_surroundings_fade_with_distance_and_tell_before_from_after():
 def test_surroundings_end_with_the_conversation_in_any_order_of_segments():
     quiet, loud = talk("Ana: mug", "Ana: mug"), talk("Ben: kiln kiln", "Ben: kiln", first=2)
     for segments in ({"quiet": quiet, "loud": loud}, {"loud": loud, "quiet": quiet}):
-        index = Index("", segments, Filter())
+        index = indexed(segments)
         found = index.surroundings([(key(0), 0), (key(1), 0)], Sought({"kiln": 1.0}, [["Ben"]]))
         assert found == [NOTHING, NOTHING._replace(position=1)]
 
@@ -126,13 +138,13 @@ def test_surroundings_end_with_the_conversation_in_any_order_of_segments():
 @pytest.mark.parametrize("segments", [{}, {"c": talk("Ana: kiln|kiln", "Ben: kiln")}])
 def test_a_passage_that_the_index_lacks_has_no_surroundings(segments):
     lacking = [(key(7), 0), (key(0), 2), (key(1), 1)]
-    assert Index("", segments, Filter()).surroundings(lacking, KILN) == [NOTHING] * 3
+    assert indexed(segments).surroundings(lacking, KILN) == [NOTHING] * 3
 
 
 def test_amid_gives_the_turns_near_a_seed_with_the_longer_ones_first():
     lines = ["Ana: ok"] * 30
     lines[10], lines[12] = "Ana: kiln", "Ben: " + "mug " * 30
-    index = Index("", {"c": talk(*lines), "d": talk("Ana: kiln", first=30)}, Filter())
+    index = indexed({"c": talk(*lines), "d": talk("Ana: kiln", first=30)})
     assert numbers(index.amid([Best(key(10), 0)], KILN, NOBODY, 2)) == [12, 10]
     assert sorted(numbers(index.amid([Best(key(10), 0)], KILN, NOBODY, 50))) == list(range(2, 19))
     assert numbers(index.amid([Best(key(30), 0)], KILN, NOBODY, 50)) == [30]
@@ -144,9 +156,9 @@ def test_amid_gives_the_turns_near_a_seed_with_the_longer_ones_first():
 )
 def test_what_a_filter_leaves_out_is_not_counted_found_or_felt_nearby(only):
     turns = [(1, "Ben", 1, "kiln"), (2, "Ana", 2, "mug"), (3, "Ana", 3, "mug"), (4, "Ben", 4, "kiln mug")]
-    index = Index("", {"c": [block("m", *((*turn, b"0") for turn in turns))]}, only)
+    index = indexed({"c": [block("m", *((*turn, b"0") for turn in turns))]}, only)
     assert (index.passages, index.frequencies(["kiln", "mug"])) == (2, {"kiln": 0, "mug": 2})
-    assert numbers(index.matching({"kiln": 1.0, "mug": 1.0}, 1.0, NOBODY, 1.0, 9)) == [2, 3]
+    assert numbers(index.matching({"kiln": 1.0, "mug": 1.0}, NOBODY, 1.0, 9)) == [2, 3]
     assert numbers(index.nearest("m", b"0", NOBODY, 0.0, 9)) == [2, 3]
     assert numbers(index.amid([Best(key(2), 0)], KILN, NOBODY, 9)) == [2, 3]
     (around,) = index.surroundings([(key(2), 0)], Sought({"kiln": 1.0}, [["Ben"]]))
@@ -174,21 +186,24 @@ def test_after_a_new_turn_only_its_block_is_fetched(store, monkeypatch):
     store.ingest(Conversation(id="c", turns=pottery(random.Random(0), True)))
     before = corpus_of(store.owner_view()).index.frequencies(["kiln"])["kiln"]
     store.add("c", speaker="Ana", text="The kiln.")
-    corpus, fetched = corpus_of(store.owner_view()), []
-    monkeypatch.setattr(
-        "kgstore.graph.read.blocks.Block", lambda *columns: fetched.append(columns) or Block(*columns)
-    )
-    assert corpus.index.frequencies(["kiln"]) == {"kiln": before + 1}
+    fetched = fetches(monkeypatch)
+    assert corpus_of(store.owner_view()).index.frequencies(["kiln"]) == {"kiln": before + 1}
     assert len(fetched) == 1
 
 
-@pytest.mark.parametrize("query", ["totals", "sketches", "name_uses", "full_names"])
+@pytest.mark.parametrize("query", ["sketches", "name_uses", "spellings"])
 def test_a_turn_that_arrives_during_a_question_and_is_then_forgotten_leaves_no_trace(
     store, other_store, driver, monkeypatch, query
 ):
     for each in (store, other_store):
         each.ingest(
-            chat("c", "Ana: I fired the kiln.", "Ben: I like clay.", "Ben: Chuck fired the kiln too.")
+            chat(
+                "c",
+                "Ana: I fired the kiln.",
+                "Ben: Ben Lee likes clay.",
+                "Ben: Chuck fired it.",
+                "Ana: Call me Ace.",
+            )
         )
     rival, read, added = Store.open(store.space, driver=driver), ViewReads.read, []
 
@@ -207,14 +222,3 @@ def test_a_turn_that_arrives_during_a_question_and_is_then_forgotten_leaves_no_t
 def test_words_with_one_crc_32_are_two_terms(store):
     store.ingest(chat("c", "Ana: I like Buckeroo."))
     assert store.owner_view().ask("Does Ana like Plumless?").note == 'No turn mentions "Plumless".'
-
-
-def test_what_another_process_forgets_is_let_go(store, driver):
-    store.ingest(chat("hers", "Ana: I fired the kiln."), readers="ana")
-    store.ingest(chat("his", "Ben: I like clay."), readers="ben")
-    store.view("ana").ask("Who fired the kiln?")
-    Store.open(store.space, driver=driver).forget(conversation="hers")
-    store.view("ben").ask("Who likes clay?")
-    corpora = store._shared.corpora
-    assert corpora._segments.conversations() == {store._space.keys.conversation("his")}
-    assert [list(kept.totals.ids.values()) for kept in corpora._kept.values()] == [["his"]]

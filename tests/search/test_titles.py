@@ -3,7 +3,13 @@ import pytest
 from kgstore.language.terms import stems
 from kgstore.search.titles import Titles
 
-TITLES = Titles({"a": "#billing-alerts", "b": "Billing review, spring budget", "c": "The", "d": "Café plans"})
+NAMED = {"a": "#billing-alerts", "b": "Billing review, spring budget", "c": "The", "d": "Café plans"}
+TITLES = (
+    Titles()
+    .changed([("a", "", "budget"), ("gone", "", "budget")])
+    .changed([("a", "budget", ""), ("gone", "budget", "")])
+    .changed((key, "", " ".join(stems(title))) for key, title in NAMED.items())
+)
 
 
 @pytest.mark.parametrize(

@@ -1,28 +1,22 @@
 """The assertions on some names."""
 
-from collections.abc import Iterable, Set
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
-from kgstore.graph.edges import Edge, relation_token
-from kgstore.graph.keys import handle
-from kgstore.graph.read.lucene import all_of, any_of, either
+from kgstore.graph.edges import Edge
 from kgstore.graph.read.view import ViewReads
-from kgstore.language.terms import fold, stems
+from kgstore.language.terms import fold
 
-_MAX_TERMS = 10
+Located = Mapping[str, str]
+"""The keys of some turns or assertions, each with that of its conversation."""
 
 
 def assertions_on(
-    reads: ViewReads, names: Iterable[str], limit: int, inside: str | None = None
+    reads: ViewReads, among: Located, handles: Collection[str], limit: int, inside: str | None
 ) -> list[Edge]:
     """Those on the names and on what they own, best attested first. Then on longer names with `inside`."""
-    handles = sorted(set(map(handle, names)))
-    held = [any_of("terms", [term]) for term in stems(inside or "")[:_MAX_TERMS]]
-    postings = reads.postings(either(any_of("reach", handles), *([f"({all_of(*held)})"] if held else [])))
-    rows = reads.read(
-        "assertions_on", postings=postings, names=handles, inside=inside and f" {fold(inside)} ", limit=limit
-    )
-    return reads.edges(rows)
+    wanted = {"names": sorted(handles), "inside": inside and f" {fold(inside)} ", "limit": limit}
+    return reads.edges(reads.within(among.values()).read("assertions_on", keys=list(among), **wanted))
 
 
 class PlacedEdge(NamedTuple):
@@ -31,20 +25,9 @@ class PlacedEdge(NamedTuple):
     """Where each of its turns stands in its conversation, by key."""
 
 
-def placed_edges(
-    reads: ViewReads, names: Iterable[str], relations: Set[str], values: Iterable[str]
-) -> list[PlacedEdge]:
-    """The edges on `names` that have one of the relations or one of the values, earliest first.
-
-    There is no limit: an edge that was left out might be the current one, or would pass for it.
-    """
-    handles, ends = (sorted(set(map(handle, each))) for each in (names, values))
-    tokens = sorted(map(relation_token, relations))
-    wanted = [any_of(field, found) for field, found in (("scope", tokens), ("reach", ends)) if found]
-    if not handles or not wanted:
-        return []
-    postings = reads.postings(any_of("reach", handles), either(*wanted))
-    rows = reads.read("claims", postings=postings, names=handles, relations=sorted(relations), values=ends)
+def placed_edges(reads: ViewReads, wanted: Located) -> list[PlacedEdge]:
+    """Earliest first."""
+    rows = reads.within(wanted.values()).read("claims", keys=list(wanted)) if wanted else []
     return [
         PlacedEdge(
             edge,

@@ -1,21 +1,46 @@
 """The blocks of sketches of a view's conversations."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
 
 from kgstore.graph.read.view import ViewReads
-from kgstore.graph.sketches import Block
+from kgstore.graph.sketches import Sketch
 
-Blocks = dict[str, Block]
-"""By digest, in the conversation's order."""
+_BLOCKS = 200
+"""Of one conversation, in one query."""
 
 
-def current_blocks(reads: ViewReads, held: Mapping[str, Blocks]) -> dict[str, Blocks]:
-    """For each conversation of `held`, by key. Blocks that are held already are not fetched again."""
-    wanted = [{"conversation": key, "held": list(blocks)} for key, blocks in held.items()]
-    current: dict[str, Blocks] = {key: {} for key in held}
-    for key, turns, found in reads.read_to_keep("sketches", wanted=wanted)[0]["conversations"]:
-        current[key] = {digest: Block(*new) if new else held[key][digest] for digest, new in found}
+class Block(NamedTuple):
+    conversation: str
+    digest: str
+    embedder: str
+    """The hash of the model that the signs come from."""
+    sketch: Sketch
+
+
+class Contents(NamedTuple):
+    """Of a conversation."""
+
+    revision: str | None
+    """None if it was read in the middle of a commit."""
+    id: str
+    speakers: Sequence[str]
+    speaker_ids: Sequence[str]
+    speaker_turns: Sequence[int]
+    digests: Sequence[str]
+    """Of its blocks, in order."""
+
+
+def contents(reads: ViewReads, held: Collection[str]) -> Iterator[tuple[str, Contents, list[Block]]]:
+    """Of each conversation that is still stored, by key, with some of its blocks that are not `held`."""
+    for row in reads.read("sketches", held=list(held), limit=_BLOCKS):
+        its = row["conversation"]
         # A commit shows its new revision a moment before the index shows its new blocks.
-        if sum(block.turns for block in current[key].values()) != turns:
-            reads.overtaken.add(key)
-    return current
+        revision = its["revision"] if row["sketched"] == sum(its["speaker_turns"]) else None
+        cast = its["speakers"], its["speaker_ids"], its["speaker_turns"]
+        blocks = [
+            Block(its["key"], digest, embedder, Sketch.unpack(sketch))
+            for digest, embedder, sketch in row["new"]
+            if sketch
+        ]
+        yield its["key"], Contents(revision, its["id"], *cast, row["digests"]), blocks

@@ -52,7 +52,9 @@ def mentions(reads: ViewReads) -> Iterator[ExportedMention]:
 
 def _by_conversation(reads: ViewReads, query: str) -> Iterator[tuple[Listing, list[Row]]]:
     for batch in _batches(reads):
-        items = {row["conversation"]: row["items"] for row in reads.read(query, wanted=list(batch))}
+        items = {
+            row["conversation"]: row["items"] for row in reads.within(batch).read(query, wanted=list(batch))
+        }
         yield from ((listing, items[key]) for key, listing in batch.items() if items[key])
 
 

@@ -1,8 +1,7 @@
 """Which turns a request may see."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date, datetime
-from typing import Self
 
 from kgstore.graph.connection import Row
 
@@ -21,11 +20,6 @@ class Filter:
     since: date | None = None
     until: date | None = None
     """Both days count, by each turn's own clock. With either, a turn that has no time is left out."""
-
-    def within(self, readable: tuple[str, ...]) -> Self:
-        """For a view. A conversation that it lacks is as one that does not exist."""
-        wanted = set(readable if self.conversations is None else self.conversations)
-        return replace(self, conversations=tuple(key for key in readable if key in wanted))
 
     @property
     def days(self) -> tuple[date, date] | None:

@@ -1,71 +1,36 @@
-"""Where names occur. Each function is one query, however many names."""
+"""Turns that use names, and the ways in which assertions spell their ends."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator
+from datetime import datetime
 from typing import NamedTuple
 
-from kgstore.graph.edges import leading_token
-from kgstore.graph.read.conversations import Totals
-from kgstore.graph.read.lucene import any_of
 from kgstore.graph.read.view import ViewReads
 from kgstore.graph.rows import moment_from
-from kgstore.graph.voices import Voice
-from kgstore.language.terms import stem
 
 
-class Spoken(NamedTuple):
-    conversation: str
-    voice: Voice
+class Speaking(NamedTuple):
+    speaker: str
+    speaker_id: str | None
+    at: datetime | None
+
+
+class Surrounded(NamedTuple):
+    """A turn, with who spoke just before and just after."""
+
+    key: str
+    revision: str
+    """Of its conversation, when it was read."""
     text: str
-    beside: list[Voice]
-    """Who spoke just before and just after."""
-    found_by: list[str]
-    """Those of the words searched for that it has."""
+    by: Speaking
+    beside: list[Speaking]
 
 
-def turns_with(reads: ViewReads, totals: Totals, words: Mapping[str, Sequence[str]]) -> list[Spoken]:
-    """Every turn that has one of `words` and, where a word comes with phrases in lower case, one of those."""
-    if not words:
-        return []
-    searches = [
-        {"name": word, "postings": reads.postings(any_of("terms", [stem(word)])), "phrases": list(phrases)}
-        for word, phrases in words.items()
-    ]
-    admits = reads.filter.admits
-    return [
-        Spoken(
-            key,
-            totals.voice(key, speaker, speaker_id),
-            text,
-            [
-                totals.voice(key, name, its_id)
-                for name, its_id, then in beside
-                if admits(name, moment_from(then))
-            ],
-            found_by,
-        )
-        for key, speaker, speaker_id, at, text, beside, found_by in reads.read_to_keep(
-            "name_uses", searches=searches
-        )[0]["turns"]
-        if key in totals.ids and admits(speaker, moment_from(at))
-    ]
+def surrounded(reads: ViewReads, turns: Collection[str]) -> Iterator[Surrounded]:
+    for key, text, speaking, revision in reads.read("name_uses", keys=list(turns))[0]["turns"]:
+        by, *beside = (Speaking(name, its_id, moment_from(at)) for name, its_id, at in speaking)
+        yield Surrounded(key, revision, text, by, beside)
 
 
-class End(NamedTuple):
-    """A subject or a value, as some turn words it."""
-
-    text: str
-    conversations: list[str]
-
-
-def ends_after(reads: ViewReads, firsts: Collection[tuple[str, ...]]) -> dict[tuple[str, ...], list[End]]:
-    """For the words of each first name, every end of an assertion in which another word follows them."""
-    wanted = [
-        {
-            "first": first,
-            "word": first[-1],
-            "postings": reads.postings(any_of("scope", [leading_token(first[-1])])),
-        }
-        for first in firsts
-    ]
-    rows = reads.read_to_keep("full_names", names=wanted) if wanted else []
-    return {tuple(row["first"]): sorted(map(End._make, row["ends"])) for row in rows}
+def spellings_of(reads: ViewReads, assertions: Collection[str]) -> list[str]:
+    """Of the subjects and values of the assertions with these keys."""
+    return list(reads.read("spellings", keys=list(assertions))[0]["spellings"])

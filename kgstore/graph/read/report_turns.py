@@ -198,10 +198,7 @@ def _turns(
 
 def _read(reads: ViewReads, conversations: Iterable[str], query: str, /, **parameters: object) -> Row:
     """The one row of a query on only some of the view's conversations, which spares sending the others."""
-    within = [key for key in conversations if key in reads.revisions]
-    return reads.database.read(
-        f"read/{query}", conversations=within, filter=reads.filter.parameter(), **parameters
-    )[0]
+    return reads.within(conversations).read(query, **parameters)[0]
 
 
 def _batches(sized: Iterable[tuple[Item, int]], most: int) -> Iterator[list[Item]]:

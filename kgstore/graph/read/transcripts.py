@@ -15,7 +15,7 @@ def following(
     reads: ViewReads, conversation: Heading, after: str | None, limit: int | None
 ) -> tuple[WholeTurn, ...]:
     """Its first turns, or those after the one with this id."""
-    rows = reads.read(
+    rows = reads.within([conversation.key]).read(
         "following",
         conversation=conversation.key,
         after=after and reads.keys.turn(conversation.id, after),
@@ -26,13 +26,15 @@ def following(
 
 def neighbours(reads: ViewReads, conversation: Heading, turn_id: str, around: int) -> tuple[WholeTurn, ...]:
     """The turn, and up to `around` turns on each side of it."""
-    rows = reads.read("neighbours", key=reads.keys.turn(conversation.id, turn_id), around=around)
+    rows = reads.within([conversation.key]).read(
+        "neighbours", key=reads.keys.turn(conversation.id, turn_id), around=around
+    )
     return _whole(conversation, (row["turn"] for row in rows))
 
 
 def in_threads(reads: ViewReads, conversation: Heading, threads: Collection[str]) -> tuple[WholeTurn, ...]:
     """The replies of these threads, and the turns that began them."""
-    rows = reads.read(
+    rows = reads.within([conversation.key]).read(
         "threads",
         conversation=conversation.key,
         threads=sorted(threads),

@@ -73,9 +73,9 @@ class StoredPassage:
 class Wanted(NamedTuple):
     """Which passages to read. Of a turn for which none is named, it is the one with most of the terms."""
 
-    passages: Iterable[tuple[str, int]] = ()
+    passages: Collection[tuple[str, int]] = ()
     """As the key of a turn and a number."""
-    turns: Iterable[str] = ()
+    turns: Collection[str] = ()
     around: Iterable[str] = ()
     """Turns that bring the two either side of them."""
     threads: Iterable[str] = ()

@@ -1,19 +1,16 @@
 """A view of a space: which conversations some readers may read, and the only way to read them."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
+from copy import copy
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from kgstore.graph.connection import Row
 from kgstore.graph.database import Database
 from kgstore.graph.edges import Edge
 from kgstore.graph.keys import Keys
-from kgstore.graph.read import lucene
 from kgstore.graph.read.filter import Filter
-from kgstore.model import EVERYONE
-
-_NARROW = 64
-"""Up to this many of a reader's conversations are named to Lucene, so that it skips the rest of the space."""
+from kgstore.graph.read.roster import Listed, Roster, look_up
 
 
 class ViewAlias(NamedTuple):
@@ -25,48 +22,53 @@ class ViewAlias(NamedTuple):
 class ViewReads:
     """A view for the length of one request. Every query in `cypher/read/` gets its conversations."""
 
-    def __init__(
-        self, database: Database, keys: Keys, readers: Collection[str] | None, filter: Filter | None = None
-    ) -> None:
-        """With no `readers`, it is the owner's."""
-        self.database, self.keys = database, keys
-        self.readers = None if readers is None else frozenset({*readers, EVERYONE})
-        row = self._look()
-        self.filter = (filter or Filter()).within(tuple(row["conversations"]))
-        self.conversations = list(self.filter.conversations or ())
-        revisions = dict(zip(row["conversations"], row["revisions"], strict=True))
-        self.revisions: dict[str, str] = {key: revisions[key] for key in self.conversations}
-        self.derived_by: frozenset[str] = frozenset(row["derived_by"])
-        """The versions of the rules that its turns were derived by."""
-        self.aliases = frozenset(ViewAlias._make([*each["names"], each["apart"]]) for each in row["aliases"])
-        self.overtaken: set[str] = set()
-        """The conversations that were seen to change, or to leave the view, during the request."""
-        narrow = readers is not None and 0 < len(self.conversations) <= _NARROW
-        self._scope = lucene.any_of("scope", self.conversations if narrow else [keys.space])
-        self.parameters = {"conversations": self.conversations, "filter": self.filter.parameter()}
+    def __init__(self, database: Database, keys: Keys, readers: frozenset[str] | None, known: Roster) -> None:
+        """With no `readers`, it is the owner's. What is `known` of the view from before only saves time."""
+        self.database, self.keys, self.filter = database, keys, Filter()
+        self.readers = readers
+        """`everyone` is among them."""
+        self.roster, aliases = look_up(database, keys, self.readers, known)
+        self.aliases = frozenset(ViewAlias._make([*each["names"], each["apart"]]) for each in aliases)
+        self._only: frozenset[str] | None = None
+        self._keys: list[str] | None = None
+        self._revisions: dict[str, str] | None = None
+
+    def filtered(self, filter: Filter) -> Self:
+        """The same view at the same moment. A conversation that it lacks is as one that does not exist."""
+        narrowed = copy(self) if filter.conversations is None else self.within(filter.conversations)
+        narrowed.filter = filter
+        return narrowed
+
+    def within(self, conversations: Iterable[str]) -> Self:
+        """For a query that needs only these, and so need not be sent all the keys of a large view."""
+        narrowed = copy(self)
+        narrowed._only = frozenset(filter(self.listed, set(conversations)))
+        narrowed._keys = narrowed._revisions = None
+        return narrowed
+
+    def listed(self, key: str) -> Listed | None:
+        """None for a conversation that is not in the view, or that the filter leaves out."""
+        return self.roster.get(key) if self._only is None or key in self._only else None
+
+    @property
+    def conversations(self) -> list[str]:
+        """Their keys, in order."""
+        if self._keys is None:
+            self._keys = sorted((key for key, _ in self.roster.items()) if self._only is None else self._only)
+        return self._keys
+
+    @property
+    def revisions(self) -> dict[str, str]:
+        if self._revisions is None:
+            self._revisions = {
+                key: its.revision for key in self.conversations if (its := self.roster.get(key))
+            }
+        return self._revisions
 
     def read(self, query: str, /, **parameters: object) -> list[Row]:
         """The rows of `cypher/read/<query>.cypher`, for this view."""
-        return self.database.read(f"read/{query}", **self.parameters, **parameters)
-
-    def read_to_keep(self, query: str, /, **parameters: object) -> list[Row]:
-        """`read`, for rows that are cached for later requests, unless the view is then `overtaken`.
-
-        A turn that arrives meanwhile may be among them. Forgetting it would bring back the same revisions,
-        so the cache could not tell that it holds too much.
-        """
-        rows = self.read(query, **parameters)
-        now = self._look()
-        revisions = zip(now["conversations"], now["revisions"], strict=True)
-        self.overtaken.update(key for key, _ in self.revisions.items() - revisions)
-        return rows
-
-    def postings(self, *clauses: str) -> str:
-        """A Lucene query for all of `clauses`. It saves work; the predicate in Cypher is what authorizes.
-
-        Clauses that Lucene has no room for are left out, so Cypher must test again any that may be long.
-        """
-        return lucene.as_many_as_fit(self._scope, clauses)
+        view = {"conversations": self.conversations, "filter": self.filter.parameter()}
+        return self.database.read(f"read/{query}", **view, **parameters)
 
     def edge(self, assertion: Row) -> Edge | None:
         """With the sayings that the filter admits, if there are any."""
@@ -79,11 +81,3 @@ class ViewReads:
     def edges(self, rows: Iterable[Row]) -> list[Edge]:
         """The edges in the `assertion` column of `rows`."""
         return [edge for row in rows if (edge := self.edge(row["assertion"]))]
-
-    def _look(self) -> Row:
-        # From the leader: a replica that lags must not undo a revoke.
-        if self.readers is None:
-            return self.database.read_latest("view/owner", space=self.keys.space)[0]
-        names = sorted(self.readers)
-        keys = list(map(self.keys.reader, names))
-        return self.database.read_latest("view/readers", space=self.keys.space, readers=keys, names=names)[0]

@@ -1,15 +1,13 @@
 """The two queries of the one-hop walk: `reach.cypher` and `fit.cypher`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from kgstore.graph.connection import Row
 from kgstore.graph.edges import Edge
-from kgstore.graph.read.lucene import all_of, any_of, either
 from kgstore.graph.read.view import ViewReads
 from kgstore.language.days import Days
-from kgstore.language.terms import stem
 
 
 class Anchor(NamedTuple):
@@ -61,9 +59,9 @@ class Weighed(NamedTuple):
     anchor: str
 
 
-def reach(reads: ViewReads, start: Start, limit: int) -> list[Reached]:
+def reach(reads: ViewReads, start: Start, among: Iterable[str], limit: int) -> list[Reached]:
     """Those that cover most of the focus come first."""
-    (row,) = reads.read("reach", **_reach_parameters(reads, start, limit))
+    (row,) = reads.read("reach", keys=list(among), limit=limit, **_reach_parameters(start))
     return [Reached(**each) for each in row["reached"]]
 
 
@@ -82,24 +80,14 @@ def weigh(
     ]
 
 
-def _reach_parameters(reads: ViewReads, start: Start, limit: int) -> Row:
-    anchors, speakers = start.anchors, start.speakers
-    focus = [*start.weights, *map(stem, start.paraphrases)]
-    footholds = [any_of("reach", anchors), *([any_of("said_by", speakers)] if speakers else [])]
-    clauses = [f"({all_of(either(*footholds), any_of('terms', focus))})"] if focus else []
-    if whole := [key for key, anchor in anchors.items() if not anchor.focus]:
-        clauses.append(any_of("reach", whole))
-    names_more = speakers and not anchors.keys() <= set(speakers)
-    theirs = [either(any_of("reach", speakers), any_of("said_by", speakers))] if names_more else []
+def _reach_parameters(start: Start) -> Row:
     return {
-        "postings": reads.postings(either(*clauses), *theirs),
-        "anchors": {key: anchor._asdict() for key, anchor in anchors.items()},
-        "speakers": speakers,
+        "anchors": {key: anchor._asdict() for key, anchor in start.anchors.items()},
+        "speakers": start.speakers,
         "speakers_terms": start.speakers_terms,
         "weights": start.weights,
         "period": start.days and _period(start.days),
         "paraphrases": start.paraphrases,
-        "limit": limit,
     }
 
 

@@ -11,7 +11,8 @@ from kgstore.graph.blocks import rewrite_blocks
 from kgstore.graph.connection import Row, Run
 from kgstore.graph.keys import Keys, opening_of, passage_key
 from kgstore.graph.names import Names
-from kgstore.graph.sketches import sketch_of
+from kgstore.graph.sketching import Sketched, sketch_of
+from kgstore.graph.tallies import restamp
 from kgstore.graph.write.access import access_of, change_access, keep_revokes
 from kgstore.graph.write.conflicts import conflicting
 from kgstore.graph.write.edges import EdgeChanges
@@ -126,6 +127,18 @@ class _Batch:
         first, *others = derived.passages
         if others:
             self._passages += self._passage_rows(stored.key, derived)
+        sayings = self._edges.add(conversation.id, stored, derived.assertions)
+        signed = [(each.terms, each.signs) for each in derived.passages]
+        sketched = Sketched(
+            stored.key,
+            turn.speaker,
+            turn.speaker_id,
+            turn.at,
+            signed,
+            sayings,
+            derived.mentions,
+            derived.nicknames,
+        )
         properties = {
             "kg_id": stored.key,
             "space": self._keys.space_name,
@@ -138,17 +151,14 @@ class _Batch:
             **stored.placement._asdict(),
             "fingerprint": opening_of(conversation.id) and self._keys.fingerprint(turn.id or "", turn.at),
             "derivation": stored.derivation,
-            "scope": f"{self._keys.space} {conversation.key}",
             "terms": " ".join(derived.terms),
             "length": stored.length,
-            "asserts": self._edges.add(conversation.id, stored, derived.assertions),
+            "asserts": list(sayings),
             "embedder": self._model and self._model.digest,
             "passages": len(derived.passages) if others else None,
             "vector": first.vector,
             "word_signs": None if others else first.word_signs,
-            "sketch": sketch_of(
-                stored.key, turn.speaker, turn.at, [(each.terms, each.signs) for each in derived.passages]
-            ),
+            "sketch": sketch_of(sketched),
         }
         return {
             "properties": properties,
@@ -185,7 +195,9 @@ class _Batch:
         self._write_turns(run)
         if self._places:
             rewrite_blocks(run, self._keys.space_name, self._places)
-        if empty := sorted(self._conversations.keys() - {conversation.key for conversation in live}):
+        empty = sorted(self._conversations.keys() - {conversation.key for conversation in live})
+        restamp(run, self._keys, self._conversations, going=empty)
+        if empty:
             keep_revokes(
                 run, self._keys, ((each.id, each.access.revoked) for each in access_of(run, empty).values())
             )

@@ -5,11 +5,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from kgstore.graph.connection import Row, Run
-from kgstore.graph.edges import PER_TURN, leading_token, owners, period_text, relation_token
+from kgstore.graph.edges import PER_TURN, handles_of, period_text, terms_of
 from kgstore.graph.keys import Keys, handle
 from kgstore.graph.names import Names
+from kgstore.graph.sketching import Said
 from kgstore.graph.write.records import StoredTurn
-from kgstore.language.terms import fold, terms, words
+from kgstore.language.terms import fold, terms
 from kgstore.model import Assertion
 
 
@@ -36,9 +37,11 @@ class EdgeChanges:
         for edge in stored.asserts:
             self._leaving[edge].add(stored.key)
 
-    def add(self, conversation_id: str, stored: StoredTurn, assertions: Iterable[Assertion]) -> list[str]:
-        """Notes what a turn says, and returns the keys of its edges."""
-        edges: list[str] = []
+    def add(
+        self, conversation_id: str, stored: StoredTurn, assertions: Iterable[Assertion]
+    ) -> dict[str, Said]:
+        """Notes what a turn says, and returns that by the keys of its edges."""
+        edges: dict[str, Said] = {}
         conversation = self._keys.conversation(conversation_id)
         for assertion in assertions:
             relation = " ".join(assertion.relation.lower().split())
@@ -58,7 +61,7 @@ class EdgeChanges:
                 "ended": assertion.ended,
             }
             arrivals.rows.append((stored.placement.place, entries))
-            edges.append(edge)
+            edges[edge] = Said(assertion.subject, relation, assertion.value, assertion.when)
         return edges
 
     def update(self, run: Run, names: Names) -> tuple[int, set[str]]:
@@ -106,25 +109,14 @@ class EdgeChanges:
 
     def _fixed(self, arrivals: _Arrivals, subject: str, value: str) -> Row:
         """The properties that do not depend on which turns support the edge."""
-        subject_handles = [handle(name) for name in (subject, *owners(subject))]
-        value_handles = [handle(name) for name in (value, *owners(value))]
-        leading = [*_leading(subject), *_leading(value)]
-        tokens = [relation_token(arrivals.relation), *map(leading_token, dict.fromkeys(leading))]
         return {
             "relation": arrivals.relation,
             "conversation": arrivals.conversation,
-            "scope": " ".join([self._keys.space, arrivals.conversation, *tokens]),
-            "terms": " ".join(dict.fromkeys(terms(f"{subject} {arrivals.relation} {value}"))),
-            "reach": " ".join(dict.fromkeys(subject_handles + value_handles)),
-            "subject_handles": subject_handles,
-            "value_handles": value_handles,
+            "terms": " ".join(terms_of(subject, arrivals.relation, value)),
+            "subject_handles": handles_of(subject),
+            "value_handles": handles_of(value),
             "relation_terms": " ".join(terms(arrivals.relation)),
         }
-
-
-def _leading(name: str) -> list[str]:
-    """The "Ana" of "Ana's sister" leads no full name."""
-    return [word for part in name.split()[:-1] if not part.endswith("'s") for word in words(part)[-1:]]
 
 
 def _per_turn(said: list[tuple[str, Row]]) -> Row:

@@ -64,6 +64,7 @@ class Derived:
     assertions: list[Assertion]
     mentions: list[Mention]
     passages: list[DerivedPassage]
+    nicknames: list[str]
 
     @property
     def terms(self) -> list[str]:

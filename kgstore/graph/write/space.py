@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from kgstore.graph.connection import Row, Run
 from kgstore.graph.database import Database
 from kgstore.graph.keys import Keys
+from kgstore.graph.tallies import restamp
 from kgstore.graph.write import batch as batches
 from kgstore.graph.write.access import Access, AccessChange, access_of, change_access
 from kgstore.graph.write.batch import EmbeddingModel, Receipt
@@ -126,7 +127,12 @@ class Space:
         return self.database.write(work)
 
     def change_access(self, changes: Mapping[str, AccessChange]) -> Counter[str]:
-        return self.database.write(lambda run: change_access(run, self.keys, changes))
+        def work(run: Run) -> Counter[str]:
+            withheld = change_access(run, self.keys, changes)
+            restamp(run, self.keys, changes)
+            return withheld
+
+        return self.database.write(work)
 
     def record_model(self, model: EmbeddingModel) -> None:
         self.database.write(lambda run: batches.record_model(run, self.keys, model))

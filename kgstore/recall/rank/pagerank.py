@@ -35,5 +35,5 @@ def _hit(graph: Subgraph, turn: Node, mass: Mapping[Node, float], is_seed: bool)
         "names": math.fsum(inflow[name] for name in names),
         "neighbours": math.fsum(flow for source, flow in inflow.items() if source.kind == "turn"),
     }
-    edges = tuple(f"mentions of {wording}" for name in names if (wording := graph.wordings[name]))
+    edges = tuple(f"mentions of {wording}" for name in names if (wording := graph.wordings.get(name)))
     return Hit(turn.key, score, {name: part for name, part in signals.items() if part}, edges[:_MAX_EDGES])

@@ -6,12 +6,11 @@ An assertion keeps few of its turn's words: "I had a setback when I hurt my ankl
 from typing import NamedTuple
 
 from kgstore.graph.edges import Edge, owners
-from kgstore.graph.read.turns import cited_turns
 from kgstore.language.terms import words
 from kgstore.recall.corpus import Corpus
 from kgstore.recall.question import Question
 from kgstore.recall.retrieve.walk import DISCOUNTS
-from kgstore.search.index import Circumstances
+from kgstore.search.part import Circumstances
 
 _TURNS, _BOOST = 20, 2.0
 
@@ -29,10 +28,10 @@ def said_beside(corpus: Corpus, question: Question) -> dict[str, Beside]:
     if not weights or question.keeps_to_period:
         return {}
     named = Circumstances(question.speakers, question.days.told if question.days else None)
-    best = [each.turn for each in index.matching(weights, corpus.mean_length, named, _BOOST, _TURNS)]
+    best = [each.turn for each in index.matching(weights, named, _BOOST, _TURNS)]
     covers, names = index.covers(best, weights), question.names or set(question.phrases())
     found: dict[str, Beside] = {}
-    for edge in cited_turns(corpus.reads, (), asserting=best).edges:
+    for edge in corpus.cited((), asserting=best).edges:
         ends = (name for end in (edge.subject, edge.value) for name in (end, *owners(end)))
         stands_on_a_name = any(tuple(words(name)) in names for name in ends)
         for saying in edge.sayings:

@@ -9,7 +9,8 @@ from kgstore.inference.embedder import Embedder, cosine, likeness, signs
 from kgstore.language.terms import stem
 from kgstore.recall.corpus import Corpus
 from kgstore.recall.question import Question
-from kgstore.search.index import Circumstances, Sought, Surroundings
+from kgstore.search.part import Circumstances
+from kgstore.search.surroundings import Sought, Surroundings
 
 BY_TERMS = 40
 BY_MEANING = 80
@@ -45,7 +46,7 @@ class Gatherer:
         self._corpus, self._question, self._embedder = corpus, question, embedder.digest
         self._titled = corpus.titles.among(question.terms).conversations
         self._weights = corpus.index.idf(question.focus or question.terms)
-        self._mean_length = corpus.mean_length
+        self._mean_length = corpus.index.mean_length
         self._vector, self._words, self._word_vectors = embedder.encode(question.spoken)
         self._sought = Sought(self._weights, [person.names for person in question.people[:_MAX_PEOPLE]])
 
@@ -53,18 +54,20 @@ class Gatherer:
         """By key, with the turns whose keys are in `extra`. At least `k` if the view has them."""
         index, question = self._corpus.index, self._question
         named = Circumstances(question.speakers, question.days.told if question.days else None, self._titled)
-        by_terms = index.matching(self._weights, self._mean_length, named, _TERMS_BOOST, max(BY_TERMS, k))
+        by_terms = index.matching(self._weights, named, _TERMS_BOOST, max(BY_TERMS, k))
         by_meaning = index.nearest(
             self._embedder, signs(self._vector), named, _SIGNS_BONUS, max(BY_MEANING, k)
         )
         amid = index.amid([*by_terms, *by_meaning[:_SEEDS_BY_MEANING]], self._sought, named, AMID)
         first = [each.turn for each in (*by_terms[:WITH_NEIGHBOURS], *by_meaning[:WITH_NEIGHBOURS])]
-        return self.measured(Wanted([*by_terms, *by_meaning, *amid], extra, around=first, threads=first))
+        return self.measured(
+            Wanted([*by_terms, *by_meaning, *amid], list(extra), around=first, threads=first)
+        )
 
     def measured(self, wanted: Wanted) -> list[Candidate]:
         index, question, weights = self._corpus.index, self._question, self._weights
         turns = stored_passages(
-            self._corpus.reads,
+            self._corpus.reads_of({*wanted.turns, *(key for key, _ in wanted.passages)}),
             wanted,
             terms=list(weights),
             speakers=question.speakers,

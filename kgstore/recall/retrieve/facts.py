@@ -79,7 +79,7 @@ class Facts:
 class FactFinder:
     def __init__(self, corpus: Corpus, slots: Sequence[Slot], embedder: Callable[[], Embedder]) -> None:
         self._corpus, self._slots, self._embedder = corpus, slots, embedder
-        self._timeline = Timeline(corpus.reads, corpus.people, slots, embedder)
+        self._timeline = Timeline(corpus, slots, embedder)
 
     def facts(self, question: Question, least_cover: float, scope: Scope) -> Facts:
         """Walks from the question's names. An assertion above `least_cover` may lack a term of it."""
@@ -113,8 +113,8 @@ class FactFinder:
         )
         if found.may_go_on(matches) and question.tense == "present" and is_history(matches[0].edge, past):
             # What has ended fills the shortlist, and may have crowded out what holds now.
-            wider = _WIDENING * max(scope)
-            return self.facts(question, least_cover, Scope(wider, wider))
+            wider = _WIDENING * max(scope.shortlist, scope.lesser)
+            return self.facts(question, least_cover, scope._replace(shortlist=wider, lesser=wider))
         return replace(found, walked=[matches, *walked]) if found.are_settled else found
 
     def _held(self, question: Question, matches: Sequence[Match]) -> set[str]:

@@ -18,6 +18,8 @@ from kgstore.recall.timeline.slots import Slot
 
 _WALK_ALONE = 0.5
 """The cover above which an assertion answers for the walk, which has no other evidence."""
+_TELLING = 0.5
+"""The cover up to which an assertion is not worth a search's two queries."""
 _LESSER = 10
 """How many partial matches the walk weighs beside a whole one. They do little but fill its evidence."""
 _FROM_WALK = 20
@@ -59,9 +61,13 @@ class Retriever:
             else replace(found, beside=said_beside(self._corpus, question))
         )
 
-    def facts_and_turns(self, question: Question, k: int, reach: Reach = NEAR) -> Found:
+    def turns(self, question: Question, k: int) -> Found:
+        """For a search, with only the assertions that could tell it what is current."""
+        return self.facts_and_turns(question, k, least=_TELLING)
+
+    def facts_and_turns(self, question: Question, k: int, reach: Reach = NEAR, least: float = 0.0) -> Found:
         shortlist = max(SHORTLIST, k)
-        found = self._found(question, 1.0, Scope(shortlist, shortlist))
+        found = self._found(question, 1.0, Scope(shortlist, shortlist, least))
         if not (question.words or question.period):
             return found
         reached = [key for key, _ in islice(turns_behind(found.facts.walked, question), _FROM_WALK)]

@@ -11,7 +11,7 @@ from kgstore.language.terms import STOP_WORDS, fold
 from kgstore.recall.corpus import Corpus
 from kgstore.recall.question import Question
 from kgstore.recall.retrieve.candidates import Candidate
-from kgstore.recall.retrieve.subgraph import Exporter, Node, Subgraph
+from kgstore.recall.retrieve.subgraph import Exporter, Subgraph, name_node
 
 MEANING, CIRCUMSTANCE = 2.0, 0.5
 """What the cosine, and the named speaker or day, add to a turn's match. The best BM25 adds 1."""
@@ -40,10 +40,10 @@ def grow_subgraph(
         return Subgraph()
     # The next link of a chain has the part of the question that the first link lacks.
     had = {term for each in candidates if each.key == next(iter(seeds)) for term in each.matched}
-    exporter = Exporter(corpus, corpus.index.idf(set(question.focus) - had), topics=reach.topics)
-    phrases = islice(_phrases(question.text, reach.topics), _MAX_PHRASES)
-    names = {phrase: Node("name", corpus.reads.keys.name(phrase)) for phrase in phrases}
-    exporter.expand(seeds, [name.key for name in names.values()])
+    exporter = Exporter(corpus, corpus.index.idf(set(question.focus) - had), whole=reach.topics)
+    phrases = list(islice(_phrases(question.text, reach.topics), _MAX_PHRASES))
+    names = {fold(phrase): name_node(phrase) for phrase in phrases}
+    exporter.expand(seeds, phrases)
     graph = exporter.graph
     found = [phrase for phrase, name in names.items() if name in graph.links]
     for phrase in found:
@@ -75,7 +75,7 @@ def seed_turns(question: Question, candidates: Sequence[Candidate], count: int) 
 
 
 def _phrases(text: str, topics: bool) -> Iterator[str]:
-    """The folded runs of words that could be names. If some words look like names, runs between those."""
+    """The runs of words that could be names. If some words look like names, runs between those."""
     words = list(islice(_WORD.finditer(text), _MAX_PHRASES))
     marked = {
         at
@@ -89,4 +89,4 @@ def _phrases(text: str, topics: bool) -> Iterator[str]:
     for start, first in enumerate(words):
         for end in range(start, min(start + _MAX_WORDS, len(words))) if is_edge[start] else ():
             if is_edge[end]:
-                yield fold(_POSSESSIVE.sub("", text[first.start() : words[end].end()]))
+                yield _POSSESSIVE.sub("", text[first.start() : words[end].end()])

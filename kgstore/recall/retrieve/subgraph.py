@@ -6,19 +6,23 @@ mention it. Every bound is counted inside the view. The method is after HippoRAG
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from kgstore.graph.read.mentions import Leads, Mentioning, leads
+from kgstore.graph.read.mentions import Leads, leads
+from kgstore.graph.tags import name_family
 from kgstore.recall.corpus import Corpus
+from kgstore.search.names import Mentioned, Mentioning, names_in, turns_naming
 
 DAMPING = 0.75
 HUB = 50
 """A name that more turns than this mention says little of any of them, and is left out."""
 PULL = 3.0
 """A turn that has all the wanted terms draws e to this power times as much from a name as one with none."""
-FIRST, PART, _MAX_TIMES = 8.0, 0.25, 4
+_MAX_NAMES = 50
+"""Of one turn."""
+FIRST, PART = 8.0, 0.25
 """What a turn draws if the name is the first that it mentions, and if it is only part of a longer one."""
 TOPIC = 0.2
 """What a common noun draws from a turn, beside a proper name."""
@@ -38,7 +42,7 @@ class Subgraph:
     links: dict[Node, dict[Node, float]] = field(default_factory=dict)
     """The weighted edges out of each node that has been expanded."""
     wordings: dict[Node, str] = field(default_factory=dict)
-    """Of the names, as a turn of the view has them."""
+    """Of the names, as a turn of the view or the question has them."""
 
     def masses(self, turns: Mapping[str, float]) -> Mapping[Node, float]:
         """By Personalized PageRank from these turns and the question's names, greatest first."""
@@ -70,46 +74,75 @@ class Subgraph:
         return found
 
 
-class Exporter:
-    """Adds to a subgraph from the database."""
+def name_node(name: str) -> Node:
+    return _name(name_family(name))
 
-    def __init__(self, corpus: Corpus, wanted: Mapping[str, float], *, topics: bool) -> None:
-        """`wanted` weighs the terms that make a turn worth going to. With `topics`, common nouns count."""
+
+def _name(family: int) -> Node:
+    return Node("name", f"{family:016x}")
+
+
+class Exporter:
+    """Adds to a subgraph."""
+
+    def __init__(self, corpus: Corpus, wanted: Mapping[str, float], *, whole: bool) -> None:
+        """`wanted` weighs the terms that make a turn worth going to.
+
+        A `whole` one, for PageRank, reads each turn's edges from the graph, with common nouns and the turns
+        either side. Otherwise the index's copy of the mentions is enough, which saves a query.
+        """
         self.graph = Subgraph()
-        self._corpus, self._wanted, self._topics = corpus, wanted, topics
-        self._known: set[str] = set()
+        self._corpus, self._wanted, self._whole = corpus, wanted, whole
+        self._known: set[int] = set()
 
     def expand(self, turns: Collection[str], names: Collection[str] = ()) -> None:
         """Adds the edges out of these turns, out of the names that they lead to, and out of `names`."""
-        found, mentions = leads(self._corpus.reads, turns, names, self._known, topics=self._topics, hub=HUB)
-        self._known.update(names, (name for each in found for name, *_ in each.names))
-        covers = self._corpus.index.covers(
-            {each.turn for edges in mentions.values() for each in edges}, self._wanted
-        )
-        for key, edges in mentions.items():
+        index, led = self._corpus.index, self._leads(turns, names) if self._whole else []
+        mentioned = {
+            each.turn: [Mentioned(name_family(wording), kind == "topic") for wording, kind in each.names]
+            for each in led
+        } or {
+            turn: [each for each in its if not each.is_topic][:_MAX_NAMES]
+            for turn, its in sorted(names_in(index, turns).items())
+        }
+        new = {
+            *map(name_family, names),
+            *(each.name for its in mentioned.values() for each in its),
+        } - self._known
+        self._known |= new
+        mentions = turns_naming(index, new, HUB)
+        covers = index.covers({each.turn for edges in mentions.values() for each in edges}, self._wanted)
+        for name, edges in mentions.items():
             pulls: defaultdict[Node, float] = defaultdict(float)
             for each in edges:
                 pulls[Node("turn", each.turn)] += _pull(each) * math.exp(PULL * covers[each.turn])
-            self.graph.links[Node("name", key)] = dict(pulls)
-            self.graph.wordings[Node("name", key)] = next(filter(None, (each.wording for each in edges)), "")
-        for turn in found:
-            self.graph.links[Node("turn", turn.turn)] = self._out_of(turn)
+            self.graph.links[_name(name)] = dict(pulls)
+        for turn, its in mentioned.items():
+            self.graph.links[Node("turn", turn)] = self._to_names(its)
+        for each in led:
+            self.graph.links[Node("turn", each.turn)] |= {
+                Node("turn", key): weight
+                for keys, weight in ((each.after, TO_NEXT), (each.before, TO_PREVIOUS))
+                for key in keys
+            }
 
-    def _out_of(self, turn: Leads) -> dict[Node, float]:
+    def _to_names(self, names: Iterable[Mentioned]) -> dict[Node, float]:
         # A name that no other turn mentions would only hand the mass back.
         rarity = {
-            Node("name", key): (TOPIC if kind == "topic" else 1.0) / math.sqrt(count)
-            for key, _, kind in turn.names
-            if (count := len(self.graph.links.get(Node("name", key), ()))) > 1
+            _name(name): (TOPIC if is_topic else 1.0) / math.sqrt(count)
+            for name, is_topic in names
+            if (count := len(self.graph.links.get(_name(name), ()))) > 1
         }
         total = math.fsum(rarity.values())
-        return (
-            {name: TO_NAMES * weight / total for name, weight in rarity.items()}
-            | {Node("turn", key): TO_NEXT for key in turn.after}
-            | {Node("turn", key): TO_PREVIOUS for key in turn.before}
-        )
+        return {name: TO_NAMES * weight / total for name, weight in rarity.items()}
+
+    def _leads(self, turns: Collection[str], names: Iterable[str]) -> list[Leads]:
+        led = list(leads(self._corpus.reads_of(turns), turns, _MAX_NAMES))
+        for wording in (*(wording for each in led for wording, _ in each.names), *names):
+            self.graph.wordings.setdefault(name_node(wording), wording)
+        return led
 
 
 def _pull(mention: Mentioning) -> float:
     """A turn that opens with a name, or repeats it, is about it."""
-    return (min(mention.times, _MAX_TIMES) ** 2 or PART) * (FIRST if mention.is_first else 1.0)
+    return (mention.times**2 or PART) * (FIRST if mention.is_first else 1.0)

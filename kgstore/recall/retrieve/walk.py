@@ -18,10 +18,13 @@ from kgstore.language.terms import stems, terms, words
 from kgstore.recall.matching import paraphrases
 from kgstore.recall.question import Question
 from kgstore.search.index import Index
+from kgstore.search.sayings import within_reach
 
 SHORTLIST = 50
 """How many assertions are weighed in full, unless more turns than that are asked for."""
 DISCOUNTS = {"speaker": 0.8, "period": 0.25, "polarity": 0.5}
+_SPARE = 2
+"""The index picks so many times the shortlist, since it knows less of an assertion than Cypher does."""
 _MAX_PHRASES = 250
 """So many runs of a question's words, singular and plural, are tried as names."""
 _MAX_FOCUS = 200
@@ -48,6 +51,8 @@ class Scope(NamedTuple):
     shortlist: int = SHORTLIST
     lesser: int = SHORTLIST
     """Where some assertions have the whole focus, how many of the rest are weighed too."""
+    least: float = 0.0
+    """An assertion must have more of the focus than this."""
 
 
 class Walk(NamedTuple):
@@ -60,7 +65,9 @@ class Walk(NamedTuple):
 
 def walk(reads: ViewReads, index: Index, question: Question, scope: Scope) -> Walk:
     start = _start(index, question)
-    reached = reach(reads, start, scope.shortlist) if start.anchors else []
+    among = within_reach(index, start, scope.least, _SPARE * scope.shortlist) if start.anchors else {}
+    reads = reads.within(among.values())
+    reached = reach(reads, start, among, scope.shortlist) if among else []
     if question.keeps_to_period:
         reached = [each for each in reached if each.timely]
     if not reached:

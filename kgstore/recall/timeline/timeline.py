@@ -7,14 +7,16 @@ from datetime import date
 import regex
 
 from kgstore.graph.edges import Edge, owners
+from kgstore.graph.keys import handle
 from kgstore.graph.read.assertions import PlacedEdge, placed_edges
-from kgstore.graph.read.view import ViewReads
+from kgstore.graph.tags import reaching, relating
 from kgstore.inference.embedder import Embedder
 from kgstore.language.terms import stems, words
-from kgstore.people.people import People
+from kgstore.recall.corpus import Corpus
 from kgstore.recall.matching import LIKING
 from kgstore.recall.timeline.claims import Claim, Effect, Latest, current
 from kgstore.recall.timeline.slots import Slot
+from kgstore.search.sayings import with_each
 
 _FAVOURITE = regex.compile(r".+'s (?:favou?rite|fave?) (?P<sort>.+)", regex.IGNORECASE)
 
@@ -22,10 +24,8 @@ _FAVOURITE = regex.compile(r".+'s (?:favou?rite|fave?) (?P<sort>.+)", regex.IGNO
 class Timeline:
     """Reads the claims on some names, and weighs them against each other."""
 
-    def __init__(
-        self, reads: ViewReads, people: People, slots: Sequence[Slot], embedder: Callable[[], Embedder]
-    ) -> None:
-        self._reads, self._people, self._slots, self._embedder = reads, people, slots, embedder
+    def __init__(self, corpus: Corpus, slots: Sequence[Slot], embedder: Callable[[], Embedder]) -> None:
+        self._corpus, self._people, self._slots, self._embedder = corpus, corpus.people, slots, embedder
 
     def of_slot(self, slot: Slot, names: Iterable[str]) -> list[Edge]:
         """The assertions that give the slot a value, now or once, with one of `names` at either end."""
@@ -118,7 +118,13 @@ class Timeline:
         ]
 
     def _fetch(self, names: Iterable[str], relations: Set[str], values: Iterable[str]) -> list[PlacedEdge]:
-        found = placed_edges(self._reads, names, relations, values)
+        """The edges on `names` that have one of the relations or one of the values, earliest first.
+
+        There is no limit: an edge that was left out might be the current one, or would pass for it.
+        """
+        on_them, to_values = ({reaching(handle(name)) for name in each} for each in (names, values))
+        wanted = with_each(self._corpus.index, on_them, {*map(relating, relations), *to_values})
+        found = placed_edges(self._corpus.reads, wanted)
         self._people.prepare_names(
             [edge.subject for edge, _ in found]
             + [edge.value for edge, _ in found if edge.relation in relations]

@@ -1,0 +1,12 @@
+// The stamps of some conversations, and all that a stamp is a hash of.
+// $keys: the conversations' keys
+UNWIND $keys AS key
+MATCH (conversation:Conversation {kg_id: key}) USING INDEX SEEK conversation:Conversation(kg_id)
+RETURN collect([
+  key, coalesce(conversation.stamp, 0),
+  conversation.id, conversation.revision, conversation.title, conversation.derived_by,
+  COLLECT {
+    MATCH (reader)-[:MAY_READ]->(conversation) WHERE 'kg_id' IN keys(reader)
+    RETURN reader.name ORDER BY reader.name
+  }
+]) AS conversations

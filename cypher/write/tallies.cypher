@@ -1,0 +1,15 @@
+// Stamps conversations, and adds the differences to their tallies. One with no conversation left goes.
+// $space: the space's name
+// $stamps: pairs of a conversation's key and its stamp
+// $sums: pairs of a tally's key and what to add, in key order, which is the order of the locks
+CALL () {
+  UNWIND $stamps AS pair
+  MATCH (conversation:Conversation {kg_id: pair[0]}) USING INDEX SEEK conversation:Conversation(kg_id)
+  SET conversation.stamp = pair[1]
+}
+UNWIND $sums AS pair
+MERGE (tally:Tally {kg_id: pair[0]})
+ON CREATE SET tally.space = $space, tally.sum = 0
+SET tally.sum = tally.sum + pair[1]
+WITH tally WHERE tally.sum = 0
+DETACH DELETE tally

@@ -1,0 +1,125 @@
+"""The conversations of a view, brought up to date at the cost of those that have changed."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from kgstore.graph.connection import Row
+from kgstore.graph.database import Database
+from kgstore.graph.keys import Keys, tally_key
+from kgstore.language.terms import stems
+
+_FEW = 100
+"""Readers with up to so many grants look them all up each time, and others' changes cost them nothing."""
+
+
+class Listed(NamedTuple):
+    revision: str
+    title: str
+    """The id stands in for a missing one."""
+    title_terms: str
+    """Its stems, each once, with spaces between."""
+    turns: int
+    derived_by: str
+    grants: int
+    """To the view's readers."""
+
+
+@dataclass(frozen=True)
+class Group:
+    """Those of the view's conversations that count towards one tally."""
+
+    sum: int | None
+    """The tally when they were listed. With none, they are to be listed again."""
+    conversations: Mapping[str, Listed]
+
+    @cached_property
+    def grants(self) -> int:
+        return sum(each.grants for each in self.conversations.values())
+
+    @cached_property
+    def derived_by(self) -> frozenset[str]:
+        return frozenset(each.derived_by for each in self.conversations.values())
+
+
+_NO_GROUP = Group(None, {})
+
+
+@dataclass(frozen=True, eq=False)
+class Roster:
+    """It never changes. A later one shares the groups that are still the same."""
+
+    groups: Mapping[str, Group] = field(default_factory=dict)
+    """By the last two digits of the tally's key."""
+    stray_grants: int = 0
+    """Edges from its readers to nodes that are not ours."""
+
+    def get(self, key: str) -> Listed | None:
+        return self.groups.get(tally_key(key)[-2:], _NO_GROUP).conversations.get(key)
+
+    def items(self) -> Iterator[tuple[str, Listed]]:
+        for group in self.groups.values():
+            yield from group.conversations.items()
+
+    def differences(self, other: "Roster") -> set[str]:
+        """The keys of the conversations that only one of the two has, or that they list differently."""
+        found: set[str] = set()
+        for digits in () if other is self else self.groups.keys() | other.groups.keys():
+            ours, theirs = (each.groups.get(digits, _NO_GROUP).conversations for each in (self, other))
+            if ours is not theirs:
+                found.update(theirs.keys() - ours.keys())
+                found.update(key for key, listed in ours.items() if theirs.get(key) != listed)
+        return found
+
+    @cached_property
+    def size(self) -> int:
+        return sum(len(group.conversations) for group in self.groups.values())
+
+    @cached_property
+    def derived_by(self) -> frozenset[str]:
+        """The versions of the rules that its turns were derived by."""
+        return frozenset().union(*(group.derived_by for group in self.groups.values()))
+
+    @cached_property
+    def sums(self) -> dict[str, int]:
+        return {digits: group.sum for digits, group in self.groups.items() if group.sum}
+
+    @cached_property
+    def grants(self) -> int:
+        return self.stray_grants + sum(group.grants for group in self.groups.values())
+
+
+def look_up(
+    database: Database, keys: Keys, readers: Collection[str] | None, known: Roster
+) -> tuple[Roster, list[Row]]:
+    """The view as it is now, and its aliases. From the leader: a replica that lags must not undo a revoke."""
+    if readers is None:
+        (row,) = database.read_latest("view/owner", space=keys.space, known=known.sums)
+    else:
+        names = sorted(readers)
+        given = {"names": names, "readers": list(map(keys.reader, names)), "few": _FEW}
+        (row,) = database.read_latest("view/readers", space=keys.space, known=known.sums, **given)
+    roster = _updated(known, row)
+    if roster.grants != row["grants"]:
+        if known.sums:  # Somebody has changed a grant in Cypher, which no tally shows.
+            return look_up(database, keys, readers, Roster())
+        roster = replace(roster, stray_grants=roster.stray_grants + row["grants"] - roster.grants)
+    return roster, row["aliases"]
+
+
+def _updated(known: Roster, row: Row) -> Roster:
+    groups = {digits: known.groups[digits] for digits in row["tallies"] if digits in known.groups}
+    listed: dict[str, dict[str, Listed]] = {}
+    for digits, total, conversations in row["groups"]:
+        groups[digits] = Group(total, listed.setdefault(digits, {}))
+        listed[digits].update(
+            (key, Listed(revision, title, _terms(title), *rest))
+            for key, revision, title, *rest in conversations
+        )
+    return known if groups == known.groups else replace(known, groups=groups)
+
+
+@lru_cache(maxsize=4_096)
+def _terms(title: str) -> str:
+    return " ".join(dict.fromkeys(stems(title)))

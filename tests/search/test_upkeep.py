@@ -1,0 +1,189 @@
+"""What is kept between requests, in memory and in files, changes no result and outlives no `forget`."""
+
+import random
+from datetime import date, timedelta
+
+import pytest
+
+from kgstore import Conversation, Settings, Store, Turn
+from kgstore.graph.read.view import ViewReads
+from kgstore.search.disk import Files
+from tests.chats import START, chat, corpus_of
+from tests.search.fetching import fetches
+
+THINGS = ["kiln", "clay", "glaze", "wheel", "mug", "vase"]
+PEOPLE = ["Ana Ruiz", "Benjamin", "Cy"]
+
+
+@pytest.fixture(autouse=True)
+def small_limits(monkeypatch):
+    monkeypatch.setattr("kgstore.graph.blocks._MEAN_TURNS", 3)
+    monkeypatch.setattr("kgstore.graph.read.blocks._BLOCKS", 2)
+    monkeypatch.setattr("kgstore.graph.read.roster._FEW", 2)
+    monkeypatch.setattr("kgstore.recall.corpora._SAVED_CONVERSATIONS", 1)
+    for name, value in {"SAVED": 8, "_FULL": 20, "_SMALL": 3, "_RATIO": 1, "_FETCHED": 10}.items():
+        monkeypatch.setattr(f"kgstore.search.segments.{name}", value)
+
+
+@pytest.fixture
+def process(store, driver, tmp_path):
+    """Opens the store's space with nothing in memory, on a machine of that name."""
+    return lambda machine="here": Store.open(
+        store.space, driver=driver, settings=Settings(home=tmp_path / machine)
+    )
+
+
+def turn(chance, number):
+    speaker, (one, other) = chance.choice(PEOPLE), chance.sample(THINGS, 2)
+    text = chance.choice([f"I fired the {one} and the {other}."] * 4 + ["Thanks, Benj!", "Call me Ace."])
+    at = START + timedelta(hours=6 * number)
+    return Turn(id=str(number), speaker=speaker, text=text, at=at, assertions=[(speaker, "fire", one)])
+
+
+def studio(chance, count=6):
+    return [Conversation(id=f"c{n}", turns=[turn(chance, each) for each in range(8)]) for n in range(count)]
+
+
+def seen(store):
+    filters = [{}, {"until": date(2024, 1, 11)}, {"conversations": ["c0"], "since": "2024"}]
+    return [
+        store.view("ben").search("What did Benj fire in the kiln chat?", explain=True),
+        store.view("cy").ask("What did Ace fire?", method="walk", explain=True),
+        *(store.owner_view().search("Did Ana fire a mug?", explain=True, **each) for each in filters),
+    ]
+
+
+def saved(home):
+    return sorted(path.name.partition("-")[0] for path in home.glob("index/*/*"))
+
+
+def test_after_any_change_a_process_gives_what_a_new_one_does_with_files_or_without(process):
+    chance, writer, old = random.Random(0), process("writer"), process()
+    writer.ingest(*studio(chance), readers="ben")
+    for step in range(12):
+        name = f"c{chance.randrange(1, 8)}"
+        stored = writer.readers(name) is not None
+        if stored and step % 4 == 1:
+            chance.choice([writer.grant, writer.grant, writer.revoke])(chance.choice(["ben", "cy"]), name)
+        elif stored and step % 12 == 7:
+            writer.forget(conversation=name, turn=writer.owner_view().read(name)[0].id)
+        else:
+            edited = writer.owner_view().read("c0")[step % 8]
+            new = turn(chance, 8 + step)
+            if step % 4 == 2:
+                name, new = (
+                    "c0",
+                    new.model_copy(update={"id": edited.id, "speaker": edited.speaker, "at": edited.at}),
+                )
+            title = chance.choice([None, "Kiln chat", "Mugs"])
+            writer.ingest(Conversation(id=name, turns=[new], title=title), readers="cy")
+        found = seen(old)
+        if step % 3 == 2:
+            assert found == seen(process()) == seen(process(f"new {step}"))
+
+
+def test_a_new_process_fetches_only_what_has_changed(process, monkeypatch):
+    monkeypatch.setattr("kgstore.search.segments._FULL", 100)
+    first = process()
+    first.ingest(*studio(random.Random(0)))
+    first.owner_view().search("kiln")
+    first.add("c1", speaker="Cy", text="The teapot cracked.")
+    fetched = fetches(monkeypatch)
+    assert process().owner_view().search("teapot")[0].text == "The teapot cracked."
+    assert len(fetched) == 1
+
+
+def test_views_share_segments_and_a_reader_fetches_only_their_own(process, monkeypatch):
+    store, (hers, *others) = process(), studio(random.Random(0))
+    store.ingest(hers, readers=["ana", "ben"]), store.ingest(*others)
+    fetched = fetches(monkeypatch)
+    store.view("ana").search("kiln")
+    assert {conversation for conversation, *_ in fetched} == {store._space.keys.conversation(hers.id)}
+    fetched.clear()
+    assert store.view("ben").search("kiln")
+    assert fetched == []
+
+
+@pytest.mark.parametrize("reader", [None, "ben"])
+def test_a_question_after_a_new_turn_names_few_conversations_to_the_database(store, monkeypatch, reader):
+    store.ingest(*(chat(f"c{n}", f"Ana: I fired kiln {n}.") for n in range(40)), readers="ben")
+    view = store.view(reader) if reader else store.owner_view()
+    view.search("kiln")
+    store.add("c1", speaker="Ana", text="The teapot cracked.")
+    sizes, read = {}, ViewReads.read
+
+    def noted(reads, query, **parameters):
+        sizes[query] = len(reads.conversations)
+        return read(reads, query, **parameters)
+
+    monkeypatch.setattr(ViewReads, "read", noted)
+    assert view.search("teapot", k=1)[0].text == "The teapot cracked."
+    assert (sizes["sketches"], sizes["turns"]) == (1, 1)
+
+
+def test_a_grant_that_is_deleted_in_cypher_is_gone_at_once(store, driver):
+    store.ingest(*studio(random.Random(0)), readers="ben")
+    assert store.view("ben").stats().conversations == 6
+    store.add("c1", speaker="Cy", text="Hello.")
+    driver.execute_query(
+        "MATCH ()-[may:MAY_READ]->(:Conversation {space: $s, id: 'c0'}) DELETE may", s=store.space
+    )
+    assert store.view("ben").stats().conversations == 5
+
+
+@pytest.mark.parametrize(
+    "what", [{"conversation": "c1", "turn": "2"}, {"speaker": "Cy"}, {"everything": True}]
+)
+def test_forget_deletes_the_files_here_at_once_and_elsewhere_at_the_next_request(process, tmp_path, what):
+    process().ingest(*studio(random.Random(0)))
+    for machine in ("here", "there"):
+        process(machine).owner_view().search("kiln")
+        assert set(saved(tmp_path / machine)) == {"roster", "segment"}
+    process().forget(**what)
+    assert saved(tmp_path / "here") == []
+    process("there").view("nobody").stats()
+    assert saved(tmp_path / "there") == []
+
+
+def test_what_was_read_before_a_forget_is_not_saved_after_it(process, tmp_path, monkeypatch):
+    process().ingest(*studio(random.Random(0)))
+    save, forgotten = Files.save, []
+
+    def late(*given):
+        forgotten.append(forgotten or process().forget(conversation="c0"))
+        return save(*given)
+
+    monkeypatch.setattr(Files, "save", late)
+    process().owner_view().search("kiln")
+    assert forgotten
+    assert saved(tmp_path / "here") == []
+
+
+@pytest.mark.parametrize("machine", ["here", "there"])
+def test_what_another_process_forgets_is_let_go(process, monkeypatch, machine):
+    monkeypatch.setattr("kgstore.recall.corpora._CHECK_SECONDS", 60 * (machine == "here"))
+    store = process()
+    store.ingest(chat("hers", "Ana: I fired the kiln."), readers="ana")
+    store.ingest(chat("his", "Ben: I like clay."), readers="ben")
+    store.owner_view().search("kiln")
+    process(machine).forget(conversation="hers")
+    (part,) = corpus_of(store.view("ben")).index.parts
+    assert part.segment.conversations == [store._space.keys.conversation("his")]
+
+
+@pytest.mark.parametrize("name", ["about.json", "signs.npy", "passages.heads.day.npy", "roster-*"])
+def test_a_file_that_is_cut_short_or_missing_costs_only_time(process, tmp_path, name):
+    process().ingest(*studio(random.Random(0)))
+    expected = process().owner_view().search("kiln", until="2025")
+    for number, path in enumerate(list((tmp_path / "here").rglob(name))):
+        path.unlink() if number % 2 else path.write_bytes(path.read_bytes()[:-20])
+    assert process().owner_view().search("kiln", until="2025") == expected
+
+
+def test_a_folder_that_cannot_be_written_costs_only_time(process, tmp_path):
+    (tmp_path / "file").mkdir()
+    (tmp_path / "file" / "index").touch()
+    store = process("file")
+    store.ingest(*studio(random.Random(0)))
+    assert store.owner_view().search("kiln") == process().owner_view().search("kiln")
+    assert store.forget(conversation="c0").turns == 8
