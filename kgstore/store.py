@@ -5,6 +5,7 @@ import os
 import uuid
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from concurrent.futures import Executor
 from datetime import date, datetime, tzinfo
 from functools import partial
 from typing import TYPE_CHECKING, BinaryIO, Literal, Self
@@ -28,7 +29,7 @@ from kgstore.ingest.derive import rules
 from kgstore.ingest.destination import Destination, embedder_of
 from kgstore.ingest.forget import Selection, forget, preview
 from kgstore.ingest.intake import IngestOptions, Intake
-from kgstore.ingest.live import as_added
+from kgstore.ingest.live import as_added, markers_on
 from kgstore.ingest.pipeline import Pipeline
 from kgstore.ingest.rewrite import rewrite
 from kgstore.language.terms import fold
@@ -134,11 +135,12 @@ class Store:
         timezone: str | tzinfo | None = None,
         date: str | date | None = None,
         include_forgotten: bool = False,
+        executor: Executor | None = None,
     ) -> IngestSummary:
         """Stores files, folders, zips, binary streams, `Conversation`s and lists of messages.
 
         Twice equals once. The options are those of `kgstore ingest`. If some input cannot be read, the rest
-        is stored and `IngestError` is raised.
+        is stored and `IngestError` is raised. With an `executor`, its workers parse and embed the turns.
         """
         # Imported here, because readers have no use for the formats' parsers.
         from kgstore.ingest.inputs import Remarks, counted, found_in, read_options
@@ -154,7 +156,7 @@ class Store:
                 "There is no turn to ingest. Pass a file that holds a conversation.",
             )
             raise IngestError(IngestSummary(skipped=skipped, failures=nothing))
-        destination = self._destination()
+        destination = self._destination(executor)
         with self._progress("Storing turns", total) as advance:
             intake = Intake(destination, options, advance, skipped, failures, remarks.passed_over)
             try:
@@ -165,7 +167,9 @@ class Store:
             raise IngestError(intake.summary())
         return intake.summary()
 
-    def restore(self, backup: str | os.PathLike[str] | BinaryIO) -> IngestSummary:
+    def restore(
+        self, backup: str | os.PathLike[str] | BinaryIO, *, executor: Executor | None = None
+    ) -> IngestSummary:
         """Loads the owner's turn-file export: its turns, then its grants, aliases and markers.
 
         The file decides who may read what, so it must be one that you trust.
@@ -173,7 +177,11 @@ class Store:
         from kgstore.interop.backup import open_backup
 
         with open_backup(backup) as (path, has_turns, records):
-            summary = self.ingest(path, format="turns", encoding="utf-8") if has_turns else IngestSummary()
+            summary = (
+                self.ingest(path, format="turns", encoding="utf-8", executor=executor)
+                if has_turns
+                else IngestSummary()
+            )
         restore_records(self._space, records)
         return summary
 
@@ -205,7 +213,8 @@ class Store:
         except ValidationError as error:
             raise invalid(error) from None
         turn = as_added(turn, None if id is None else self._space.turn(live.id or "", turn.id or ""))
-        intake = Intake(self._destination(), IngestOptions(_readers(readers)), lambda _: None, Counter(), [])
+        options = IngestOptions(_readers(readers), markers=markers_on(self._space.keys, live.id or "", turn))
+        intake = Intake(self._destination(), options, lambda _: None, Counter(), [])
         intake.take([[live.model_copy(update={"turns": (turn,)})]])
         if intake.summary().skipped:
             raise InputError(
@@ -387,8 +396,8 @@ class Store:
     def _embedder(self) -> Embedder:
         return embedder_of(self._space, self._models, self._settings.embedding_model)
 
-    def _destination(self) -> Destination:
-        return Destination(self._space, self._models, self._embedder())
+    def _destination(self, executor: Executor | None = None) -> Destination:
+        return Destination(self._space, self._models, self._embedder(), executor)
 
 
 def _readers(readers: str | Iterable[str]) -> frozenset[str]:

@@ -10,6 +10,3 @@ ON CREATE SET reader.space = $space, reader.name = row.name
 FOREACH (old IN [(conversation)<-[edge:MAY_READ|REVOKED]-(reader) | edge] | DELETE old)
 FOREACH (_ IN CASE WHEN row.by <> [] THEN [1] END | CREATE (reader)-[:MAY_READ {by: row.by}]->(conversation))
 FOREACH (_ IN CASE WHEN row.revoked THEN [1] END | CREATE (reader)-[:REVOKED]->(conversation))
-WITH DISTINCT reader
-WHERE NOT EXISTS { (reader)--() }
-DELETE reader

@@ -1,6 +1,10 @@
-// Opens every write. Writers take turns on this one node, so they cannot deadlock, and none
-// removes a node that another is about to use. Readers do not wait.
+// Opens every write: takes some locks, and then reads the format. Readers do not wait.
+// A unique key stays locked until the transaction that made it ends, though its node is gone and is never stored.
+// $keys: the locks' keys, in the order in which to take them
+CALL () {
+  UNWIND $keys AS key
+  MERGE (lock:Kgstore {kg_id: key})
+  DELETE lock
+}
 MATCH (format:Kgstore {kg_id: 'format'}) USING INDEX SEEK format:Kgstore(kg_id)
-SET format.locked = true
-REMOVE format.locked
 RETURN format.version AS version, coalesce(format.migrations, []) AS migrations, coalesce(format.after, '') AS after

@@ -4,6 +4,8 @@ import json
 import sys
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from concurrent.futures import Executor
+from contextlib import AbstractContextManager, nullcontext
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -77,6 +79,12 @@ def ingest(
     restore: Annotated[
         bool, typer.Option("--restore", help="Load a backup, with its grants, aliases and forget markers.")
     ] = False,
+    dask: Annotated[
+        str | None,
+        typer.Option(
+            metavar="ADDRESS", help="Parse and embed on this Dask cluster. Its workers get the turns."
+        ),
+    ] = None,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show what is there, and store nothing.")
     ] = False,
@@ -114,9 +122,9 @@ def ingest(
         _preview(inputs, options, conversation, as_json)
         return
     try:
-        with open_store(space) as store:
+        with _executor(dask) as executor, open_store(space) as store:
             if restore:
-                summary = store.restore(sys.stdin.buffer if paths == ["-"] else paths[0])
+                summary = store.restore(sys.stdin.buffer if paths == ["-"] else paths[0], executor=executor)
             else:
                 summary = store.ingest(
                     *inputs,
@@ -130,6 +138,7 @@ def ingest(
                     timezone=timezone,
                     date=date,
                     include_forgotten=include_forgotten,
+                    executor=executor,
                 )
     except IngestInterrupt as interrupt:
         tell(f"Stopped with {counted(interrupt.summary.turns, 'turn')} stored. Run it again for the rest.")
@@ -141,6 +150,14 @@ def ingest(
     elif summary.conversations or not summary.failures:
         print_summary(summary)
     _fail_on(summary.failures)
+
+
+def _executor(dask: str | None) -> AbstractContextManager[Executor | None]:
+    if dask is None:
+        return nullcontext()
+    from kgstore.ingest.cluster import dask_executor
+
+    return dask_executor(dask)
 
 
 def print_summary(summary: "IngestSummary") -> None:

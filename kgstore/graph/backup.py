@@ -128,7 +128,7 @@ def restore_records(space: Space, records: Sequence[Record]) -> None:
         write_aliases(run, keys, aliases)
         restamp(run, keys, stored)
 
-    space.database.write(work)
+    space.database.write(space.keys, work)
 
 
 def _joined(held: Access, record: ConversationRecord) -> Access:

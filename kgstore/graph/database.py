@@ -1,7 +1,7 @@
 """A database that holds our schema, in the format of this version."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Self
 
 from neo4j import Driver
@@ -10,6 +10,8 @@ from kgstore.errors import DatabaseError, HaltedError, RightsError
 from kgstore.graph import migrations, schema
 from kgstore.graph.connection import Connection, Link, Result, Row, Run
 from kgstore.graph.keepers import LocalKeeper, OtherKeeper
+from kgstore.graph.keys import Keys
+from kgstore.graph.locks import NotAloneError, beside_others, lock_keys
 from kgstore.graph.migrations import Format
 from kgstore.progress import Progress
 from kgstore.settings import Settings
@@ -62,18 +64,29 @@ class Database:
         self._prepare()
         return self._connection.read(query, parameters, leader=True)
 
-    def write(self, work: Callable[[Run], Result]) -> Result:
-        """Runs `work` in one transaction, with no other writer at work. It may be run more than once."""
+    def write(
+        self, keys: Keys, work: Callable[[Run], Result], conversations: Collection[str] | None = None
+    ) -> Result:
+        """Runs `work` in one transaction, with no other writer in its space. It may be run more than once.
+
+        Given the keys of the `conversations` that it changes, it first tries beside the writers of others.
+        """
 
         def locked(run: Run) -> Result:
-            found = Format.of(run("write/lock"))
+            nonlocal conversations
+            # A commit locks nodes in an order of its own, so it can deadlock. A second attempt is made alone.
+            only, conversations = conversations, None
+            found = Format.of(run("write/lock", keys=lock_keys(keys, only)))
             if found is None or found.due():  # Another database has taken the place of the one we knew.
                 self._prepared = None
                 raise DatabaseError("The database was replaced while it was in use. Run the command again.")
-            return work(run)
+            return work(beside_others(run) if only else run)
 
         self._prepare()
-        return self._connection.write(locked)
+        try:
+            return self._connection.write(locked)
+        except NotAloneError:
+            return self._connection.write(locked)
 
     def note_deletion(self) -> bool:
         """Has the server's files purged of deleted text, and returns whether that is in our power."""

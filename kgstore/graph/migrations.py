@@ -182,7 +182,7 @@ def migrate(connection: Connection) -> None:
 
 
 def _next_batch(run: Run) -> bool:
-    found = Format.of(run("write/lock"))
+    found = Format.of(run("migrate/lock"))
     if not found or not found.due():
         return False
     name = found.due()[0]

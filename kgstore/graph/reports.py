@@ -126,7 +126,7 @@ class Shelf:
             if shrank:
                 run("write/release_reports", partition=self._key)
 
-        self._database.write(write)
+        self._database.write(self._reads.keys, write)
 
     def keep_reports(self, reports: Sequence[NewReport]) -> None:
         """Stores reports of the partition, in one transaction."""
@@ -138,7 +138,9 @@ class Shelf:
             }
             for each in reports
         ]
-        (row,) = self._database.write(lambda run: run("write/reports", partition=self._key, rows=rows))
+        (row,) = self._database.write(
+            self._reads.keys, lambda run: run("write/reports", partition=self._key, rows=rows)
+        )
         if row["reports"] != len(rows):
             raise OvertakenError
 
@@ -146,7 +148,9 @@ class Shelf:
         """Removes the reports that the partition has no more use for, unless another view has."""
         # Most calls then need no lock.
         if any(row["unwanted"] for row in self._database.read("stored/partition", key=self._key)):
-            self._database.write(lambda run: run("write/release_reports", partition=self._key))
+            self._database.write(
+                self._reads.keys, lambda run: run("write/release_reports", partition=self._key)
+            )
 
     def _identity(self, key: str, conversations: Sequence[str]) -> Row:
         return {"kg_id": key, "space": self._reads.keys.space_name, "conversations": conversations}

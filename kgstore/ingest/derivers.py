@@ -1,17 +1,29 @@
-"""Where turns are derived: on this machine's cores."""
+"""Where turns are derived: on this machine's cores, or by the caller's executor."""
 
 import logging
 import os
-from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import (
+    Executor,
+    Future,
+    ProcessPoolExecutor,
+    ThreadPoolExecutor,
+)
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
 from queue import SimpleQueue
+from typing import Protocol
 
+from kgstore.errors import KgstoreError, SetupError
 from kgstore.graph.write.batch import EmbeddingModel
 from kgstore.graph.write.records import Derived
 from kgstore.inference.models import Models
 from kgstore.ingest import derive
 from kgstore.ingest.derive import Job
 from kgstore.ingest.worker import Worker
+from kgstore.settings import Settings
 from kgstore.timing import timed
 
 _WORKERS_PAY_OFF = 1_000
@@ -21,6 +33,22 @@ _UNBROKEN = 50
 """Turns that this process parses before it looks whether it is to stop. A worker is simply killed."""
 
 _log = logging.getLogger(__name__)
+
+Results = Callable[[], list[Derived]]
+"""Waits for a job."""
+
+
+class Deriver(Protocol):
+    batches: int
+    """How many to have in hand, so that no core is idle."""
+
+    def expect(self, turns: int) -> None:
+        """Tells that at least so many are to be derived in all."""
+
+    def submit(self, job: Job) -> Results: ...
+
+    def close(self) -> None:
+        """Abandons the jobs that are left. Whoever waits for one is soon given an error."""
 
 
 class Cores:
@@ -41,9 +69,9 @@ class Cores:
             self._workers.append(Worker(self._models.cache, self._model))
             self._idle.put(self._workers[-1])
 
-    def submit(self, job: Job) -> Future[list[Derived]]:
+    def submit(self, job: Job) -> Results:
         self._models.extractor()  # Loaded on the caller's thread, the only one that Ctrl-C can interrupt.
-        return self._threads.submit(self._derive, job)
+        return self._threads.submit(self._derive, job).result
 
     def close(self) -> None:
         for worker in self._workers:
@@ -65,3 +93,70 @@ class Cores:
         for start in range(0, len(job), _UNBROKEN):
             results += derive.derive(self._models, self._model, job[start : start + _UNBROKEN], self._go_on)
         return results
+
+
+class Elsewhere:
+    """The caller's executor, which stays open."""
+
+    batches = 32
+    """An executor does not tell its size. This is 128 jobs, far more than one writer can keep up with."""
+
+    def __init__(self, executor: Executor, cache: Path, model: EmbeddingModel) -> None:
+        is_here = isinstance(executor, ThreadPoolExecutor | ProcessPoolExecutor)
+        self._executor, self._cache, self._model = executor, cache if is_here else None, model
+        self._jobs: dict[Future[list[Derived]], threading.Event] = {}
+        """Each with what ends the wait for it, since one that is running cannot be cancelled."""
+
+    def expect(self, turns: int) -> None:
+        pass
+
+    def submit(self, job: Job) -> Results:
+        # As one callable, since Dask would search arguments for tasks, and log them after an error.
+        with _worded():
+            future = self._executor.submit(
+                partial(derive_alike, derive.rules(), self._model, self._cache, job)
+            )
+        self._jobs[future] = over = threading.Event()
+        future.add_done_callback(lambda _: over.set())
+        return partial(self._results, future)
+
+    def close(self) -> None:
+        for future, over in self._jobs.copy().items():
+            future.cancel()
+            over.set()
+
+    def _results(self, future: Future[list[Derived]]) -> list[Derived]:
+        self._jobs[future].wait()
+        del self._jobs[future]
+        with _worded():
+            return future.result(timeout=0)
+
+
+def derive_alike(rules: str, model: EmbeddingModel, cache: Path | None, job: Job) -> list[Derived]:
+    """What an executor runs. It gives just what the sender would have derived, or fails."""
+    if derive.rules() != rules:
+        raise SetupError(
+            f"A worker derives turns by other rules ({derive.rules()}) than this kgstore ({rules}). "
+            "Install the same version on every worker."
+        )
+    models = Models(cache or Settings().cache)
+    if models.embedder(*model).digest != model.digest:
+        raise SetupError(
+            f"A worker has other weights of {model.name} than this space. "
+            "Give it the same files as this machine has."
+        )
+    return derive.derive(models, model, job)
+
+
+@contextmanager
+def _worded() -> Iterator[None]:
+    try:
+        yield
+    except KgstoreError:
+        raise
+    except Exception as error:  # Each kind of executor has errors of its own.
+        cause = f"{type(error).__name__}: {error}".strip().partition("\n")[0].rstrip(".: ")
+        raise SetupError(
+            f"The executor failed ({cause}). Check that its workers run, with this version of kgstore, "
+            "and ingest again for the rest."
+        ) from error

@@ -1,5 +1,6 @@
 """A space together with the models that its turns are derived with."""
 
+from concurrent.futures import Executor
 from dataclasses import dataclass
 
 from kgstore.errors import InputError
@@ -32,6 +33,8 @@ class Destination:
     space: Space
     models: Models
     embedder: Embedder
+    executor: Executor | None = None
+    """Where turns are derived, if not on this machine's cores."""
 
     @property
     def model(self) -> EmbeddingModel:
@@ -41,4 +44,4 @@ class Destination:
         return Planner(self.space.keys, conversation_id, derive.version(self.embedder))
 
     def pipeline(self, advance: Advance) -> Pipeline:
-        return Pipeline(self.space, self.models, self.model, advance)
+        return Pipeline(self.space, self.models, self.model, advance, self.executor)

@@ -9,7 +9,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from kgstore.graph.write.access import Access, AccessChange
-from kgstore.graph.write.records import NO_REVISION, Change, Step, StoredConversation
+from kgstore.graph.write.records import NO_REVISION, Change, Step, StoredConversation, StoredTurn
 from kgstore.ingest.collisions import collision
 from kgstore.ingest.derive import rules
 from kgstore.ingest.destination import Destination
@@ -17,7 +17,7 @@ from kgstore.ingest.identity import Arrival, arrivals, look_up, retells
 from kgstore.ingest.lookahead import Lookahead
 from kgstore.ingest.markers import Markers
 from kgstore.ingest.pipeline import Plan
-from kgstore.ingest.plan import NO_TIME, came_without_id, identified, merged, time_key
+from kgstore.ingest.plan import NO_TIME, came_without_id, chain_to, identified, merged, time_key
 from kgstore.ingest.prints import SEVERAL, opening_digests
 from kgstore.ingest.readings import matched
 from kgstore.ingest.shortlist import Shortlist
@@ -40,6 +40,8 @@ class IngestOptions:
     readers: frozenset[str] = frozenset()
     members: bool = False
     include_forgotten: bool = False
+    markers: frozenset[str] | None = None
+    """The keys of the only markers that could keep something out, if they are known."""
 
 
 @dataclass(eq=False)
@@ -81,7 +83,7 @@ class Intake:
         self._destination, self._pipeline = destination, destination.pipeline(advance)
         self._space = Lookahead(destination.space)
         self._options, self._advance = options, advance
-        self._markers = Markers(self._space.keys, self._space.markers())
+        self._markers = Markers(self._space.keys, self._space.markers(self._options.markers))
         self._accounts: set[tuple[str, str]] | None = None
         self._conversations: set[str] = set()
         self._shortlist = Shortlist(destination.space, self._conversations)
@@ -289,7 +291,7 @@ class Intake:
         self, conversation_id: str, stored: StoredConversation | None, chat: Conversation
     ) -> tuple[Iterable[Step], str, bool]:
         """The steps that add `chat`, the place of the last stored turn, and whether they cover all turns."""
-        keys, planner = self._space.keys, self._destination.planner(conversation_id)
+        planner = self._destination.planner(conversation_id)
         _check_ids(conversation_id, (), turns := chat.turns)
         if stored is None:
             return planner.opening(merged((), turns)), "", True
@@ -297,16 +299,35 @@ class Intake:
         if (
             _is_longer(stored, chat)
             and not isinstance(chat, Reading)
-            and not self._space.has_any(keys.turn(stored.id, turn.id or "") for turn in turns)
-            and (tail := self._space.turns(stored.key, _TAIL))
-            and (steps := planner.appending(tail, turns)) is not None
+            and (found := self._nearby(stored, chat))
         ):
-            return steps, tail[-1].placement.place, False
+            return *found, False
         held = self._space.turns(stored.key)
         match = matched([each.turn for each in held], chat)
         _check_ids(conversation_id, match.held, match.arriving)
         wanted = merged(match.held, match.arriving)
         return planner.steps(held, wanted), held[-1].placement.place if held else "", True
+
+    def _nearby(self, stored: StoredConversation, chat: Conversation) -> tuple[list[Step], str] | None:
+        """`_steps` for new turns near the end, or for one correction, from the few turns around them."""
+        space, planner, (first, *others) = self._space, self._destination.planner(stored.id), chat.turns
+        keys = [space.keys.turn(stored.id, turn.id or "") for turn in chat.turns]
+
+        def chain_of(thread: str | None, place: str) -> list[StoredTurn]:
+            end = space.thread_end(stored.id, thread, place)
+            return chain_to(end, space.near(end)) if end else []
+
+        if not space.has_any(keys):
+            tail = space.turns(stored.key, _TAIL)
+            steps = planner.appending(tail, chat.turns, chain_of)
+            return None if steps is None else (steps, tail[-1].placement.place)
+        if others or chat.title or came_without_id(first):
+            return None
+        if old := (near := space.near(keys[0])).get(keys[0]):
+            _check_ids(stored.id, [old.turn], [first])
+            if (steps := planner.correcting(near, old, first)) is not None:
+                return steps, ""
+        return None
 
     def _release(self) -> None:
         """Lets go of what has been committed or read so far. It waits only after a conflict."""
@@ -319,11 +340,14 @@ class Intake:
     def _settle(self) -> None:
         """Waits for all that is queued, planning again whatever another writer got to first."""
         while conflicts := self._pipeline.drain():
-            self._markers = Markers(self._space.keys, self._space.markers())
+            self._markers = Markers(self._space.keys, self._space.markers(self._options.markers))
             for entry in dict.fromkeys(self._unsettled[key] for key in sorted(conflicts)):
                 self._space.outdate()
                 for arrival in self._arrivals(entry):
-                    self._pipeline.insist(partial(self._planned_afresh, entry, arrival))
+                    self._pipeline.insist(
+                        self._space.keys.conversation(arrival.id),
+                        partial(self._planned_afresh, entry, arrival),
+                    )
         if self._unsettled:
             self._space.outdate(self._unsettled)
         self._unsettled.clear()

@@ -2,6 +2,8 @@
 
 from datetime import UTC, datetime
 
+from kgstore.graph.keys import Keys
+from kgstore.ingest.plan import came_without_id
 from kgstore.model import Turn
 
 
@@ -15,3 +17,8 @@ def as_added(turn: Turn, stored: Turn | None) -> Turn:
     return (
         turn if turn == stored else turn.model_copy(update={"edited_at": max(now, stored.edited_at or now)})
     )
+
+
+def markers_on(keys: Keys, conversation_id: str, turn: Turn) -> frozenset[str] | None:
+    """The keys of all that could keep it out. None if its id is of our making: any marker may know it."""
+    return None if came_without_id(turn) else frozenset(keys.markers_on(conversation_id, turn))

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
 from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple, Self
@@ -11,7 +11,7 @@ from kgstore.graph.write.batch import EmbeddingModel, Receipt
 from kgstore.graph.write.records import Change, Derived, Step, StoredTurn
 from kgstore.graph.write.space import Space
 from kgstore.inference.models import Models
-from kgstore.ingest.derivers import Cores
+from kgstore.ingest.derivers import Cores, Deriver, Elsewhere, Results
 from kgstore.model import Turn
 from kgstore.progress import Advance
 
@@ -30,23 +30,34 @@ class _Deriving(NamedTuple):
     """What a batch is waiting for."""
 
     ready: dict[str, Derived]
-    jobs: list[tuple[list[str], Future[list[Derived]]]]
+    jobs: list[tuple[list[str], Results]]
     """Each with the keys of its turns."""
 
     def result(self) -> dict[str, Derived]:
         """By turn key."""
-        results = (zip(keys, job.result(), strict=True) for keys, job in self.jobs)
+        results = (zip(keys, wait(), strict=True) for keys, wait in self.jobs)
         return self.ready | {key: derived for pairs in results for key, derived in pairs}
 
 
 class Pipeline:
     """Use in a `with` block, and `drain` before leaving it: leaving abandons what is not committed."""
 
-    def __init__(self, space: Space, models: Models, model: EmbeddingModel | None, advance: Advance) -> None:
+    def __init__(
+        self,
+        space: Space,
+        models: Models,
+        model: EmbeddingModel | None,
+        advance: Advance,
+        executor: Executor | None = None,
+    ) -> None:
         self.receipt = Receipt()
         """What has been committed so far."""
         self._space, self._model, self._advance = space, model, advance
-        self._deriver = Cores(models, model, self._go_on)
+        self._deriver: Deriver = (
+            Elsewhere(executor, models.cache, model)
+            if executor and model
+            else Cores(models, model, self._go_on)
+        )
         self._batch: list[Change] = []
         self._weight = self._queued = 0
         self._writing = ThreadPoolExecutor(1)
@@ -72,8 +83,8 @@ class Pipeline:
         """Queues `change` with these steps, and waits while the queue is full."""
         self._queue(_pieces(change, steps, BATCH))
 
-    def insist(self, plan: Callable[[], Plan | None]) -> None:
-        """`submit` after a conflict. Other writers wait while `plan` runs and its first turns are written.
+    def insist(self, key: str, plan: Callable[[], Plan | None]) -> None:
+        """`submit` after a conflict. The conversation is locked while `plan` runs and its first turns go in.
 
         So each attempt stores something, however busy the conversation is.
         """
@@ -83,10 +94,11 @@ class Pipeline:
             nonlocal pieces
             pieces = _pieces(*planned, min(_JOB, BATCH)) if (planned := plan()) else iter(())
             batch = [piece for piece, _ in islice(pieces, 1)]
-            return batch, self._derive(batch).result()
+            self._keep(batch, derived := self._derive(batch).result())  # The transaction may begin again.
+            return batch, derived
 
         self._wait()
-        self._record(self._space.apply(first, self._model, self._go_on))
+        self._record(self._space.apply(first, self._model, self._go_on, [key]))
         self._queue(pieces)
 
     def drain(self) -> set[str]:
@@ -145,12 +157,19 @@ class Pipeline:
             derived = deriving.result()
             changes = [change for change in batch if change.key not in self.receipt.conflicts]
             if changes and not self._stopped:
-                self._record(self._space.apply(lambda: (changes, derived), self._model, self._go_on))
+                # A name that loses an edge may have to go, which takes the whole space.
+                retracts = any(step.retracts for change in changes for step in change.steps)
+                locked = None if retracts else [change.key for change in changes]
+                self._record(self._space.apply(lambda: (changes, derived), self._model, self._go_on, locked))
         except BaseException:
             self._stopped = True  # The batches behind this one would each wait for the same failure.
             raise
-        unwritten = _deriving(change for change in batch if change.key in self.receipt.conflicts)
-        self._spare.update({new.derivation: derived[new.key] for new, _ in unwritten if new.key in derived})
+        self._keep((change for change in batch if change.key in self.receipt.conflicts), derived)
+
+    def _keep(self, changes: Iterable[Change], derived: dict[str, Derived]) -> None:
+        self._spare |= {
+            new.derivation: derived[new.key] for new, _ in _deriving(changes) if new.key in derived
+        }
 
     def _record(self, receipt: Receipt) -> None:
         self.receipt.add(receipt)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
@@ -91,58 +91,85 @@ def _is_older(turn: Turn, other: Turn) -> bool:
     return other.edited_at is not None and (turn.edited_at is None or turn.edited_at < other.edited_at)
 
 
+Chains = Mapping[str | None, Sequence[StoredTurn]]
+"""By thread, the last few turns that lead up to its next one, oldest first."""
+
+
+def chain_to(key: str | None, turns: Mapping[str, StoredTurn]) -> list[StoredTurn]:
+    """The turn with that key and those that it follows, as many as the next one is derived from."""
+    chain: list[StoredTurn] = []
+    while key and key in turns and len(chain) < CONTEXT:
+        chain.insert(0, turns[key])
+        key = turns[key].placement.follows
+    return chain
+
+
 class Planner:
     """Plans for one conversation. `version` stands for the extractor and the embedding model."""
 
     def __init__(self, keys: Keys, conversation_id: str, version: str) -> None:
         self._keys, self._conversation_id, self._version = keys, conversation_id, version
 
-    def steps(
-        self, stored: Sequence[StoredTurn], wanted: Sequence[Turn], after: Sequence[StoredTurn] = ()
-    ) -> list[Step]:
-        """The steps from the `stored` turns, those `after` some, to `wanted`: moves, derivations, removals.
+    def steps(self, stored: Sequence[StoredTurn], wanted: Sequence[Turn]) -> list[Step]:
+        """The steps from the `stored` turns to `wanted`: moves, derivations, removals.
 
         Stopped anywhere after the moves, the stored turns are in order, and planning again gives
         the steps that are left. Removals come last, so that a `forget` that was cut short still
         finds what it was asked for.
         """
-        old = {each.key: each for each in stored}
-        moves, derivations = [], []
-        for new, context in self._laid_out(wanted, after):
-            current = old.pop(new.key, None)
-            if current and current.placement != new.placement:
-                moves.append(Step(current, current := replace(current, placement=new.placement)))
-            if not current or current.derivation != new.derivation:
-                derivations.append(Step(current, new, context))
-        return [*moves, *derivations, *(Step(gone, None) for gone in old.values())]
+        return _steps(stored, self._laid_out(wanted, None, {}))
 
     def opening(self, wanted: Sequence[Turn]) -> Iterator[Step]:
         """The steps of a conversation that is not stored yet, each worked out when it is needed."""
-        return (Step(None, new, context) for new, context in self._laid_out(wanted, tail=()))
+        return (Step(None, new, context) for new, context in self._laid_out(wanted, None, {}))
 
-    def appending(self, tail: Sequence[StoredTurn], arriving: Sequence[Turn]) -> list[Step] | None:
-        """The steps that put new turns after or among `tail`, the last few stored, if those suffice."""
+    def appending(
+        self,
+        tail: Sequence[StoredTurn],
+        arriving: Sequence[Turn],
+        chain_of: Callable[[str | None, str], Sequence[StoredTurn]],
+    ) -> list[Step] | None:
+        """The steps that put new turns after or among `tail`, the last few stored, unless they come earlier.
+
+        `chain_of` looks up the last turns of a thread, up to a place.
+        """
         earliest = min((time_key(turn.at) for turn in arriving if turn.at), default=None)
         kept = [each for each in tail if earliest is None or each.placement.place[:_TIME_DIGITS] <= earliest]
         later = tail[len(kept) :]
         wanted = merged((each.turn for each in later), arriving)
-        main = [each for each in kept if _thread(each.turn) is None]
-        starts_here = bool(main) and main[0].placement.follows is None
-        if (len(main) < CONTEXT and not starts_here) or any(map(_thread, wanted)):
+        threads = set(map(_thread, wanted))
+        if not kept or len(threads) > len(tail):
             return None
-        return self.steps(later, wanted, kept)
+        place, chains = kept[-1].placement.place, {}
+        for thread in threads:
+            own = [each for each in kept if _thread(each.turn) == thread]
+            chains[thread] = own[-CONTEXT:] if len(own) >= CONTEXT else chain_of(thread, place)
+        return _steps(later, self._laid_out(wanted, place, chains))
+
+    def correcting(self, near: Mapping[str, StoredTurn], old: StoredTurn, turn: Turn) -> list[Step] | None:
+        """The steps that put `turn` in the place of `old`, unless it moves. `near` is around that."""
+        if (turn.at, turn.thread) != (old.turn.at, old.turn.thread):
+            return None
+        (turn,) = merged([old.turn], [turn])
+        wanted = {**near, old.key: replace(old, turn=turn)}
+        steps = []
+        for new in sorted(wanted.values(), key=lambda each: each.placement.place):
+            if new.placement.place >= old.placement.place:
+                context = tuple(each.turn for each in chain_to(new.placement.follows, wanted))
+                derivation = digest(self._version, *map(_content, (new.turn, *context)))
+                if derivation != new.derivation:
+                    steps.append(Step(near[new.key], replace(new, derivation=derivation), context))
+        return steps
 
     def _laid_out(
-        self, turns: Sequence[Turn], tail: Sequence[StoredTurn]
+        self, turns: Sequence[Turn], after: str | None, chains: Chains
     ) -> Iterator[tuple[StoredTurn, tuple[Turn, ...]]]:
-        """Each turn as it is to be stored after `tail`, with the turns before it in its thread."""
+        """Each turn as it is to be stored `after` a place, with the turns before it in its thread."""
         # By turn id, and by thread: the latest turns of the chain that ends there, with their hashes.
         ending_at: dict[str | None, tuple[tuple[StoredTurn, str], ...]] = {}
-        threads: dict[str | None, tuple[tuple[StoredTurn, str], ...]] = {
-            None: tuple((each, _content(each.turn)) for each in tail if _thread(each.turn) is None)[-CONTEXT:]
-        }
+        threads = {name: tuple((each, _content(each.turn)) for each in its) for name, its in chains.items()}
         replied_to = set(map(_thread, turns))
-        for turn, place in _placed(turns, tail[-1].placement.place if tail else None):
+        for turn, place in _placed(turns, after):
             thread, key = _thread(turn), self._keys.turn(self._conversation_id, turn.id or "")
             chain = threads.get(thread) or ending_at.get(thread, ())
             content = _content(turn)
@@ -154,6 +181,18 @@ class Planner:
             threads[thread] = (*chain, (new, content))[-CONTEXT:]
             if turn.id in replied_to:
                 ending_at[turn.id] = threads[thread]
+
+
+def _steps(stored: Sequence[StoredTurn], wanted: Iterable[tuple[StoredTurn, tuple[Turn, ...]]]) -> list[Step]:
+    old = {each.key: each for each in stored}
+    moves, derivations = [], []
+    for new, context in wanted:
+        current = old.pop(new.key, None)
+        if current and current.placement != new.placement:
+            moves.append(Step(current, current := replace(current, placement=new.placement)))
+        if not current or current.derivation != new.derivation:
+            derivations.append(Step(current, new, context))
+    return [*moves, *derivations, *(Step(gone, None) for gone in old.values())]
 
 
 def _placed(turns: Sequence[Turn], after: str | None) -> Iterator[tuple[Turn, str]]:

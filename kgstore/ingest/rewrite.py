@@ -58,4 +58,4 @@ def rewrite(
             pipeline.submit(*planned)
     while conflicts := pipeline.drain():
         for key in sorted(conflicts):
-            pipeline.insist(partial(plan, key))
+            pipeline.insist(key, partial(plan, key))

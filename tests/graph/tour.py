@@ -61,6 +61,12 @@ def _tour(store, doomed, driver):
     )
     store.ingest(THREADED, readers="ben")
     store.forget(conversation="threaded", turn="3")
+    with mock.patch("kgstore.ingest.intake._TAIL", 1):
+        (
+            store.add("threaded", speaker="Ben", text="Good.", thread="1"),
+            store.add("threaded", speaker="Ben", text="Bye."),
+        )
+    store.ingest(chat("left", "Ana: Hi."), readers="cy"), store.ingest(chat("left", "Ana: Hi.", private=True))
     store.alias("Priya", "Pri")
     store.create_token("ana"), store.revoke_token(store.create_token("ben").id), store.tokens()
     view = store.view("ben")

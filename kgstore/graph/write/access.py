@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from operator import itemgetter
 from typing import NamedTuple, Self
 
 from kgstore.graph.connection import Row, Run
@@ -160,7 +161,10 @@ def write_access(
         )
     if conversations:
         run("write/conversations", rows=conversations)
-        run("write/grants", space=keys.space_name, rows=grants)
+        # In order of key, since a new reader's node is locked until the commit.
+        run("write/grants", space=keys.space_name, rows=sorted(grants, key=itemgetter("reader")))
+    if dropped := {row["reader"] for row in grants if not (row["by"] or row["revoked"])}:
+        run("write/retire_readers", keys=sorted(dropped))
     return result
 
 

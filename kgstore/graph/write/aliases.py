@@ -38,12 +38,12 @@ def write_aliases(run: Run, keys: Keys, aliases: Iterable[Alias]) -> None:
 
 
 def set_aliases(space: Space, aliases: Collection[Alias]) -> None:
-    space.database.write(lambda run: write_aliases(run, space.keys, aliases))
+    space.database.write(space.keys, lambda run: write_aliases(run, space.keys, aliases))
 
 
 def remove_aliases(space: Space, aliases: Iterable[Alias]) -> None:
     if keys := [space.keys.alias(alias.names, alias.reader) for alias in aliases]:
-        space.database.write(lambda run: run("write/remove_aliases", keys=keys))
+        space.database.write(space.keys, lambda run: run("write/remove_aliases", keys=keys))
 
 
 def names_going(

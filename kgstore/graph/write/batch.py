@@ -100,7 +100,7 @@ class _Batch:
         self._places[conversation.key].update(each.placement.place for each in (old, new) if each)
         if old:
             conversation.count(old, -1)
-        if old and (step.derives or not new):
+        if old and step.retracts:
             self._edges.retract(old)
             self._replaced.append(old.key)
         if new and step.derives:
@@ -183,6 +183,8 @@ class _Batch:
 
     def write(self, run: Run) -> Receipt:
         self._receipt.derived, self._receipt.removed = len(self._written), len(self._removed)
+        if self._written:
+            self._claim_space(run)
         live = [conversation for conversation in self._conversations.values() if +conversation.speakers]
         if self._shrunk:
             run("write/delete_partitions", conversations=sorted(self._shrunk), partitions=[])
@@ -207,8 +209,6 @@ class _Batch:
         return self._receipt
 
     def _write_turns(self, run: Run) -> None:
-        if self._written:
-            self._claim_space(run)
         nodes = self._turns.write(run)
         if self._passages or self._replaced:
             kept = [row["kg_id"] for row in self._passages]

@@ -72,7 +72,7 @@ def link(space: Space, label: str, property: str, dry_run: bool) -> Linking:
             ambiguous=tuple(ambiguous),
         )
 
-    return work(space.database.read) if dry_run else space.database.write(work)
+    return work(space.database.read) if dry_run else space.database.write(space.keys, work)
 
 
 def _id(text: str) -> str:
@@ -89,7 +89,7 @@ def unlink(space: Space, label: str | None, property: str | None, dry_run: bool)
             _remove(run, made)
         return Linking(removed=_names(made))
 
-    return work(space.database.read) if dry_run else space.database.write(work)
+    return work(space.database.read) if dry_run else space.database.write(space.keys, work)
 
 
 def _remove(run: Run, links: list[Row]) -> None:

@@ -147,6 +147,11 @@ class Step(NamedTuple):
         return self.new is not None and (self.old is None or self.old.derivation != self.new.derivation)
 
     @property
+    def retracts(self) -> bool:
+        """Whether what the stored turn says and names is taken back, if only to be derived again."""
+        return self.old is not None and (self.new is None or self.derives)
+
+    @property
     def is_news(self) -> bool:
         """Whether the turn itself is new or edited, not just what is around it."""
         return self.new is not None and (self.old is None or self.old.turn != self.new.turn)

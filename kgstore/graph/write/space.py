@@ -1,7 +1,8 @@
 """A space as its writers see it. Readers never use this: they go through `ViewReads`."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from typing import cast
 
 from kgstore.graph.connection import Row, Run
 from kgstore.graph.database import Database
@@ -45,8 +46,23 @@ class Space:
 
     def turn(self, conversation_id: str, turn_id: str) -> Turn | None:
         key = self.keys.turn(conversation_id, turn_id)
-        held = self.turns(self.keys.conversation(conversation_id)) if self.has_any([key]) else []
-        return next((each.turn for each in held if each.key == key), None)
+        return found.turn if (found := self.near(key).get(key)) else None
+
+    def near(self, turn: str) -> dict[str, StoredTurn]:
+        """By key, a turn with all that it is derived from and all that is derived from it."""
+        rows = self.database.read("stored/near", keys=[turn])
+        return {row["turn"]["key"]: StoredTurn.from_row(row["turn"]) for row in rows}
+
+    def thread_end(self, conversation_id: str, thread: str | None, place: str) -> str | None:
+        """The key of the turn that a new one in `thread` would follow, if it came just after `place`."""
+        conversation, root = (
+            self.keys.conversation(conversation_id),
+            self.keys.turn(conversation_id, thread or ""),
+        )
+        (row,) = self.database.read(
+            "stored/thread_end", conversation=conversation, thread=thread, root=root, place=place
+        )
+        return cast("str | None", row["key"])
 
     def has_any(self, turns: Iterable[str]) -> bool:
         return bool(self.database.read("stored/any_turn", keys=list(turns))[0]["found"])
@@ -84,8 +100,10 @@ class Space:
         rows = self.database.read("stored/accounts", space=self.keys.space)
         return {(row["account"], row["holder"]) for row in rows}
 
-    def markers(self) -> dict[str, frozenset[str]]:
-        """The markers of forgetting, each with its hashes of turns."""
+    def markers(self, among: Collection[str] | None = None) -> dict[str, frozenset[str]]:
+        """The markers of forgetting, each with its hashes of turns; or those `among` some keys, with none."""
+        if among is not None:
+            return {row["key"]: frozenset() for row in self.database.read("stored/markers", keys=list(among))}
         rows = self.database.read("stored/forgotten", space=self.keys.space)
         return {row["key"]: frozenset(row["hashes"]) for row in rows}
 
@@ -108,8 +126,9 @@ class Space:
         batch: Callable[[], tuple[Sequence[Change], Mapping[str, Derived]]],
         model: EmbeddingModel | None,
         go_on: Callable[[], None],
+        conversations: Collection[str] | None,
     ) -> Receipt:
-        """One transaction. `batch` is called once no other writer is at work, so what it reads stays true.
+        """One transaction. `batch` is called once these `conversations`, or else all, have no other writer.
 
         `go_on` is called before each query, and rolls it all back by raising.
         """
@@ -124,7 +143,7 @@ class Space:
                 self.database.note_deletion()  # Before the commit, so that no kill can come between.
             return batches.apply(checked, self.keys, changes, derived, model)
 
-        return self.database.write(work)
+        return self.database.write(self.keys, work, conversations)
 
     def change_access(self, changes: Mapping[str, AccessChange]) -> Counter[str]:
         def work(run: Run) -> Counter[str]:
@@ -132,18 +151,18 @@ class Space:
             restamp(run, self.keys, changes)
             return withheld
 
-        return self.database.write(work)
+        return self.database.write(self.keys, work, changes)
 
     def record_model(self, model: EmbeddingModel) -> None:
-        self.database.write(lambda run: batches.record_model(run, self.keys, model))
+        self.database.write(self.keys, lambda run: batches.record_model(run, self.keys, model))
 
     def mark(self, markers: Iterable[Marker]) -> None:
         if rows := [{"key": key, "hashes": sorted(hashes) or None} for key, hashes in markers]:
-            self.database.write(lambda run: run("write/mark_forgotten", markers=rows))
+            self.database.write(self.keys, lambda run: run("write/mark_forgotten", markers=rows))
 
     def sweep(self) -> None:
         """Removes what is left of the space once its conversations have gone."""
-        self.database.write(lambda run: run("write/delete_space", space=self.keys.space))
+        self.database.write(self.keys, lambda run: run("write/delete_space", space=self.keys.space))
 
 
 def _most_first(counts: Mapping[str, int]) -> list[str]:

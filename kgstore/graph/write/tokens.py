@@ -24,7 +24,9 @@ def create_token(space: Space, readers: Sequence[str], read_only: bool) -> Token
         created_at=datetime.now(UTC),
     )
     row = {"kg_id": _key(secret), **token.model_dump(mode="json", exclude={"created_at"})}
-    space.database.write(lambda run: run("write/add_token", token=row, at=token.created_at.isoformat()))
+    space.database.write(
+        space.keys, lambda run: run("write/add_token", token=row, at=token.created_at.isoformat())
+    )
     return token.model_copy(update={"token": secret})
 
 
@@ -38,7 +40,9 @@ def token_with(database: Database, secret: str) -> Token | None:
 
 
 def remove_token(space: Space, token_id: str) -> bool:
-    (row,) = space.database.write(lambda run: run("write/remove_token", space=space.keys.space, id=token_id))
+    (row,) = space.database.write(
+        space.keys, lambda run: run("write/remove_token", space=space.keys.space, id=token_id)
+    )
     return bool(row["removed"])
 
 

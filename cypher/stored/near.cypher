@@ -1,0 +1,14 @@
+// Some turns, each with the four that it follows and those that follow it by up to four steps:
+// all that it is derived from, and all that is derived from it.
+// $keys: the turns' keys
+MATCH (centre:Turn) USING INDEX SEEK centre:Turn(kg_id) WHERE centre.kg_id IN $keys
+CALL (centre) {
+  MATCH (centre)-[edge:FOLLOWS WHERE 'kg_id' IN keys(edge)]->{0,4}(turn) RETURN turn
+  UNION
+  MATCH (centre)<-[edge:FOLLOWS WHERE 'kg_id' IN keys(edge)]-{1,4}(turn) RETURN turn
+}
+RETURN turn {
+  key: turn.kg_id, .id, .speaker, .speaker_id, .role, .text, .thread, .assertions, .url, .metadata,
+  at: toString(turn.at), edited_at: toString(turn.edited_at),
+  .place, .follows, .sitting, .depth, .derivation, .length, .asserts
+} AS turn
