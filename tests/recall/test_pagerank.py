@@ -119,9 +119,9 @@ def test_a_chain_is_followed_through_mentions_alone(films, method):
     assert {"film", "director"} <= {turn.conversation for turn in found}
 
 
-def test_without_the_mentions_no_mass_passes(store, driver):
+def test_without_the_mentions_no_mass_passes(store, monkeypatch):
+    monkeypatch.setattr("kgstore.language.extraction.extractor.with_ends", lambda *_: [])
     store.ingest(*READABLE)
-    driver.execute_query("MATCH (:Turn {space: $space})-[edge:MENTIONS]->() DELETE edge", space=store.space)
     assert not any("names" in turn.signals for turn in ask(store.owner_view()))
 
 
