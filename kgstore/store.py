@@ -18,6 +18,7 @@ from kgstore.errors import IngestError, IngestInterrupt, InputError, NotFoundErr
 from kgstore.graph.backup import restore_records
 from kgstore.graph.database import Database
 from kgstore.graph.read.view import ViewReads
+from kgstore.graph.rows import EmbeddingModel
 from kgstore.graph.write import links, tokens
 from kgstore.graph.write.access import AccessChange
 from kgstore.graph.write.aliases import Alias, remove_aliases, set_aliases, stored_aliases
@@ -66,7 +67,7 @@ class Store:
             settings,
             progress,
             corpora or Corpora(settings.home),
-            self._embedder,
+            self._embedder_for,
             lambda: self._models.answering(settings),
             self._tell_if_outdated,
             self._update,
@@ -394,7 +395,10 @@ class Store:
         self._space.change_access(dict.fromkeys(ids, change))
 
     def _embedder(self) -> Embedder:
-        return embedder_of(self._space, self._models, self._settings.embedding_model)
+        return self._embedder_for(self._space.embedding_model())
+
+    def _embedder_for(self, recorded: EmbeddingModel | None) -> Embedder:
+        return embedder_of(self.space, recorded, self._models, self._settings.embedding_model)
 
     def _destination(self, executor: Executor | None = None) -> Destination:
         return Destination(self._space, self._models, self._embedder(), executor)

@@ -14,6 +14,7 @@ from kgstore.graph.read.conversations import count_assertions, listings
 from kgstore.graph.read.filter import Filter
 from kgstore.graph.read.view import ViewReads
 from kgstore.graph.reports import ReadOnlyShelf, Shelf, StoredReport
+from kgstore.graph.rows import EmbeddingModel
 from kgstore.inference.answering import AnswerModels
 from kgstore.inference.embedder import Embedder
 from kgstore.model import Answer, Evidence, Listing, Method, Profile, Stats, WholeTurn, well_formed
@@ -64,7 +65,7 @@ class Shared:
     settings: Settings
     progress: Progress
     corpora: Corpora
-    embedder: Callable[[], Embedder]
+    embedder: Callable[[EmbeddingModel | None], Embedder]
     answer_models: Callable[[], AnswerModels]
     tell_if_outdated: Callable[[ViewReads], None]
     update: Callable[[ViewReads], None]
@@ -303,7 +304,7 @@ class View:
         else:
             request = Request()
         _, reports, outline = self._current(request, summarizer, asked.only)
-        ranked = rank(asked, reports, self._shared.embedder)
+        ranked = rank(asked, reports, self._embedder(corpus))
         how = Steps(partial(self._search, asked.only), method == "drift", limit, map, reduce)
         with self._writer() as writer:
             if writer:
@@ -336,11 +337,14 @@ class View:
         return given or self._settings.me or ("me" if corpus.reads.readers is None else None)
 
     def _retriever(self, corpus: Corpus) -> Retriever:
-        return Retriever(corpus, load_slots(self._settings.relations), cache(self._shared.embedder))
+        return Retriever(corpus, load_slots(self._settings.relations), self._embedder(corpus))
 
     def _timeline(self, corpus: Corpus) -> Timeline:
         slots = load_slots(self._settings.relations)
-        return Timeline(corpus, slots, cache(self._shared.embedder))
+        return Timeline(corpus, slots, self._embedder(corpus))
+
+    def _embedder(self, corpus: Corpus) -> Callable[[], Embedder]:
+        return partial(self._shared.embedder, corpus.reads.model)
 
     def _judges(self) -> Judges:
         return Judges(fitted(), cache(self._shared.answer_models))

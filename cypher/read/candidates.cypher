@@ -3,9 +3,9 @@
 // $conversations: the keys of the view's conversations
 // $passages: by turn key, the keys of the passages wanted. Of any other turn, the one with most terms comes
 // $keys: the turns' keys
-// $around: the keys of those that bring the two turns either side of them
-// $threads: the keys of those that bring the replies that follow them in a thread
-// $replies: how many of those at most, for each
+// $centres: the keys of those that bring the turns either side of them, and the replies after them in a thread
+// $steps: how many on each side: 1 or 2
+// $replies: how many replies at most, for each
 // $terms: the question's terms
 // $speakers: the handles of the speakers that it names
 // $embedder: the hash of the model whose vectors may be compared
@@ -14,18 +14,18 @@ CALL () {
   MATCH (turn:Turn) USING INDEX SEEK turn:Turn(kg_id) WHERE turn.kg_id IN $keys
   RETURN turn
   UNION
-  MATCH (centre:Turn) USING INDEX SEEK centre:Turn(kg_id) WHERE centre.kg_id IN $around
+  MATCH (centre:Turn) USING INDEX SEEK centre:Turn(kg_id) WHERE centre.kg_id IN $centres
   MATCH (before:Turn {kg_id: centre.follows}) USING INDEX SEEK before:Turn(kg_id)
   MATCH (turn:Turn) USING INDEX SEEK turn:Turn(kg_id)
-  WHERE turn.kg_id IN [before.kg_id, before.follows]
+  WHERE turn.kg_id IN [before.kg_id, before.follows][..$steps]
   RETURN turn
   UNION
-  MATCH (after:Turn) USING INDEX SEEK after:Turn(follows) WHERE after.follows IN $around
+  MATCH (after:Turn) USING INDEX SEEK after:Turn(follows) WHERE after.follows IN $centres
   OPTIONAL MATCH (later:Turn {follows: after.kg_id}) USING INDEX SEEK later:Turn(follows)
-  UNWIND [after, later] AS turn
+  UNWIND [after, later][..$steps] AS turn
   RETURN turn
   UNION
-  MATCH (hit:Turn) USING INDEX SEEK hit:Turn(kg_id) WHERE hit.kg_id IN $threads
+  MATCH (hit:Turn) USING INDEX SEEK hit:Turn(kg_id) WHERE hit.kg_id IN $centres
   UNWIND [hit.thread, hit.id] AS thread
   UNWIND COLLECT {
     MATCH (turn:Turn) USING INDEX SEEK turn:Turn(conversation, thread, place)

@@ -1,4 +1,4 @@
-// The owner's view: the conversations of each tally that has changed, and the owner's aliases.
+// The owner's view: the conversations of each tally that has changed, the owner's aliases, and the space's model.
 // A commit shows a little at a time, so a sum is given only if the conversations' stamps bear it out.
 // $space: the space's key, with which all its keys begin
 // $known: the sums that were seen before, by the two digits in which the tallies' keys differ
@@ -22,4 +22,6 @@ RETURN tallies, groups, 0 AS grants, COLLECT {
   WHERE alias.kg_id STARTS WITH $space AND alias.reader IS NULL
   WITH alias ORDER BY alias.kg_id
   RETURN alias {.names, .apart}
-} AS aliases
+} AS aliases, head(COLLECT {
+  MATCH (space:Space {kg_id: $space}) USING INDEX SEEK space:Space(kg_id) RETURN [space.embedding_model, space.embedder]
+}) AS model

@@ -1,4 +1,4 @@
-// A view: the conversations that some readers may read, and the aliases granted to them.
+// A view: the conversations that some readers may read, the aliases granted to them, and the space's model.
 // Readers with few grants get all their conversations. Others get those of each tally that has changed, as in owner.cypher.
 // $names: the readers' names, `everyone` included
 // $readers: the keys of those names
@@ -41,4 +41,6 @@ RETURN tallies, of_many + of_few AS groups, grants, COLLECT {
   WHERE alias.kg_id STARTS WITH $space AND alias.reader IN $names
   WITH alias ORDER BY alias.kg_id
   RETURN alias {.names, .apart}
-} AS aliases
+} AS aliases, head(COLLECT {
+  MATCH (space:Space {kg_id: $space}) USING INDEX SEEK space:Space(kg_id) RETURN [space.embedding_model, space.embedder]
+}) AS model

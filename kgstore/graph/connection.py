@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -17,6 +18,9 @@ from kgstore.timing import timed
 
 Row = dict[str, Any]
 Result = TypeVar("Result")
+
+_STILL_THERE = 0.02
+"""Seconds for which a server that was seen is not looked for again. A look costs a tenth of a short query."""
 
 _log = logging.getLogger(__name__)
 
@@ -108,16 +112,20 @@ class Connection:
     def __init__(self, keeper: Keeper) -> None:
         self._keeper, self._link = keeper, keeper.link()
         self._relinking = threading.Lock()
-        self._closed = False
+        self._closed, self._seen_at = False, 0.0
 
     def close(self) -> None:
         self._closed = True
         self._link.close()
 
-    def link(self) -> Link:
+    def link(self, *, after_failure: bool = False) -> Link:
         """The present one, or a new one if its server has ended: another program may now have that port."""
         with self._relinking:
+            if time.monotonic() < self._seen_at + _STILL_THERE and not after_failure:
+                return self._link
+            self._seen_at = time.monotonic()
             if not self._closed and self._keeper.is_lost():
+                self._seen_at = 0.0
                 lost, self._link = self._link, self._keeper.link()
                 lost.close()
             return self._link
@@ -154,7 +162,7 @@ class Connection:
             try:
                 return use(link)
             except (exceptions.Neo4jError, exceptions.DriverError):
-                if self.link() is link:
+                if self.link(after_failure=True) is link:
                     raise
             return use(self.link())
 

@@ -1,10 +1,16 @@
-"""Turns and times, as queries return them."""
+"""Turns, times and models, as queries return them."""
 
 import json
 from datetime import datetime
+from typing import NamedTuple
 
 from kgstore.graph.connection import Row
 from kgstore.model import Turn
+
+
+class EmbeddingModel(NamedTuple):
+    name: str
+    digest: str
 
 
 def turn_from(row: Row) -> Turn:

@@ -1,6 +1,7 @@
 """Sentence embeddings from an ONNX model, on the CPU."""
 
 import os
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 _MAX_TOKENS = 256
 _MAX_WORDS = 64
+_STEPS = 2**16
 _MAX_CHARACTERS = 16 * _MAX_TOKENS
 
 Vector = NDArray[np.float32]
@@ -109,11 +111,20 @@ def pack(vector: Vector) -> bytes:
     return scaled.astype(np.int8).tobytes()
 
 
-def cosine(packed: bytes, unit: Vector) -> float:
-    """Between a packed vector and a unit one."""
-    vector = np.frombuffer(packed, dtype=np.int8).astype(np.float64)
-    # Rounded, because the last bits of a sum depend on how its memory happens to be aligned.
-    return round(float(vector @ unit / np.sqrt(vector @ vector)), 9)
+def cosines_to(unit: Vector, packed: Sequence[bytes | None]) -> list[float]:
+    """Between a unit vector and each packed one. It is 0 for a missing one."""
+    joined = b"".join(each or bytes(len(unit)) for each in packed)
+    vectors = np.frombuffer(joined, np.int8).reshape(-1, len(unit)).astype(float)
+    lengths = np.sqrt(np.maximum(np.einsum("ij,ij->i", vectors, vectors), 1))
+    cosines: list[float] = (
+        np.einsum("ij,j", vectors, _whole_numbers(unit).astype(float)) / (_STEPS * lengths)
+    ).tolist()
+    return cosines
+
+
+def _whole_numbers(units: Vector) -> Vector:
+    """Their sums are exact, where the last bits of others depend on the order in which they are added."""
+    return np.round(units * _STEPS)
 
 
 def signs(vectors: Vector) -> bytes:
@@ -121,15 +132,21 @@ def signs(vectors: Vector) -> bytes:
     return np.packbits(vectors > 0, axis=-1).tobytes()
 
 
-def likeness(word_vectors: Vector, word_signs: bytes) -> list[float]:
-    """For each of a question's words, the cosine to the nearest of a turn's words, known by their signs.
+def likeness(word_vectors: Vector, word_signs: Sequence[bytes]) -> list[list[float]]:
+    """For each passage, and each of a question's words, the cosine to the passage's nearest word.
 
-    This is ColBERT's late interaction, at one bit a component. It finds "kickboxing" from "martial arts".
+    Those are known by their signs. This is ColBERT's late interaction, at one bit a component. It finds
+    "kickboxing" from "martial arts".
     """
-    size = word_vectors.shape[1]
-    if not word_signs:
-        return [0.0] * len(word_vectors)
-    rows = np.frombuffer(word_signs, dtype=np.uint8).reshape(-1, -(-size // 8))
-    sides = np.unpackbits(rows, axis=1, count=size) * 2.0 - 1.0
-    nearest: list[float] = ((word_vectors @ sides.T).max(axis=1) / np.sqrt(size)).round(9).tolist()
-    return nearest
+    size, asked = word_vectors.shape[1], _whole_numbers(word_vectors)
+    width = -(-size // 8)
+    counts = np.array([len(each) // width for each in word_signs], int)
+    nearest = np.zeros((len(counts), len(asked)))
+    if counts.any():
+        rows = np.frombuffer(b"".join(word_signs), np.uint8).reshape(-1, width)
+        # Not `@`: BLAS would leave a thread spinning on the core that the database needs next.
+        positive = np.einsum("ij,kj", np.unpackbits(rows, axis=1, count=size).astype(np.float32), asked)
+        starts = (counts.cumsum() - counts)[counts > 0]
+        nearest[counts > 0] = 2 * np.maximum.reduceat(positive, starts) - asked.sum(axis=1)
+    found: list[list[float]] = (nearest / (_STEPS * np.sqrt(size))).tolist()
+    return found

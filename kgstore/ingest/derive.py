@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from kgstore.graph.write.batch import EmbeddingModel
+from kgstore.graph.rows import EmbeddingModel
 from kgstore.graph.write.records import Derived, DerivedPassage
 from kgstore.inference.embedder import Embedder, pack, signs
 from kgstore.inference.models import Models

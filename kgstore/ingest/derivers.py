@@ -17,7 +17,7 @@ from queue import SimpleQueue
 from typing import Protocol
 
 from kgstore.errors import KgstoreError, SetupError
-from kgstore.graph.write.batch import EmbeddingModel
+from kgstore.graph.rows import EmbeddingModel
 from kgstore.graph.write.records import Derived
 from kgstore.inference.models import Models
 from kgstore.ingest import derive

@@ -4,7 +4,7 @@ from concurrent.futures import Executor
 from dataclasses import dataclass
 
 from kgstore.errors import InputError
-from kgstore.graph.write.batch import EmbeddingModel
+from kgstore.graph.rows import EmbeddingModel
 from kgstore.graph.write.space import Space
 from kgstore.inference.embedder import Embedder
 from kgstore.inference.models import Models
@@ -15,14 +15,13 @@ from kgstore.ingest.plan import Planner
 from kgstore.progress import Advance
 
 
-def embedder_of(space: Space, models: Models, setting: str | None) -> Embedder:
+def embedder_of(space: str, recorded: EmbeddingModel | None, models: Models, setting: str | None) -> Embedder:
     """The space's embedding model. The setting chooses it for a new space, and must agree with an old one."""
-    recorded = space.embedding_model()
     name = setting or (recorded.name if recorded else DEFAULT_MODEL)
     embedder = models.embedder(name, recorded.digest if recorded and recorded.name == name else None)
     if recorded and recorded.digest != embedder.digest:
         raise InputError(
-            f"Space {space.keys.space_name} holds vectors of {recorded.name}, and {embedder.name} is "
+            f"Space {space} holds vectors of {recorded.name}, and {embedder.name} is "
             "a different model. Run `kgstore reindex` to change to it, or unset KGSTORE_EMBEDDING_MODEL."
         )
     return embedder

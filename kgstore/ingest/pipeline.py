@@ -7,7 +7,8 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple, Self
 
-from kgstore.graph.write.batch import EmbeddingModel, Receipt
+from kgstore.graph.rows import EmbeddingModel
+from kgstore.graph.write.batch import Receipt
 from kgstore.graph.write.records import Change, Derived, Step, StoredTurn
 from kgstore.graph.write.space import Space
 from kgstore.inference.models import Models

@@ -15,7 +15,7 @@ from importlib import import_module
 from pathlib import Path
 
 from kgstore.errors import KgstoreError, SetupError
-from kgstore.graph.write.batch import EmbeddingModel
+from kgstore.graph.rows import EmbeddingModel
 from kgstore.graph.write.records import Derived
 from kgstore.inference.models import Models
 from kgstore.ingest.derive import Job, derive

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
+from itertools import repeat
+from operator import mul
 
 from kgstore.model import Model
 
@@ -27,7 +29,7 @@ class Weights(Model):
 
 def weighted(weights: Mapping[str, float], signals: Signals) -> float:
     """A signal that is missing is 0."""
-    return sum(weight * signals.get(name, 0.0) for name, weight in weights.items())
+    return sum(map(mul, weights.values(), map(signals.get, weights, repeat(0.0))))
 
 
 @cache

@@ -15,14 +15,12 @@ from typing import NamedTuple
 import numpy as np
 
 from kgstore.graph.read.filter import Filter
-from kgstore.graph.sketches import hashes_of, in_words
+from kgstore.graph.sketches import hashes_of
 from kgstore.search.best import Scored, cheapest, keys_of
 from kgstore.search.part import OUTSIDE, Circumstances, Part
 from kgstore.search.segment import Array, Rows, Segment, Table
-from kgstore.search.surroundings import PLACE_BITS, Layout, Sought, Surroundings, around, measure
+from kgstore.search.surroundings import PLACE_BITS, Layout, Sought, Surroundings, measure
 
-_NEAR = 8
-"""In passages: how far from a seed a candidate may be."""
 _FAR = 2**14
 """More bits than any signs have."""
 _REMEMBERED = 50_000
@@ -129,16 +127,18 @@ class Index:
 
         def scored(part: Part) -> Scored:
             table = part.segment.passages
-            held = np.zeros(len(table))
-            for weight, postings in zip(weights.values(), part.passages.having(hashes), strict=True):
-                held[postings] += weight
+            held = part.passages.weighed(hashes, weights.values())
             rows = np.flatnonzero(held > 0)
-            scores = held[rows] / (3 + table.heads["length"][rows] / self.mean_length)
-            for met in part.met(rows, named):
+            scores = self.for_its_length(held[rows], table, rows)
+            for _, met in part.met(rows, named):
                 scores[met] *= boost
             return Scored(part.segment, table, rows, -scores)
 
-        return self._best(map(scored, self.parts), limit)
+        return self.best(map(scored, self.parts), limit)
+
+    def for_its_length(self, held: Array, table: Table, rows: Rows) -> Array:
+        scores: Array = held / (3 + table.heads["length"][rows] / self.mean_length)
+        return scores
 
     def nearest(
         self, embedder: str, signs: bytes, named: Circumstances, bonus: float, limit: int
@@ -147,45 +147,27 @@ class Index:
 
         Each of the circumstances that a turn meets lets it off the share `bonus` of its bits.
         """
-        wanted, let_off = np.frombuffer(in_words(signs), np.uint64), np.int16(round(bonus * 8 * len(signs)))
+        let_off = np.int16(round(bonus * 8 * len(signs)))
 
         def scored(part: Part) -> Scored:
-            few, mask = part.passages.few, part.passages.mask
+            few = part.passages.few
             rows = slice(None) if few is None else few
-            distances = ~mask[rows] * np.int16(_FAR)
-            for column, bits in zip(part.segment.signs, wanted, strict=True):
-                distances += np.bitwise_count(column[rows] ^ bits)
-            for met in part.met(rows, named):
+            distances = part.segment.distances(signs, rows)
+            if few is None and part.passages.size < len(distances):
+                distances[~part.passages.mask] = _FAR
+            for _, met in part.met(rows, named):
                 distances -= let_off * met
             return Scored(part.segment, part.segment.passages, few, distances)
 
         parts = (part for part in self.parts if part.segment.embedder == embedder)
-        return self._best(map(scored, parts), limit, _FAR // 2)
-
-    def amid(self, seeds: Iterable[Best], sought: Sought, named: Circumstances, limit: int) -> list[Best]:
-        """The most promising turns near `seeds`."""
-        places = self._places(seeds)
-        if not len(near := around(places[places != OUTSIDE], _NEAR)):
-            return []
-        found = list(self._layout.rows(near))
-        measured = measure(self._layout, np.concatenate([near[at] for _, at, _ in found]), sought)
-        worth = np.split(6 * measured[:, 0] + 2 * measured[:, 3], np.cumsum([len(at) for _, at, _ in found]))
-
-        def scored(part: Part, rows: Rows, worth: Array) -> Scored:
-            table = part.segment.passages
-            scores = worth + 0.6 * np.log1p(table.heads["length"][rows]) + sum(part.met(rows, named))
-            return Scored(part.segment, table, rows, -scores.round(9))
-
-        return self._best(
-            (scored(part, rows, its) for (part, _, rows), its in zip(found, worth, strict=False)), limit
-        )
+        return self.best(map(scored, parts), limit, _FAR // 2)
 
     def surroundings(self, passages: Iterable[tuple[str, int]], sought: Sought) -> list[Surroundings]:
         """Of each passage, given as a turn's key and a number. One that the index lacks has none."""
-        places = self._places(passages)
+        places = self.places(passages)
         found = np.zeros((len(places), len(Surroundings._fields)))
         if (held := places != OUTSIDE).any():
-            found[held] = measure(self._layout, places[held], sought)
+            found[held] = measure(self.layout, places[held], sought)
         return list(map(Surroundings._make, found.tolist()))
 
     def holding(self, terms: Iterable[str]) -> list[str]:
@@ -236,7 +218,7 @@ class Index:
             if len(at := np.flatnonzero((rows >= 0) & part.passages.mask[rows])):
                 yield part, at, rows[at]
 
-    def _places(self, passages: Iterable[tuple[str, int]]) -> Array:
+    def places(self, passages: Iterable[tuple[str, int]]) -> Array:
         """`OUTSIDE` for a passage that was stored after the index was made."""
         pairs = list(passages)
         numbers, places = np.array([number for _, number in pairs], int), np.full(len(pairs), OUTSIDE)
@@ -249,10 +231,10 @@ class Index:
         return places
 
     @cached_property
-    def _layout(self) -> Layout:
+    def layout(self) -> Layout:
         return Layout(self.parts)
 
-    def _best(self, scored: Iterable[Scored], limit: int, bar: float = np.inf) -> list[Best]:
+    def best(self, scored: Iterable[Scored], limit: int, bar: float = np.inf) -> list[Best]:
         return [
             Best(self.space + key, segment.passages.heads["number"].item(row))
             for _, key, segment, row in cheapest(scored, limit, bar)

@@ -68,6 +68,13 @@ class Masked:
         """The postings of each hash."""
         return list(map(self.postings, self.table.find(hashes).tolist()))
 
+    def weighed(self, hashes: Array, weights: Iterable[float]) -> Array:
+        """For every row of the table, the weight of the hashes that it has."""
+        held = np.zeros(len(self.mask))
+        for weight, rows in zip(weights, self.having(hashes), strict=True):
+            held[rows] += weight
+        return held
+
     def with_any(self, hashes: Array) -> Mask:
         has = np.zeros(len(self.mask), bool)
         for rows in self.having(hashes):
@@ -132,17 +139,17 @@ class Part:
         keys = conversations if len(conversations) < len(held) else filter(conversations.__contains__, held)
         return [number for key in keys for number in held.get(key, ())]
 
-    def met(self, rows: Rows | slice, named: Circumstances) -> Iterable[Mask]:
-        """For each kind of circumstance that is named, which of these passages meet it."""
+    def met(self, rows: Rows | slice, named: Circumstances) -> Iterable[tuple[str, Mask]]:
+        """For each kind of circumstance that is named, its field and which of these passages meet it."""
         table = self.segment.passages
         if named.speakers:
-            yield said_by(table, rows, named.speakers)
+            yield "speakers", said_by(table, rows, named.speakers)
         if named.days:
-            yield said_on(table, rows, named.days)
+            yield "days", said_on(table, rows, named.days)
         if named.conversations and (blocks := self.blocks_of(named.conversations)):
             inside = np.zeros(len(self.places), bool)
             inside[blocks] = True
-            yield inside[table.block[rows]]
+            yield "conversations", inside[table.block[rows]]
 
     @cached_property
     def length(self) -> int:

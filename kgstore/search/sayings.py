@@ -41,6 +41,13 @@ def spelt_after(index: Index, word: str) -> dict[int, tuple[dict[str, str], set[
     return found
 
 
+def greatest_share(index: Index, weights: Mapping[str, float]) -> float:
+    """The most that any assertion has of these terms, by weight."""
+    hashes = hashes_of(weights)
+    held = (part.sayings.weighed(hashes, weights.values()).max(initial=0) for part in index.parts)
+    return float(max(held, default=0)) / sum(weights.values())
+
+
 def within_reach(index: Index, start: Start, least_cover: float, limit: int) -> dict[str, str]:
     """The keys of the `limit` assertions that a walk would put first, with those of their conversations."""
     scored = map(_Reach(start, least_cover).scored, index.parts)

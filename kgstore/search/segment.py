@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kgstore.graph.read.blocks import Block
-from kgstore.graph.sketches import PASSAGE, SAYING
+from kgstore.graph.sketches import PASSAGE, SAYING, in_words
 
 Array = NDArray[Any]
 Rows = NDArray[np.intp]
@@ -167,6 +167,15 @@ class Segment:
             self.sayings.keeping(blocks),
             self.signs[:, blocks[self.passages.block]],
         )
+
+    def distances(self, signs: bytes, rows: Rows | slice) -> Array:
+        """In how many bits the signs of these passages differ from `signs`."""
+        words = zip(self.signs, np.frombuffer(in_words(signs), np.uint64), strict=True)
+        first, *others = (np.bitwise_count(column[rows] ^ bits) for column, bits in words)
+        distances = first.astype(np.int16)
+        for each in others:
+            distances += each
+        return distances
 
     def first_rows(self, keys: Array) -> Rows:
         """Of the turns whose keys begin with these 64 bits, or -1."""

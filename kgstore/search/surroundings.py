@@ -4,16 +4,17 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from kgstore.graph.sketches import hashes_of
 from kgstore.search.part import OUTSIDE, Part, among, said_by
-from kgstore.search.segment import Array, Rows
+from kgstore.search.segment import Array, Mask, Rows
 
 PLACE_BITS = 32
 """A passage's place is its conversation's number, then in so many bits its own number in the conversation."""
 REACH = 24
 """In passages."""
+_STEPS = 2**30
+"""Lengths are summed as whole numbers, so that no rounding depends on the order of the conversations."""
 _OFFSETS = np.arange(-REACH, REACH + 1)
 _KERNELS = np.exp(-np.abs(_OFFSETS) / [[5], [2], [2]]) * [np.abs(_OFFSETS) >= 0, _OFFSETS < 0, _OFFSETS > 0]
 """What a passage counts for at each offset: for `terms`, `terms_before` and `terms_after`."""
@@ -75,30 +76,40 @@ def measure(layout: Layout, places: Array, sought: Sought) -> Array:
     """A row of `Surroundings` for each of `places`."""
     strip, hashes = around(places, REACH), hashes_of(sought.terms)
     has = np.zeros((len(hashes) + len(sought.people), len(strip)), bool)
-    is_held, lengths = np.zeros(len(strip)), np.zeros(len(strip))
+    is_held, lengths = np.zeros((2, len(strip)), int)
     for part, at, rows in layout.rows(strip):
         table = part.segment.passages
-        is_held[at], lengths[at] = 1, np.log1p(table.heads["length"][rows])
+        is_held[at], lengths[at] = 1, _STEPS * np.log1p(table.heads["length"][rows])
         for number, postings in enumerate(part.passages.having(hashes)):
             if len(postings):
                 has[number, at] = among(rows, postings)
         for number, names in enumerate(sought.people, len(hashes)):
             has[number, at] = said_by(table, rows, names)
-    centres = strip.searchsorted(places)
-
-    def windows(values: Array) -> Array:
-        found: Array = sliding_window_view(values.astype(float), len(_OFFSETS))[centres - REACH]
-        return found
-
-    terms, people, total = (
-        np.zeros((len(places), len(_KERNELS))),
-        np.zeros(len(places)),
-        sum(sought.terms.values()),
-    )
+    centres, found = strip.searchsorted(places), np.zeros((len(places), len(Surroundings._fields)))
+    total = sum(sought.terms.values())
     for weight, row in zip(sought.terms.values(), has, strict=False):
         if row.any():
-            terms += weight / total * np.tanh(windows(row) @ _KERNELS.T)
+            found[:, :3] += weight / total * _felt(row, centres, _KERNELS)
     for row in has[len(hashes) :]:
-        people += np.tanh(windows(row) @ _KERNELS[0]) / len(sought.people)
-    usual = windows(lengths).sum(axis=1) / np.maximum(windows(is_held).sum(axis=1), 1)
-    return np.column_stack([terms, people, lengths[centres] - usual, places & (2**PLACE_BITS - 1)]).round(9)
+        found[:, 3:4] += _felt(row, centres, _KERNELS[:1]) / len(sought.people)
+    usual = _within_reach(lengths, centres) / np.maximum(_within_reach(is_held, centres), 1)
+    found[:, 4], found[:, 5] = (lengths[centres] - usual) / _STEPS, places & (2**PLACE_BITS - 1)
+    return found.round(9)
+
+
+def _felt(has: Mask, centres: Rows, kernels: Array) -> Array:
+    """How much each centre feels of the passages that have something, by each kernel."""
+    having = np.flatnonzero(has)
+    feeling = (having[:, None] + (REACH - _OFFSETS)).ravel()
+    sums = [
+        np.bincount(feeling, np.tile(each, len(having)), len(has) + REACH)[centres + REACH]
+        for each in kernels
+    ]
+    felt: Array = np.tanh(sums).T
+    return felt
+
+
+def _within_reach(values: Array, centres: Rows) -> Array:
+    sums = np.concatenate([[0], values.cumsum()])
+    found: Array = sums[centres + REACH + 1] - sums[centres - REACH]
+    return found

@@ -10,7 +10,7 @@ import pytest
 
 from kgstore import Settings
 from kgstore.errors import SetupError
-from kgstore.graph.write.batch import EmbeddingModel
+from kgstore.graph.rows import EmbeddingModel
 from kgstore.inference.weights import DEFAULT_MODEL
 from kgstore.ingest.derive import derive, rules
 from kgstore.ingest.derivers import derive_alike

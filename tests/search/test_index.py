@@ -17,6 +17,7 @@ from kgstore.language.terms import terms
 from kgstore.search.index import Best, Index
 from kgstore.search.part import Circumstances
 from kgstore.search.segment import Piece, Segment
+from kgstore.search.sifting import Sieve, sift
 from kgstore.search.surroundings import Sought, Surroundings
 from tests.chats import START, chat, corpus_of, graph_of, without_markers
 from tests.search.fetching import fetches
@@ -24,6 +25,7 @@ from tests.search.fetching import fetches
 WORDS = ["kiln", "clay", "glaze", "wheel", "mug"]
 NOBODY = Circumstances()
 KILN = Sought({"kiln": 1.0})
+SIEVE = Sieve(KILN, NOBODY, "m", b"0")
 NOTHING = Surroundings(0, 0, 0, 0, 0, 0)
 
 
@@ -141,14 +143,14 @@ def test_a_passage_that_the_index_lacks_has_no_surroundings(segments):
     assert indexed(segments).surroundings(lacking, KILN) == [NOTHING] * 3
 
 
-def test_amid_gives_the_turns_near_a_seed_with_the_longer_ones_first():
+def test_sifting_gives_the_turns_near_a_seed_with_matches_and_longer_ones_first():
     lines = ["Ana: ok"] * 30
     lines[10], lines[12] = "Ana: kiln", "Ben: " + "mug " * 30
     index = indexed({"c": talk(*lines), "d": talk("Ana: kiln", first=30)})
-    assert numbers(index.amid([Best(key(10), 0)], KILN, NOBODY, 2)) == [12, 10]
-    assert sorted(numbers(index.amid([Best(key(10), 0)], KILN, NOBODY, 50))) == list(range(2, 19))
-    assert numbers(index.amid([Best(key(30), 0)], KILN, NOBODY, 50)) == [30]
-    assert index.amid([], KILN, NOBODY, 50) == []
+    assert numbers(sift(index, SIEVE, [Best(key(10), 0)], [], 2)) == [10, 12]
+    assert sorted(numbers(sift(index, SIEVE, [Best(key(10), 0)], [], 50))) == list(range(2, 19))
+    assert numbers(sift(index, SIEVE, [Best(key(30), 0)], [], 50)) == [30]
+    assert sift(index, SIEVE, [], [], 50) == []
 
 
 @pytest.mark.parametrize(
@@ -160,7 +162,7 @@ def test_what_a_filter_leaves_out_is_not_counted_found_or_felt_nearby(only):
     assert (index.passages, index.frequencies(["kiln", "mug"])) == (2, {"kiln": 0, "mug": 2})
     assert numbers(index.matching({"kiln": 1.0, "mug": 1.0}, NOBODY, 1.0, 9)) == [2, 3]
     assert numbers(index.nearest("m", b"0", NOBODY, 0.0, 9)) == [2, 3]
-    assert numbers(index.amid([Best(key(2), 0)], KILN, NOBODY, 9)) == [2, 3]
+    assert numbers(sift(index, SIEVE, [Best(key(2), 0)], [], 9)) == [2, 3]
     (around,) = index.surroundings([(key(2), 0)], Sought({"kiln": 1.0}, [["Ben"]]))
     assert around._replace(position=0) == NOTHING
 

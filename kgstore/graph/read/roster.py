@@ -92,8 +92,8 @@ class Roster:
 
 def look_up(
     database: Database, keys: Keys, readers: Collection[str] | None, known: Roster
-) -> tuple[Roster, list[Row]]:
-    """The view as it is now, and its aliases. From the leader: a replica that lags must not undo a revoke."""
+) -> tuple[Roster, Row]:
+    """With the query's row. From the leader: a replica that lags must not undo a revoke."""
     if readers is None:
         (row,) = database.read_latest("view/owner", space=keys.space, known=known.sums)
     else:
@@ -105,7 +105,7 @@ def look_up(
         if known.sums:  # Somebody has changed a grant in Cypher, which no tally shows.
             return look_up(database, keys, readers, Roster())
         roster = replace(roster, stray_grants=roster.stray_grants + row["grants"] - roster.grants)
-    return roster, row["aliases"]
+    return roster, row
 
 
 def _updated(known: Roster, row: Row) -> Roster:

@@ -13,7 +13,8 @@ from kgstore.graph.rows import moment_from, source_fields
 from kgstore.language.passages import Quotable
 from kgstore.model import MAX_QUOTED, Role, Source
 
-_REPLIES = 12
+_REPLIES = 6
+"""For each step."""
 _UNDIVIDED_TERMS = 2_000
 """Characters of terms that are read of a long turn which an older kgstore stored without passages."""
 
@@ -76,10 +77,10 @@ class Wanted(NamedTuple):
     passages: Collection[tuple[str, int]] = ()
     """As the key of a turn and a number."""
     turns: Collection[str] = ()
-    around: Iterable[str] = ()
-    """Turns that bring the two either side of them."""
-    threads: Iterable[str] = ()
-    """Turns that bring the replies after them in their thread."""
+    centres: Collection[str] = ()
+    """Turns that bring those either side of them, and the replies after them in their thread."""
+    steps: int = 2
+    """How many on each side: 1 or 2."""
 
 
 def stored_passages(
@@ -93,9 +94,9 @@ def stored_passages(
         "candidates",
         passages=dict(named),
         keys=sorted({*named, *wanted.turns}),
-        around=sorted(set(wanted.around)),
-        threads=sorted(set(wanted.threads)),
-        replies=_REPLIES,
+        centres=sorted(set(wanted.centres)),
+        steps=wanted.steps,
+        replies=_REPLIES * wanted.steps,
         terms=terms,
         speakers=sorted(map(handle, speakers)),
         embedder=embedder,

@@ -11,6 +11,7 @@ from kgstore.graph.edges import Edge
 from kgstore.graph.keys import Keys
 from kgstore.graph.read.filter import Filter
 from kgstore.graph.read.roster import Listed, Roster, look_up
+from kgstore.graph.rows import EmbeddingModel
 
 
 class ViewAlias(NamedTuple):
@@ -27,8 +28,10 @@ class ViewReads:
         self.database, self.keys, self.filter = database, keys, Filter()
         self.readers = readers
         """`everyone` is among them."""
-        self.roster, aliases = look_up(database, keys, self.readers, known)
-        self.aliases = frozenset(ViewAlias._make([*each["names"], each["apart"]]) for each in aliases)
+        self.roster, row = look_up(database, keys, self.readers, known)
+        self.aliases = frozenset(ViewAlias._make([*each["names"], each["apart"]]) for each in row["aliases"])
+        self.model = EmbeddingModel(*row["model"]) if row["model"] else None
+        """The space's."""
         self._only: frozenset[str] | None = None
         self._keys: list[str] | None = None
         self._revisions: dict[str, str] | None = None

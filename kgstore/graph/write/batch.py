@@ -4,13 +4,13 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
 
 from kgstore.errors import DatabaseError
 from kgstore.graph.blocks import rewrite_blocks
 from kgstore.graph.connection import Row, Run
 from kgstore.graph.keys import Keys, opening_of, passage_key
 from kgstore.graph.names import Names
+from kgstore.graph.rows import EmbeddingModel
 from kgstore.graph.sketching import Sketched, sketch_of
 from kgstore.graph.tallies import restamp
 from kgstore.graph.write.access import access_of, change_access, keep_revokes
@@ -18,11 +18,6 @@ from kgstore.graph.write.conflicts import conflicting
 from kgstore.graph.write.edges import EdgeChanges
 from kgstore.graph.write.records import NO_REVISION, Change, Derived, Step, StoredConversation, StoredTurn
 from kgstore.graph.write.turns import TurnChanges
-
-
-class EmbeddingModel(NamedTuple):
-    name: str
-    digest: str
 
 
 @dataclass(slots=True)

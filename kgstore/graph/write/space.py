@@ -7,10 +7,11 @@ from typing import cast
 from kgstore.graph.connection import Row, Run
 from kgstore.graph.database import Database
 from kgstore.graph.keys import Keys
+from kgstore.graph.rows import EmbeddingModel
 from kgstore.graph.tallies import restamp
 from kgstore.graph.write import batch as batches
 from kgstore.graph.write.access import Access, AccessChange, access_of, change_access
-from kgstore.graph.write.batch import EmbeddingModel, Receipt
+from kgstore.graph.write.batch import Receipt
 from kgstore.graph.write.records import Change, Derived, Marker, StoredConversation, StoredTurn
 from kgstore.model import Turn
 

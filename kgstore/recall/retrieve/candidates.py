@@ -1,22 +1,24 @@
 """The turns worth ranking: those near a question in words or in meaning, and their neighbours."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from statistics import fmean
+from operator import mul
 
 from kgstore.graph.read.turns import StoredPassage, Wanted, stored_passages
-from kgstore.inference.embedder import Embedder, cosine, likeness, signs
+from kgstore.inference.embedder import Embedder, cosines_to, likeness, signs
 from kgstore.language.terms import stem
 from kgstore.recall.corpus import Corpus
 from kgstore.recall.question import Question
 from kgstore.search.part import Circumstances
+from kgstore.search.sifting import Sieve, sift
 from kgstore.search.surroundings import Sought, Surroundings
 
-BY_TERMS = 40
-BY_MEANING = 80
-WITH_NEIGHBOURS = 8
-"""From each of the two lists, so many turns bring the two either side of them, and their threads."""
-AMID, _SEEDS_BY_MEANING = 50, 20
+BY_TERMS, _BY_TERMS_FOR_A_SEARCH = 40, 5
+BY_MEANING, _SEEDS_BY_MEANING = 80, 20
+SIFTED, SIFTED_FOR_A_SEARCH = 90, 45
+WITH_NEIGHBOURS, WITH_NEIGHBOURS_FOR_A_SEARCH = 8, 6
+"""So many of the best turns bring those beside them, and their threads."""
 
 _K1, _B = 1.2, 0.5
 _TERMS_BOOST, _SIGNS_BONUS = 1.5, 0.04
@@ -50,18 +52,32 @@ class Gatherer:
         self._vector, self._words, self._word_vectors = embedder.encode(question.spoken)
         self._sought = Sought(self._weights, [person.names for person in question.people[:_MAX_PEOPLE]])
 
-    def nearest(self, extra: Iterable[str], k: int) -> list[Candidate]:
-        """By key, with the turns whose keys are in `extra`. At least `k` if the view has them."""
-        index, question = self._corpus.index, self._question
+    def nearest(self, extra: Iterable[str], k: int, *, few: bool) -> list[Candidate]:
+        """By key, with the turns whose keys are in `extra`. At least `k` if the view has them.
+
+        `few` are enough where no reranker follows, and are read in a third of the time.
+        """
+        index, question, asked = self._corpus.index, self._question, signs(self._vector)
         named = Circumstances(question.speakers, question.days.told if question.days else None, self._titled)
         by_terms = index.matching(self._weights, named, _TERMS_BOOST, max(BY_TERMS, k))
-        by_meaning = index.nearest(
-            self._embedder, signs(self._vector), named, _SIGNS_BONUS, max(BY_MEANING, k)
+        by_meaning = index.nearest(self._embedder, asked, named, _SIGNS_BONUS, max(BY_MEANING, k))
+        sifted = sift(
+            index,
+            Sieve(self._sought, named, self._embedder, asked),
+            [*by_terms, *by_meaning[:_SEEDS_BY_MEANING]],
+            by_meaning[_SEEDS_BY_MEANING:],
+            max(SIFTED_FOR_A_SEARCH, k + 20) if few else SIFTED,
         )
-        amid = index.amid([*by_terms, *by_meaning[:_SEEDS_BY_MEANING]], self._sought, named, AMID)
-        first = [each.turn for each in (*by_terms[:WITH_NEIGHBOURS], *by_meaning[:WITH_NEIGHBOURS])]
+        if few:  # The best by words alone may have the one rare word that matters, such as a ticket's number.
+            passages, best = (
+                [*sifted, *by_terms[:_BY_TERMS_FOR_A_SEARCH]],
+                sifted[:WITH_NEIGHBOURS_FOR_A_SEARCH],
+            )
+        else:
+            passages = [*by_terms, *by_meaning, *sifted]
+            best = [*by_terms[:WITH_NEIGHBOURS], *by_meaning[:WITH_NEIGHBOURS]]
         return self.measured(
-            Wanted([*by_terms, *by_meaning, *amid], list(extra), around=first, threads=first)
+            Wanted(passages, list(extra), [each.turn for each in best], steps=1 if few else 2)
         )
 
     def measured(self, wanted: Wanted) -> list[Candidate]:
@@ -77,16 +93,17 @@ class Gatherer:
         shares = [telling.get(stem(word), _FRAMING_WEIGHT) for word in self._words]
         candidates = []
         surroundings = index.surroundings([(turn.key, turn.number) for turn in turns], self._sought)
-        for turn, around in zip(turns, surroundings, strict=True):
+        cosines = cosines_to(self._vector, [turn.vector for turn in turns])
+        likenesses = likeness(self._word_vectors, [turn.word_signs or b"" for turn in turns])
+        for turn, around, cosine, nearest in zip(turns, surroundings, cosines, likenesses, strict=True):
             matched = [term for term in turn.terms if term in weights]
-            nearest = likeness(self._word_vectors, turn.word_signs or b"")
             candidates.append(
                 Candidate(
                     **vars(turn),
                     matched=frozenset(matched),
                     bm25=bm25(matched, turn.length / self._mean_length, weights),
-                    cosine=cosine(turn.vector, self._vector) if turn.vector else 0.0,
-                    likeness=fmean(nearest, shares) if nearest else 0.0,
+                    cosine=cosine,
+                    likeness=math.fsum(map(mul, nearest, shares)) / (math.fsum(shares) or 1.0),
                     least_likeness=min(nearest, default=0.0),
                     around=around,
                     title=self._titled.get(turn.conversation, 0.0),

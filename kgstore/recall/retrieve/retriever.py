@@ -24,7 +24,7 @@ _LESSER = 10
 """How many partial matches the walk weighs beside a whole one. They do little but fill its evidence."""
 _FROM_WALK = 20
 """How many of the walk's turns become candidates."""
-_FROM_NAMES, _LEAST_FLOW = 10, 0.01
+_FROM_NAMES, _LEAST_FLOW, _LEAST_FLOW_FOR_A_SEARCH = 10, 0.01, 0.15
 """How many of the turns that names lead to become candidates, and with how much mass at least."""
 
 
@@ -62,28 +62,32 @@ class Retriever:
         )
 
     def turns(self, question: Question, k: int) -> Found:
-        """For a search, with only the assertions that could tell it what is current."""
-        return self.facts_and_turns(question, k, least=_TELLING)
+        """For a search: few candidates, and only the assertions that could tell it what is current."""
+        return self._gather(question, k, NEAR, few=True)
 
-    def facts_and_turns(self, question: Question, k: int, reach: Reach = NEAR, least: float = 0.0) -> Found:
-        shortlist = max(SHORTLIST, k)
-        found = self._found(question, 1.0, Scope(shortlist, shortlist, least))
+    def facts_and_turns(self, question: Question, k: int) -> Found:
+        return self._gather(question, k, NEAR, few=False)
+
+    def facts_turns_and_subgraph(self, question: Question, k: int) -> Found:
+        return self._gather(question, k, FAR, few=False)
+
+    def _gather(self, question: Question, k: int, reach: Reach, *, few: bool) -> Found:
+        shortlist, least_flow = max(SHORTLIST, k), _LEAST_FLOW_FOR_A_SEARCH if few else _LEAST_FLOW
+        found = self._found(question, 1.0, Scope(shortlist, shortlist, _TELLING * few))
         if not (question.words or question.period):
             return found
         reached = [key for key, _ in islice(turns_behind(found.facts.walked, question), _FROM_WALK)]
         gatherer = Gatherer(self._corpus, question, self._embedder())
-        candidates = gatherer.nearest(reached, k)
+        candidates = gatherer.nearest(reached, k, few=few)
         graph = grow_subgraph(self._corpus, question, candidates, reach)
-        linked, named = graph.shared(seed_turns(question, candidates, NEAR.rounds[0])), graph.of_the_named()
+        linked = graph.shared(seed_turns(question, candidates, NEAR.rounds[0]))
+        named = {} if few else graph.of_the_named()
         flows = {key: linked.get(key, 0.0) + named.get(key, 0.0) for key in linked | named}
         best = sorted(flows, key=lambda key: (-flows[key], key))[:_FROM_NAMES]
-        if more := {key for key in best if flows[key] >= _LEAST_FLOW} - {each.key for each in candidates}:
+        if more := {key for key in best if flows[key] >= least_flow} - {each.key for each in candidates}:
             candidates += gatherer.measured(Wanted(turns=more))
         rarity = self._corpus.index.weights(term for each in candidates for term in each.terms)
         return replace(found, candidates=candidates, rarity=rarity, subgraph=graph, linked=linked)
-
-    def facts_turns_and_subgraph(self, question: Question, k: int) -> Found:
-        return self.facts_and_turns(question, k, FAR)
 
     def _found(self, question: Question, least_cover: float, scope: Scope) -> Found:
         index, facts = self._corpus.index, self._finder.facts(question, least_cover, scope)

@@ -18,7 +18,7 @@ from kgstore.language.terms import stems, terms, words
 from kgstore.recall.matching import paraphrases
 from kgstore.recall.question import Question
 from kgstore.search.index import Index
-from kgstore.search.sayings import within_reach
+from kgstore.search.sayings import greatest_share, within_reach
 
 SHORTLIST = 50
 """How many assertions are weighed in full, unless more turns than that are asked for."""
@@ -64,7 +64,15 @@ class Walk(NamedTuple):
 
 
 def walk(reads: ViewReads, index: Index, question: Question, scope: Scope) -> Walk:
-    start = _start(index, question)
+    weights = index.weights(_focus(index, question))
+    if (
+        scope.least
+        and weights
+        and not paraphrases(question)
+        and greatest_share(index, weights) <= scope.least
+    ):
+        return Walk([])  # Most searches end here, before any run of their words is tried as a name.
+    start = _start(question, weights)
     among = within_reach(index, start, scope.least, _SPARE * scope.shortlist) if start.anchors else {}
     reads = reads.within(among.values())
     reached = reach(reads, start, among, scope.shortlist) if among else []
@@ -92,8 +100,7 @@ def _kept_to_period(question: Question, match: Match) -> Match | None:
     return replace(match, edge=replace(match.edge, sayings=sayings)) if sayings else None
 
 
-def _start(index: Index, question: Question) -> Start:
-    weights = index.weights(_focus(index, question))
+def _start(question: Question, weights: Mapping[str, float]) -> Start:
     speakers_terms = {term for name in question.speakers for term in terms(name)}
     return Start(
         _anchors(question, weights, speakers_terms),
