@@ -127,7 +127,7 @@ def everything_in_python(view):
             stream = io.StringIO()
             result = outcome(method, **arguments | ({"target": stream} if "target" in arguments else {}))
             if name == "cypher":  # It is pasted into the database that it came from, whose keys it holds.
-                result = result.replace(view._reads(None).keys.space, "")
+                result = result.replace(view._reads().keys.space, "")
             if name == "build_reports":  # Whether a report came from the cache is outside the promise.
                 result = result.communities
             yield name, arguments, result, stream.getvalue()

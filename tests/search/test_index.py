@@ -143,11 +143,11 @@ def test_a_passage_that_the_index_lacks_has_no_surroundings(segments):
     assert indexed(segments).surroundings(lacking, KILN) == [NOTHING] * 3
 
 
-def test_sifting_gives_the_turns_near_a_seed_with_matches_and_longer_ones_first():
+def test_sifting_gives_the_turns_near_a_seed_with_the_longer_ones_first():
     lines = ["Ana: ok"] * 30
     lines[10], lines[12] = "Ana: kiln", "Ben: " + "mug " * 30
     index = indexed({"c": talk(*lines), "d": talk("Ana: kiln", first=30)})
-    assert numbers(sift(index, SIEVE, [Best(key(10), 0)], [], 2)) == [10, 12]
+    assert numbers(sift(index, SIEVE, [Best(key(10), 0)], [], 2)) == [12, 10]
     assert sorted(numbers(sift(index, SIEVE, [Best(key(10), 0)], [], 50))) == list(range(2, 19))
     assert numbers(sift(index, SIEVE, [Best(key(30), 0)], [], 50)) == [30]
     assert sift(index, SIEVE, [], [], 50) == []

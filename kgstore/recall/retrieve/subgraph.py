@@ -119,11 +119,10 @@ class Exporter:
             self.graph.links[_name(name)] = dict(pulls)
         for turn, its in mentioned.items():
             self.graph.links[Node("turn", turn)] = self._to_names(its)
-        for each in led:
-            self.graph.links[Node("turn", each.turn)] |= {
-                Node("turn", key): weight
-                for keys, weight in ((each.after, TO_NEXT), (each.before, TO_PREVIOUS))
-                for key in keys
+        for key, _, before, after in led:
+            beside = dict.fromkeys(after, TO_NEXT) | dict.fromkeys(before, TO_PREVIOUS)
+            self.graph.links[Node("turn", key)] |= {
+                Node("turn", other): pull for other, pull in beside.items()
             }
 
     def _to_names(self, names: Iterable[Mentioned]) -> dict[Node, float]:
