@@ -15,7 +15,7 @@ from kgstore.graph.read.roster import Roster
 from kgstore.graph.read.view import ViewReads
 from kgstore.model import EVERYONE
 from kgstore.recall.corpus import Corpus, Snapshot
-from kgstore.search.disk import Files, erase, last_erasure
+from kgstore.search.disk import Files, erase, last_erasure, root_in
 from kgstore.search.index import Index
 from kgstore.search.segments import Segments
 
@@ -109,7 +109,7 @@ class Corpora:
     """Safe to share between threads."""
 
     def __init__(self, home: Path) -> None:
-        self._root = home / "index"
+        self._root = root_in(home)
         self._spaces: LRUCache[str, _Space] = LRUCache(
             MAX_BYTES, lambda each: min(each.bytes + 10_000, MAX_BYTES)
         )

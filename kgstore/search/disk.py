@@ -35,12 +35,16 @@ _ERASURE = "erasure"
 _log = logging.getLogger(__name__)
 
 
-def erase(root: Path, space: str) -> None:
-    """Deletes the space's files, and voids all that any process here has read so far."""
+def root_in(home: Path) -> Path:
+    return home / "index"
+
+
+def erase(root: Path, space: str = "*") -> None:
+    """Deletes the files of a space, or of all, and voids all that any process here has read so far."""
     with suppress(OSError):  # Where this cannot be written, nor can any other file.
         root.mkdir(mode=0o700, parents=True, exist_ok=True)
         (root / _ERASURE).write_text(uuid.uuid4().hex)
-    for folder in (*root.glob(f"{space}*"), *root.glob("going-*")):
+    for folder in {*root.glob(f"{space}-*"), *root.glob("going-*")}:
         try:
             _delete(folder)
         except OSError as error:

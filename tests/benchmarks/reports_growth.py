@@ -57,7 +57,7 @@ if __name__ == "__main__":
                 with Store.open(f"growth {sample.conversations[0].id}", settings=settings) as store:
                     store.ingest(*sample.conversations)
                     # A turn's mentions depend only on those before it, so a prefix is a shorter chat.
-                    reads = store.owner_view()._reads(None)
+                    reads = store.owner_view()._reads()
                     (turns,) = report_turns.pages(reads, report_turns.sizes(reads), whole=True)
                     chats.append(turns[: START + MORE])
     print(f"{len(chats)} conversations, {MORE} more turns each")
