@@ -9,13 +9,7 @@ RETURN turn.kg_id AS key, turn.speaker AS speaker, turn.speaker_id AS speaker_id
          MATCH (passage:Passage) USING INDEX SEEK passage:Passage(kg_id) WHERE passage.kg_id STARTS WITH turn.kg_id
          RETURN passage.terms ORDER BY passage.kg_id
        } END AS terms,
-       COLLECT {
-         UNWIND turn.asserts AS edge
-         MATCH ()-[assertion:ASSERTS {kg_id: edge}]->() USING INDEX SEEK assertion:ASSERTS(kg_id)
-         WITH edge, assertion, assertion.docs AS docs
-         UNWIND [i IN range(0, size(docs) - 1) WHERE docs[i] = turn.kg_id] AS i
-         RETURN [edge, assertion.subjects[i], assertion.relation, assertion.values[i], assertion.periods[i]]
-       } AS sayings,
+       turn.asserts AS asserts,
        COLLECT {
          MATCH (turn)-[mention:MENTIONS]->() WHERE 'kg_id' IN keys(mention)
          RETURN [mention.wording, mention.kind, mention.times] ORDER BY mention.number

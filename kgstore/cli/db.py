@@ -40,11 +40,11 @@ def purge(as_json: JsonOption = False, verbose: VerboseOption = False) -> None:
 
     Example: kgstore db purge
     """
-    from kgstore.search.disk import erase, root_in
+    from kgstore.search.disk import delete_files, root_in
     from kgstore.settings import Settings
 
-    if purged := local_server().purge():
-        erase(root_in(Settings().home))  # The index may still have the words that an edit took out.
+    delete_files(root_in(Settings().home))  # The index may still have the words that an edit took out.
+    purged = local_server().purge()
     if as_json:
         say_json({"purged": purged})
     else:

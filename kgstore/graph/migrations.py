@@ -5,7 +5,7 @@ go on after a kill. Nothing here loads a model: what must be derived again is le
 """
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple, Self
@@ -13,7 +13,7 @@ from typing import NamedTuple, Self
 from kgstore.errors import DatabaseError
 from kgstore.graph.blocks import rewrite_blocks
 from kgstore.graph.connection import Connection, Row, Run
-from kgstore.graph.edges import period_from
+from kgstore.graph.edges import Edge
 from kgstore.graph.keys import Keys
 from kgstore.graph.names import Names
 from kgstore.graph.rows import moment_from
@@ -90,16 +90,20 @@ def _speakers_and_threads(run: Run, after: str) -> str | None:
 def _sketches(run: Run, after: str) -> str | None:
     """Sketches had 32-bit hashes, and neither sayings nor tags, which full-text indexes stood in for."""
     turns = run("migrate/sketched", after=after, limit=BATCH)
-    run(
-        "write/update_turns",
-        rows=[{"kg_id": row["key"], "sketch": _sketch(row), "scope": None} for row in turns],
-    )
-    edges = {key for row in turns for key, *_ in row["sayings"]}
+    edges = sorted({key for row in turns for key in row["asserts"]})
+    said = {
+        (edge.key, each.turn): Said(each.subject, edge.relation, each.value, each.when)
+        for row in run("migrate/assertions", keys=edges)
+        for edge in [Edge.from_row(row["assertion"])]
+        for each in edge.sayings
+    }
+    rows = [{"kg_id": row["key"], "sketch": _sketch(row, said), "scope": None} for row in turns]
+    run("write/update_turns", rows=rows)
     run("write/update_assertions", rows=[{"kg_id": key, "scope": None, "reach": None} for key in edges])
     return _last_key(turns)
 
 
-def _sketch(row: Row) -> bytes:
+def _sketch(row: Row, said: Mapping[tuple[str, str], Said]) -> bytes:
     signs = signs_in(row["sketch"], len(row["terms"]), row["dimensions"])
     return sketch_of(
         Sketched(
@@ -108,10 +112,7 @@ def _sketch(row: Row) -> bytes:
             row["speaker_id"],
             moment_from(row["at"]),
             list(zip(map(str.split, row["terms"]), signs, strict=True)),
-            {
-                key: Said(subject, relation, value, period_from(when))
-                for key, subject, relation, value, when in row["sayings"]
-            },
+            {edge: its for edge in row["asserts"] if (its := said.get((edge, row["key"])))},
             list(map(Mention._make, row["mentions"])),
             nicknames_in(row["text"]),
         )

@@ -136,11 +136,15 @@ def forget(
     space: Space, destination: Destination | None, pipeline: Pipeline, selection: Selection, seen: Preview
 ) -> None:
     """Markers come first, so that no other writer adds more of the same meanwhile."""
-    space.mark(seen.markers)
+    # Its going tells other machines to drop what they have cached since the markers came.
+    under_way = space.keys.key("forgetting")
+    space.mark([*seen.markers, Marker(under_way)])
     remove_aliases(space, seen.aliases)  # Once the turns have gone, nothing points to them.
     keys = [conversation.key for conversation in space.all_conversations() if selection.holds(conversation)]
     rewrite(space, destination, pipeline, keys, selection.picks or (lambda *_: True))
-    if not selection.marks:
+    if selection.marks:
+        space.unmark(under_way)
+    else:
         space.sweep()
 
 

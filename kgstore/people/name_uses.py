@@ -101,7 +101,7 @@ class NameUses:
                 each.key: each
                 for each in surrounded(self.reads.within(map(held.__getitem__, unread)), unread)
             }
-            self.remembered.turns.update(fresh)
+            self.remembered.turns.update({key: turn for key, turn in fresh.items() if is_current(turn)})
             turns.update({key: fresh.get(key) for key in unread})
             self.overtaken.update(held[key] for key in unread if not is_current(turns[key]))
         admits = self.reads.filter.admits

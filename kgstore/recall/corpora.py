@@ -36,7 +36,7 @@ class _Space:
 
     def __init__(self, database: Database, keys: Keys, root: Path) -> None:
         self._database, self._keys, self._root = database, keys, root
-        self._erasure, self._checked = last_erasure(root), time.monotonic()
+        self._erasure, self._checked = last_erasure(root, keys.space), time.monotonic()
         found = forgettings(database, keys, Files.samples(root, keys.space))
         self._forgettings = found or forgettings(database, keys, ()) or ""
         self._files = Files(root, keys.space, self._forgettings, self._erasure)
@@ -54,7 +54,7 @@ class _Space:
 
     def holds(self) -> bool:
         """A `forget` on this machine shows at once, and one on another within a minute."""
-        if last_erasure(self._root) != self._erasure:
+        if last_erasure(self._root, self._keys.space) != self._erasure:
             return False
         if time.monotonic() < self._checked + _CHECK_SECONDS:
             return True

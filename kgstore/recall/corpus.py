@@ -10,7 +10,7 @@ from kgstore.graph.read.view import ViewAlias, ViewReads
 from kgstore.people.name_uses import NameUses, Remembered
 from kgstore.people.people import Known, People
 from kgstore.search.index import Index
-from kgstore.search.segments import Segments
+from kgstore.search.segments import SAVED, Segments, bytes_of
 from kgstore.search.titles import Titles
 from kgstore.search.totals import Totals
 
@@ -37,11 +37,13 @@ class Snapshot:
 
     @property
     def bytes(self) -> int:
-        """Roughly, less what it shares."""
+        """Roughly. It shares its segments, but small ones are soon merged, and then it alone keeps them."""
         totals = _CONVERSATION_BYTES * len(self.totals.conversations) + _SPEAKER_BYTES * len(
             self.totals.speakers
         )
-        return _BYTES + totals + sum(part.bytes for part in self.index.parts)
+        small = (part.segment for part in self.index.parts if len(part.segment.passages) < SAVED)
+        kept = sum(bytes_of(segment, is_saved=False) for segment in small)
+        return _BYTES + totals + kept + sum(part.bytes for part in self.index.parts)
 
     def updated(self, reads: ViewReads, segments: Segments) -> "Snapshot":
         """At the cost of the conversations that differ."""

@@ -79,17 +79,11 @@ def conversations_called(reads: ViewReads, name: str) -> list[Heading]:
     """By id. An id counts before a title, and a title as it is written before one that differs in form."""
     if reads.listed(key := reads.keys.conversation(name)) and (found := headings(reads, [key])):
         return found
-    plain = _plain(name)
-    known = headings(reads, [key for key, listed in reads.roster.items() if _plain(listed.title) == plain])
+    known = headings(reads, reads.roster.titled(name))
     found = [each for each in known if each.title == name] or known
     if not found:
         raise NotFoundError(f'There is no conversation "{name}". `kgstore list` shows them.')
     return found
-
-
-def _plain(title: str) -> str:
-    """A shell takes a channel's "#" for the start of a comment, so it may be left out."""
-    return fold(title).removeprefix("#")
 
 
 def _speakers_called(corpus: Corpus, name: str) -> set[str]:

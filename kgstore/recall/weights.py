@@ -29,7 +29,7 @@ class Weights(Model):
 
 def weighted(weights: Mapping[str, float], signals: Signals) -> float:
     """A signal that is missing is 0."""
-    return sum(map(mul, weights.values(), map(signals.get, weights, repeat(0.0))))
+    return float(sum(map(mul, weights.values(), map(signals.get, weights, repeat(0.0)))))
 
 
 @cache

@@ -7,6 +7,8 @@ more. On another machine they go once a process there next reads the space.
 
 import json
 import logging
+import math
+import mmap
 import os
 import shutil
 import time
@@ -20,6 +22,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from safetensors import SafetensorError
+from safetensors.numpy import save_file
 
 from kgstore.errors import SetupError
 from kgstore.graph.keys import digest
@@ -29,8 +33,8 @@ from kgstore.graph.sketches import PASSAGE, SAYING, VERSION
 from kgstore.search.segment import Array, Segment, Table
 
 _TABLES = {"passages": PASSAGE, "sayings": SAYING}
-_ERASURE = "erasure"
-"""The file whose random content changes with each `forget`."""
+
+_DAMAGE = (ValueError, TypeError, KeyError)
 
 _log = logging.getLogger(__name__)
 
@@ -39,11 +43,15 @@ def root_in(home: Path) -> Path:
     return home / "index"
 
 
-def erase(root: Path, space: str = "*") -> None:
-    """Deletes the files of a space, or of all, and voids all that any process here has read so far."""
+def erase(root: Path, space: str) -> None:
+    """Deletes the space's files, and voids all that any process here has read of it so far."""
     with suppress(OSError):  # Where this cannot be written, nor can any other file.
         root.mkdir(mode=0o700, parents=True, exist_ok=True)
-        (root / _ERASURE).write_text(uuid.uuid4().hex)
+        _erasure(root, space).write_text(uuid.uuid4().hex)
+    delete_files(root, space)
+
+
+def delete_files(root: Path, space: str = "*") -> None:
     for folder in {*root.glob(f"{space}-*"), *root.glob("going-*")}:
         try:
             _delete(folder)
@@ -53,11 +61,16 @@ def erase(root: Path, space: str = "*") -> None:
             ) from error
 
 
-def last_erasure(root: Path) -> bytes:
+def last_erasure(root: Path, space: str) -> bytes:
     try:
-        return (root / _ERASURE).read_bytes()
+        return _erasure(root, space).read_bytes()
     except OSError:
         return b""
+
+
+def _erasure(root: Path, space: str) -> Path:
+    """Its random content changes with each `forget`. Spaces share these files, so that none names one."""
+    return root / f"erasure.{space[:2]}"
 
 
 class Files:
@@ -83,30 +96,26 @@ class Files:
     def segments(self) -> Iterator[tuple[Path, Segment, dict[str, Contents]]]:
         """Oldest first, each with the contents that its conversations had then."""
         for path in sorted(self._folder.glob("segment-*")):
-            found = None
-            with _unless_failing():
-                about = json.loads((path / "about.json").read_bytes())
-                contents = {key: Contents._make(each) for key, each in about.pop("contents").items()}
-                found = _opened(path, about), contents
-            if found:
-                yield path, *found
-            else:
+            try:
+                segment, contents = _opened(path)
+            except OSError as error:
+                _log.debug("index files: %s", error)
+            except _DAMAGE:
                 self.remove(path)
+            else:
+                yield path, segment, {key: Contents._make(each) for key, each in json.loads(contents).items()}
 
     def save(self, segment: Segment, contents: Mapping[str, Contents]) -> tuple[Path, Segment] | None:
-        """Returns the segment as it is read from its files, which takes memory only where it is used."""
+        """Returns the segment as it is read from its file, which takes memory only where it is used."""
         about = {name: getattr(segment, name) for name in ("embedder", "conversations", "digests")}
         path = self._folder / f"segment-{time.time_ns()}-{segment.conversations[0]}"
         with _unless_failing():
             with self._writing(path) as draft:
-                draft.mkdir()
-                (draft / "about.json").write_text(json.dumps(about | {"contents": contents}))
-                for name, array in _arrays(segment):
-                    with (draft / f"{name}.npy").open("wb") as file:
-                        np.save(file, array)
-                        file.flush()
-                        os.fsync(file.fileno())  # Zeros after a power cut would pass for an index.
-            return path, _opened(path, about)
+                texts = {"about": json.dumps(about), "contents": json.dumps(contents)}
+                save_file(dict(_arrays(segment)), draft, texts)
+                with draft.open("r+b") as file:
+                    os.fsync(file.fileno())  # Zeros after a power cut would pass for an index.
+            return path, _opened(path)[0]
         return None
 
     def remove(self, path: Path) -> None:
@@ -145,11 +154,11 @@ class Files:
             draft.replace(path)
         finally:
             _delete(draft)
-            if last_erasure(self._root) != self._erasure:
+            if last_erasure(self._root, self._space) != self._erasure:
                 _delete(path)
 
     def _go_on(self) -> None:
-        if last_erasure(self._root) != self._erasure:
+        if last_erasure(self._root, self._space) != self._erasure:
             raise InterruptedError("something has been forgotten")
 
 
@@ -161,17 +170,24 @@ def _arrays(segment: Segment) -> Iterator[tuple[str, Array]]:
         yield from ((f"{name}.{column.name}", getattr(table, column.name)) for column in fields(Table)[1:])
 
 
-def _opened(path: Path, about: Mapping[str, Any]) -> Segment:
-    tree: dict[str, Any] = {name: {"heads": {}} for name in _TABLES}
-    for file in path.glob("*.npy"):
-        *above, name = file.stem.split(".")
+def _opened(path: Path) -> tuple[Segment, str]:
+    """With its conversations' contents, as JSON. The safetensors library would copy every array."""
+    with path.open("rb") as file:
         # Windows cannot delete a file that is mapped.
-        array = np.asarray(np.load(file, mmap_mode=None if os.name == "nt" else "r"))
-        reduce(getitem, above, tree)[name] = array
+        data = file.read() if os.name == "nt" else mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    start = 8 + int.from_bytes(data[:8], "little")
+    header = json.loads(data[8:start])
+    texts = header.pop("__metadata__")
+    tree: dict[str, Any] = {name: {"heads": {}} for name in _TABLES}
+    for column, its in header.items():
+        *above, name = column.split(".")
+        kind = np.dtype(f"<{its['dtype'][0].lower()}{int(its['dtype'][1:]) // 8}")
+        array = np.frombuffer(data, kind, math.prod(its["shape"]), start + its["data_offsets"][0])
+        reduce(getitem, above, tree)[name] = array.reshape(its["shape"])
     for name, head in _TABLES.items():
         heads = {column: tree[name]["heads"][column] for column in head.names or ()}
         tree[name] = Table(**tree[name] | {"heads": heads})
-    return Segment(**about, **tree)
+    return Segment(**json.loads(texts["about"]), **tree), texts["contents"]
 
 
 def _delete(path: Path) -> None:
@@ -188,5 +204,5 @@ def _unless_failing() -> Iterator[None]:
     """A full disk, a damaged file or another process's deletion costs only time."""
     try:
         yield
-    except (OSError, EOFError, ValueError, TypeError, KeyError) as error:
+    except (OSError, SafetensorError, *_DAMAGE) as error:
         _log.debug("index files: %s", error)

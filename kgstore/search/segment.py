@@ -172,7 +172,7 @@ class Segment:
         """In how many bits the signs of these passages differ from `signs`."""
         words = zip(self.signs, np.frombuffer(in_words(signs), np.uint64), strict=True)
         first, *others = (np.bitwise_count(column[rows] ^ bits) for column, bits in words)
-        distances = first.astype(np.int16)
+        distances: Array = first.astype(np.int16)
         for each in others:
             distances += each
         return distances

@@ -29,6 +29,11 @@ _FETCHED = 10_000
 _ROW_BYTES, _CONVERSATION_BYTES = 500, 1_000
 
 
+def bytes_of(segment: Segment, *, is_saved: bool) -> int:
+    """Roughly, in memory. One that is saved counts for the file that it keeps open."""
+    return _ROW_BYTES * (SAVED if is_saved else len(segment.passages))
+
+
 class Segments:
     """For one thread at a time."""
 
@@ -45,8 +50,8 @@ class Segments:
     @property
     def bytes(self) -> int:
         """Roughly, in memory."""
-        rows = sum(len(segment.passages) for segment, path in self.segments.items() if path is None)
-        return _ROW_BYTES * rows + _CONVERSATION_BYTES * len(self.contents)
+        held = sum(bytes_of(segment, is_saved=path is not None) for segment, path in self.segments.items())
+        return held + _CONVERSATION_BYTES * len(self.contents)
 
     def blocks(self, conversation: str) -> Blocks:
         return [self._blocks[digest] for digest in self.contents[conversation].digests]

@@ -7,6 +7,7 @@ import pytest
 
 from kgstore import Conversation, Settings, Store, Turn
 from kgstore.graph.read.view import ViewReads
+from kgstore.ingest.rewrite import rewrite
 from kgstore.search.disk import Files
 from tests.chats import START, chat, corpus_of
 from tests.search.fetching import fetches
@@ -171,13 +172,38 @@ def test_what_another_process_forgets_is_let_go(process, monkeypatch, machine):
     assert part.segment.conversations == [store._space.keys.conversation("his")]
 
 
-@pytest.mark.parametrize("name", ["about.json", "signs.npy", "passages.heads.day.npy", "roster-*"])
+@pytest.mark.parametrize("name", ["segment-*", "roster-*"])
 def test_a_file_that_is_cut_short_or_missing_costs_only_time(process, tmp_path, name):
     process().ingest(*studio(random.Random(0)))
     expected = process().owner_view().search("kiln", until="2025")
-    for number, path in enumerate(list((tmp_path / "here").rglob(name))):
-        path.unlink() if number % 2 else path.write_bytes(path.read_bytes()[:-20])
-    assert process().owner_view().search("kiln", until="2025") == expected
+    for end in (-20, 30, 0, None):
+        path = min((tmp_path / "here").rglob(name))
+        data = path.read_bytes()
+        path.unlink()
+        if end is not None:
+            path.write_bytes(data[:end])
+        assert process().owner_view().search("kiln", until="2025") == expected
+
+
+def test_what_another_machine_saved_in_the_middle_of_a_forget_goes_too(process, tmp_path, monkeypatch):
+    process().ingest(*studio(random.Random(0)))
+
+    def watched(*given):
+        process("there").owner_view().search("kiln")
+        assert saved(tmp_path / "there")
+        rewrite(*given)
+
+    monkeypatch.setattr("kgstore.ingest.forget.rewrite", watched)
+    process().forget(conversation="c1", turn="2")
+    process("there").view("nobody").stats()
+    assert saved(tmp_path / "there") == []
+
+
+def test_purge_deletes_the_files(process, tmp_path, run, monkeypatch):
+    process().ingest(*studio(random.Random(0)))
+    process().owner_view().search("kiln")
+    monkeypatch.setenv("KGSTORE_HOME", str(tmp_path / "here"))
+    assert (run("db", "purge")[0], saved(tmp_path / "here")) == (0, [])
 
 
 def test_a_folder_that_cannot_be_written_costs_only_time(process, tmp_path):

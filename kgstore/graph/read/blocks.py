@@ -22,7 +22,7 @@ class Contents(NamedTuple):
     """Of a conversation."""
 
     revision: str | None
-    """None if it was read in the middle of a commit."""
+    """None if it changed during the request."""
     id: str
     speakers: Sequence[str]
     speaker_ids: Sequence[str]
@@ -35,8 +35,9 @@ def contents(reads: ViewReads, held: Collection[str]) -> Iterator[tuple[str, Con
     """Of each conversation that is still stored, by key, with some of its blocks that are not `held`."""
     for row in reads.read("sketches", held=list(held), limit=_BLOCKS):
         its = row["conversation"]
-        # A commit shows its new revision a moment before the index shows its new blocks.
-        revision = its["revision"] if row["sketched"] == sum(its["speaker_turns"]) else None
+        # A commit may come in the middle of the query, and shows its revision a moment before its blocks.
+        listed, is_whole = reads.roster.get(its["key"]), row["sketched"] == sum(its["speaker_turns"])
+        revision = its["revision"] if is_whole and listed and listed.revision == its["revision"] else None
         cast = its["speakers"], its["speaker_ids"], its["speaker_turns"]
         blocks = [
             Block(its["key"], digest, embedder, Sketch.unpack(sketch))

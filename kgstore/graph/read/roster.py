@@ -8,7 +8,7 @@ from typing import NamedTuple
 from kgstore.graph.connection import Row
 from kgstore.graph.database import Database
 from kgstore.graph.keys import Keys, tally_key
-from kgstore.language.terms import stems
+from kgstore.language.terms import fold, stems
 
 _FEW = 100
 """Readers with up to so many grants look them all up each time, and others' changes cost them nothing."""
@@ -35,6 +35,13 @@ class Group:
     conversations: Mapping[str, Listed]
 
     @cached_property
+    def by_title(self) -> Mapping[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for key, listed in self.conversations.items():
+            found.setdefault(_plain(listed.title), []).append(key)
+        return found
+
+    @cached_property
     def grants(self) -> int:
         return sum(each.grants for each in self.conversations.values())
 
@@ -57,6 +64,11 @@ class Roster:
 
     def get(self, key: str) -> Listed | None:
         return self.groups.get(tally_key(key)[-2:], _NO_GROUP).conversations.get(key)
+
+    def titled(self, title: str) -> list[str]:
+        """The keys of those with that title, in any case and with or without its "#"."""
+        plain = _plain(title)
+        return [key for group in self.groups.values() for key in group.by_title.get(plain, ())]
 
     def items(self) -> Iterator[tuple[str, Listed]]:
         for group in self.groups.values():
@@ -104,7 +116,10 @@ def look_up(
     if roster.grants != row["grants"]:
         if known.sums:  # Somebody has changed a grant in Cypher, which no tally shows.
             return look_up(database, keys, readers, Roster())
-        roster = replace(roster, stray_grants=roster.stray_grants + row["grants"] - roster.grants)
+        if (stray := roster.stray_grants + row["grants"] - roster.grants) >= 0:
+            return replace(roster, stray_grants=stray), row
+        # A grant came in the middle of the query, so the sums may be older than the lists.
+        return Roster({digits: replace(each, sum=None) for digits, each in roster.groups.items()}), row
     return roster, row
 
 
@@ -123,3 +138,8 @@ def _updated(known: Roster, row: Row) -> Roster:
 @lru_cache(maxsize=4_096)
 def _terms(title: str) -> str:
     return " ".join(dict.fromkeys(stems(title)))
+
+
+def _plain(title: str) -> str:
+    """A shell takes a channel's "#" for the start of a comment, so it may be left out."""
+    return fold(title).removeprefix("#")

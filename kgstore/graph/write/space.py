@@ -161,6 +161,9 @@ class Space:
         if rows := [{"key": key, "hashes": sorted(hashes) or None} for key, hashes in markers]:
             self.database.write(self.keys, lambda run: run("write/mark_forgotten", markers=rows))
 
+    def unmark(self, key: str) -> None:
+        self.database.write(self.keys, lambda run: run("write/unmark_forgotten", keys=[key]))
+
     def sweep(self) -> None:
         """Removes what is left of the space once its conversations have gone."""
         self.database.write(self.keys, lambda run: run("write/delete_space", space=self.keys.space))

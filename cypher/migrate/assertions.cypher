@@ -1,0 +1,8 @@
+// Some assertions of any space.
+// $keys: their keys
+UNWIND $keys AS key
+MATCH ()-[assertion:ASSERTS {kg_id: key}]->() USING INDEX SEEK assertion:ASSERTS(kg_id)
+RETURN assertion {
+  key: assertion.kg_id, .conversation, .relation,
+  .docs, .subjects, .values, .speakers, .speaker_ids, .said_at, .tenses, .periods, .ended
+} AS assertion
