@@ -79,7 +79,7 @@ def _options(
 
 def main() -> None:
     # By default, a fifth of a short command goes on searching the imported modules for garbage.
-    gc.set_threshold(100_000)
+    gc.set_threshold(100_000, 50)
     atexit.register(gc.freeze)
     # Libraries log retries and hints. A command ends in a result or in one line of its own.
     logging.getLogger().addHandler(logging.NullHandler())

@@ -15,7 +15,7 @@ _SERIAL = re.compile(r"(?:(?:speaker|spk|s)\W?_?)?\d{1,3}", re.IGNORECASE)
 
 def service_of(conversation_id: str) -> str:
     """The service that hands out this conversation's ids, or "" where they are anybody's."""
-    return next((each for each in _SERVICES if conversation_id.startswith(each)), "")
+    return conversation_id[: conversation_id.index(":") + 1] if conversation_id.startswith(_SERVICES) else ""
 
 
 class Voice(NamedTuple):

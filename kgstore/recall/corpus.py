@@ -24,7 +24,6 @@ class Snapshot:
     index: Index
     roster: Roster = field(default_factory=Roster)
     totals: Totals = field(default_factory=Totals)
-    titles: Titles = field(default_factory=Titles)
     remembered: Remembered = field(default_factory=Remembered)
     people: tuple[frozenset[ViewAlias] | None, Known] | None = None
     """With the aliases that they hold for, or None where they are those of an earlier snapshot."""
@@ -47,41 +46,28 @@ class Snapshot:
 
     def updated(self, reads: ViewReads, segments: Segments) -> "Snapshot":
         """At the cost of the conversations that differ."""
-        changed = reads.roster.differences(self.roster) | self.overtaken
+        roster = reads.roster
+        changed = roster.since(self.roster) | {key: roster.get(key) for key in self.overtaken.copy()}
         if (only := reads.filter.conversations) is not None:
-            changed.intersection_update(only)
+            changed = {key: changed[key] for key in only if key in changed}
         if not changed:
-            self.roster = reads.roster
+            self.roster = roster
             return self
         segments.update(reads, changed)
-        while moved := self.index.conversations_outside(segments.segments) - changed:
-            segments.update(reads, moved)
+        while keys := self.index.conversations_outside(segments.segments) - changed.keys():
+            segments.update(reads, moved := {key: roster.get(key) for key in keys})
             changed |= moved
-        listed = {key: reads.roster.get(key) for key in changed}
-        now = {key: segments.contents.get(key) if its else None for key, its in listed.items()}
-        index = self.index.changed({key: segments.blocks(key) if its else () for key, its in now.items()})
-        totals = self.totals.changed(now, index)
-        titles = (
-            (key, _title(self.roster, self.totals, key), _title(reads.roster, totals, key)) for key in changed
-        )
+        now = {key: listed and segments.contents.get(key) for key, listed in changed.items()}
+        index = self.index.changed({key: segments.blocks(its) if its else () for key, its in now.items()})
+        pairs = zip(changed.items(), now.values(), strict=True)
         return Snapshot(
             index,
-            reads.roster,
-            totals,
-            self.titles.changed(titles),
+            roster,
+            self.totals.changed(now, index),
             self.remembered.unless_full(),
             self.people and (None, self.people[1]),
-            {
-                key
-                for key, its in listed.items()
-                if its and its.revision != ((held := now[key]) and held.revision)
-            },
+            {key for (key, listed), its in pairs if listed and not (its and its.revision == listed.revision)},
         )
-
-
-def _title(roster: Roster, totals: Totals, key: str) -> str:
-    listed = roster.get(key) if key in totals.conversations else None
-    return listed.title_terms if listed else ""
 
 
 class Corpus:
@@ -89,7 +75,8 @@ class Corpus:
 
     def __init__(self, reads: ViewReads, snapshot: Snapshot) -> None:
         self.reads, self._snapshot = reads, snapshot
-        self.index, self.totals, self.titles = snapshot.index, snapshot.totals, snapshot.titles
+        self.index, self.totals = snapshot.index, snapshot.totals
+        self.titles = Titles(reads.roster, self.totals.conversations)
         self.today = reads.filter.until or self.index.last_day
         """The day that "last week" counts from: the view's last, not the clock's."""
 

@@ -22,6 +22,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from pydantic_core import from_json
 from safetensors import SafetensorError
 from safetensors.numpy import save_file
 
@@ -103,7 +104,7 @@ class Files:
             except _DAMAGE:
                 self.remove(path)
             else:
-                yield path, segment, {key: Contents._make(each) for key, each in json.loads(contents).items()}
+                yield path, segment, {key: Contents._make(each) for key, each in from_json(contents).items()}
 
     def save(self, segment: Segment, contents: Mapping[str, Contents]) -> tuple[Path, Segment] | None:
         """Returns the segment as it is read from its file, which takes memory only where it is used."""
@@ -124,7 +125,7 @@ class Files:
 
     def roster(self, readers: Collection[str] | None) -> Roster:
         with _unless_failing():
-            groups = json.loads(self._roster(readers).read_bytes())
+            groups = from_json(self._roster(readers).read_bytes())
             return Roster(
                 {
                     digits: Group(total, {key: Listed._make(each) for key, each in listed.items()})
@@ -176,7 +177,7 @@ def _opened(path: Path) -> tuple[Segment, str]:
         # Windows cannot delete a file that is mapped.
         data = file.read() if os.name == "nt" else mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
     start = 8 + int.from_bytes(data[:8], "little")
-    header = json.loads(data[8:start])
+    header = from_json(data[8:start])
     texts = header.pop("__metadata__")
     tree: dict[str, Any] = {name: {"heads": {}} for name in _TABLES}
     for column, its in header.items():
@@ -187,7 +188,7 @@ def _opened(path: Path) -> tuple[Segment, str]:
     for name, head in _TABLES.items():
         heads = {column: tree[name]["heads"][column] for column in head.names or ()}
         tree[name] = Table(**tree[name] | {"heads": heads})
-    return Segment(**json.loads(texts["about"]), **tree), texts["contents"]
+    return Segment(**from_json(texts["about"]), **tree), texts["contents"]
 
 
 def _delete(path: Path) -> None:

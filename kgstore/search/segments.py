@@ -5,13 +5,14 @@ question goes through a few segments, however many conversations there are.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterator, Mapping
 from itertools import count, repeat
 from pathlib import Path
 
 import numpy as np
 
 from kgstore.graph.read.blocks import Block, Contents, contents
+from kgstore.graph.read.roster import Listed
 from kgstore.graph.read.view import ViewReads
 from kgstore.graph.sketches import PASSAGE
 from kgstore.search.disk import Files
@@ -53,18 +54,18 @@ class Segments:
         held = sum(bytes_of(segment, is_saved=path is not None) for segment, path in self.segments.items())
         return held + _CONVERSATION_BYTES * len(self.contents)
 
-    def blocks(self, conversation: str) -> Blocks:
-        return [self._blocks[digest] for digest in self.contents[conversation].digests]
+    def blocks(self, conversation: Contents) -> Blocks:
+        return list(map(self._blocks.__getitem__, conversation.digests))
 
-    def update(self, reads: ViewReads, conversations: Collection[str]) -> None:
+    def update(self, reads: ViewReads, conversations: Mapping[str, Listed | None]) -> None:
         """Brings these conversations of the view up to date. One that has just gone loses its contents."""
-        wanted = self._stale(reads, conversations)
+        wanted = self._stale(conversations)
         if (
             not self._has_loaded
             and sum(wanted.values()) + sum(len(each.passages) for each in self.segments) >= SAVED
         ):
             self._load()
-            wanted = self._stale(reads, conversations)
+            wanted = self._stale(conversations)
         arriving: dict[str, Block] = {}
         read: dict[str, Contents | None] = {}
         for page in _pages(wanted):
@@ -74,13 +75,12 @@ class Segments:
                     self._take(read, arriving)
         self._take(read, arriving)
 
-    def _stale(self, reads: ViewReads, conversations: Iterable[str]) -> dict[str, int]:
+    def _stale(self, conversations: Mapping[str, Listed | None]) -> dict[str, int]:
         """With their numbers of turns."""
         return {
             key: listed.turns
-            for key in conversations
-            if (listed := reads.roster.get(key))
-            and (key not in self.contents or self.contents[key].revision != listed.revision)
+            for key, listed in conversations.items()
+            if listed and not ((its := self.contents.get(key)) and its.revision == listed.revision)
         }
 
     def _fetch(

@@ -1,15 +1,13 @@
 import pytest
 
+from kgstore.graph.read.roster import Group, Listed, Roster
 from kgstore.language.terms import stems
 from kgstore.search.titles import Titles
 
 NAMED = {"a": "#billing-alerts", "b": "Billing review, spring budget", "c": "The", "d": "Café plans"}
-TITLES = (
-    Titles()
-    .changed([("a", "", "budget"), ("gone", "", "budget")])
-    .changed([("a", "budget", ""), ("gone", "budget", "")])
-    .changed((key, "", " ".join(stems(title))) for key, title in NAMED.items())
-)
+LISTED = {key: Listed("", title, " ".join(stems(title)), 1, "", 0) for key, title in NAMED.items()}
+FILTERED_OUT = {"e": LISTED["a"]}
+TITLES = Titles(Roster({"00": Group(None, LISTED), "01": Group(None, FILTERED_OUT)}), NAMED)
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
+from itertools import repeat
 from typing import NamedTuple
 
 from kgstore.graph.connection import Row
@@ -33,6 +34,21 @@ class Group:
     sum: int | None
     """The tally when they were listed. With none, they are to be listed again."""
     conversations: Mapping[str, Listed]
+
+    @cached_property
+    def title_terms(self) -> tuple[frozenset[str], int]:
+        """Those of all its titles, and the fewest that one of them has, if it has any."""
+        titles = [each.title_terms for each in self.conversations.values() if each.title_terms]
+        return frozenset(" ".join(titles).split()), 1 + min(map(str.count, titles, repeat(" ")), default=0)
+
+    @cached_property
+    def by_title_term(self) -> Mapping[str, list[tuple[str, int]]]:
+        """The keys of the conversations, each with how many terms its title has."""
+        found: dict[str, list[tuple[str, int]]] = {}
+        for key, listed in self.conversations.items():
+            for term in (terms := listed.title_terms.split()):
+                found.setdefault(term, []).append((key, len(terms)))
+        return found
 
     @cached_property
     def by_title(self) -> Mapping[str, list[str]]:
@@ -74,14 +90,16 @@ class Roster:
         for group in self.groups.values():
             yield from group.conversations.items()
 
-    def differences(self, other: "Roster") -> set[str]:
-        """The keys of the conversations that only one of the two has, or that they list differently."""
-        found: set[str] = set()
+    def since(self, other: "Roster") -> dict[str, Listed | None]:
+        """By key, the conversations that `other` lists differently or not at all, and None for those gone."""
+        found: dict[str, Listed | None] = {}
         for digits in () if other is self else self.groups.keys() | other.groups.keys():
             ours, theirs = (each.groups.get(digits, _NO_GROUP).conversations for each in (self, other))
             if ours is not theirs:
-                found.update(theirs.keys() - ours.keys())
-                found.update(key for key, listed in ours.items() if theirs.get(key) != listed)
+                found.update(dict.fromkeys(theirs.keys() - ours.keys()))
+                found.update(
+                    {key: its for key, its in ours.items() if theirs.get(key) != its} if theirs else ours
+                )
         return found
 
     @cached_property
