@@ -1,5 +1,6 @@
 // What ranking needs of some passages, and of the turns around the first few. A short turn is its own passage.
-// For each assertion of a turn: whether it is about one of the speakers.
+// If speakers are named, for each assertion of a turn: whether it is about one of them.
+// What citing a turn takes comes too, unless it has many passages. That saves a search its last query.
 // $conversations: the keys of the view's conversations
 // $passages: by turn key, the keys of the passages wanted. Of any other turn, the one with most terms comes
 // $keys: the turns' keys
@@ -9,6 +10,7 @@
 // $terms: the question's terms
 // $speakers: the handles of the speakers that it names
 // $embedder: the hash of the model whose vectors may be compared
+// $few: how many passages are not many
 // $characters, $term_characters: how much to return of a long turn that was stored without passages
 CALL () {
   MATCH (turn:Turn) USING INDEX SEEK turn:Turn(kg_id) WHERE turn.kg_id IN $keys
@@ -37,7 +39,7 @@ CALL () {
 WITH turn
 WHERE turn.conversation IN $conversations
 WITH turn, COLLECT {
-  UNWIND turn.asserts AS key
+  UNWIND CASE WHEN $speakers <> [] THEN turn.asserts END AS key
   MATCH ()-[assertion:ASSERTS {kg_id: key}]->() USING INDEX SEEK assertion:ASSERTS(kg_id)
   RETURN any(handle IN assertion.subject_handles + assertion.value_handles WHERE handle IN $speakers)
 } AS assertions
@@ -53,13 +55,12 @@ UNWIND CASE
     RETURN passage ORDER BY size([term IN $terms WHERE term IN held]) DESC, passage.kg_id LIMIT 1
   }
 END AS passage
-WITH turn, assertions, passage
-ORDER BY passage.kg_id
 RETURN collect([
   turn.kg_id, turn.conversation, turn.speaker, turn.speaker_id, turn.role, turn.id, turn.thread, turn.place,
   left(passage.text, $characters), coalesce(passage.number, 0), coalesce(turn.passages, 1),
   turn.follows, turn.sitting, turn.depth, passage.length,
   left(passage.terms, $term_characters), assertions, toString(turn.at),
   CASE WHEN turn.embedder = $embedder THEN passage.vector END,
-  CASE WHEN turn.embedder = $embedder THEN passage.word_signs END
+  CASE WHEN turn.embedder = $embedder THEN passage.word_signs END,
+  turn.url, turn.metadata, CASE WHEN turn.passages <= $few THEN turn.text END
 ]) AS passages

@@ -13,7 +13,7 @@ CALL (changed) {
   WHERE conversation.kg_id STARTS WITH $space + tally[0]
   WITH tally, sum(conversation.stamp) AS stamps, collect([
     conversation.kg_id, conversation.revision, coalesce(conversation.title, conversation.id),
-    conversation.turns, coalesce(conversation.derived_by, ''), 0
+    conversation.title IS NOT NULL, conversation.turns, coalesce(conversation.derived_by, ''), 0
   ]) AS conversations
   RETURN collect([tally[0], CASE stamps WHEN tally[1] THEN stamps END, conversations]) AS groups
 }

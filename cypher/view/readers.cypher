@@ -22,7 +22,7 @@ CALL (readers, changed) {
   WITH tally, conversation, size([reader IN readers WHERE (reader)-[:MAY_READ]->(conversation)]) AS held
   WITH tally, sum(conversation.stamp) AS stamps, collect(CASE WHEN held > 0 THEN [
     conversation.kg_id, conversation.revision, coalesce(conversation.title, conversation.id),
-    conversation.turns, coalesce(conversation.derived_by, ''), held
+    conversation.title IS NOT NULL, conversation.turns, coalesce(conversation.derived_by, ''), held
   ] END) AS conversations
   RETURN collect([tally[0], CASE stamps WHEN tally[1] THEN stamps END, conversations]) AS of_many
 }
@@ -33,7 +33,7 @@ CALL (readers, grants) {
   WITH conversation, count(*) AS held
   RETURN collect([substring(conversation.kg_id, size($space), 2), null, [[
     conversation.kg_id, conversation.revision, coalesce(conversation.title, conversation.id),
-    conversation.turns, coalesce(conversation.derived_by, ''), held
+    conversation.title IS NOT NULL, conversation.turns, coalesce(conversation.derived_by, ''), held
   ]]]) AS of_few
 }
 RETURN tallies, of_many + of_few AS groups, grants, COLLECT {

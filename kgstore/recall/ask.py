@@ -66,10 +66,11 @@ def search(corpus: Corpus, retriever: Retriever, judges: Judges, asking: Asking)
     if not corpus.totals.turns:
         return ()
     question = understand(asking.text, corpus.people, asking.me, corpus.today)
-    hits = without_models(question, retriever.turns(question, asking.k), judges, asking.k).hits
+    found = retriever.turns(question, asking.k)
+    hits = without_models(question, found, judges, asking.k).hits
     if asking.exact:
         hits = exact_first(corpus, Phrases.of(asking.text), hits, asking.k)
-    turns = corpus.cited(hit.turn for hit in hits).turns
+    turns = corpus.quotable({hit.turn for hit in hits}, found.candidates)
     return evidence(hits, turns, question.text, explain=asking.explain)
 
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from kgstore.graph.read.roster import Roster
-from kgstore.graph.read.turns import Cited, cited_turns
+from kgstore.graph.read.turns import Cited, StoredPassage, cited_turns
 from kgstore.graph.read.view import ViewAlias, ViewReads
+from kgstore.language.passages import Quotable
 from kgstore.people.name_uses import NameUses, Remembered
 from kgstore.people.people import Known, People
 from kgstore.search.index import Index
@@ -98,3 +99,15 @@ class Corpus:
         """These turns, and the assertions of those in `asserting`."""
         keys = {*turns, *asserting}
         return cited_turns(self.reads_of(keys), keys, asserting)
+
+    def quotable(self, turns: Collection[str], read: Iterable[StoredPassage]) -> dict[str, Quotable]:
+        """These turns, by key. Those that have been `read` whole take no query."""
+        found = {}
+        for each in (each for each in read if each.key in turns and each.whole is not None):
+            its, listed = (
+                self.totals.conversations[each.conversation],
+                self.reads.roster.get(each.conversation),
+            )
+            found[each.key] = each.quotable(its.id, listed.title if listed and listed.has_title else None)
+        unread = [key for key in turns if key not in found]
+        return found | self.cited(unread).turns if unread else found

@@ -7,7 +7,7 @@ import numpy as np
 
 from kgstore.graph.sketches import hashes_of
 from kgstore.search.part import OUTSIDE, Part, among, said_by
-from kgstore.search.segment import Array, Mask, Rows
+from kgstore.search.segment import Array, Mask, Rows, spans
 
 PLACE_BITS = 32
 """A passage's place is its conversation's number, then in so many bits its own number in the conversation."""
@@ -42,8 +42,9 @@ class Surroundings(NamedTuple):
 
 def around(places: Array, reach: int) -> Array:
     """The places within `reach` of any of these, ascending. No passage need have them."""
-    near = np.sort((places[:, None] + np.arange(-reach, reach + 1)).ravel())
-    return near[np.diff(near, prepend=near[:1] - 1) > 0]
+    ends = np.sort(places) + reach + 1
+    sizes = np.minimum(np.diff(ends, prepend=-(2**PLACE_BITS)), 2 * reach + 1)
+    return spans(ends - sizes, sizes)
 
 
 class Layout:

@@ -21,6 +21,7 @@ class Listed(NamedTuple):
     """The id stands in for a missing one."""
     title_terms: str
     """Its stems, each once, with spaces between."""
+    has_title: bool
     turns: int
     derived_by: str
     grants: int

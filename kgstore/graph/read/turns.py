@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from operator import attrgetter
 from typing import NamedTuple
 
 from kgstore.graph.edges import Edge
@@ -15,6 +16,7 @@ from kgstore.model import MAX_QUOTED, Role, Source
 
 _REPLIES = 6
 """For each step."""
+_FEW_PASSAGES = 8
 _UNDIVIDED_TERMS = 2_000
 """Characters of terms that are read of a long turn which an older kgstore stored without passages."""
 
@@ -64,11 +66,20 @@ class StoredPassage:
     terms: list[str]
     """In order, with repeats."""
     assertions: list[bool]
-    """For each of the turn's, whether it is about one of the speakers asked for."""
+    """If speakers are asked for: for each of the turn's, whether it is about one of them."""
     at: datetime | None
     vector: bytes | None
     word_signs: bytes | None
     """Both are None if another model made them."""
+    url: str | None
+    metadata: str | None
+    whole: str | None
+    """The turn's text, unless that is long."""
+
+    def quotable(self, conversation_id: str, title: str | None) -> Quotable:
+        """As `cited_turns` would give it. It must have come `whole`."""
+        turn = vars(self) | {"text": self.whole, "at": self.at and self.at.isoformat()}
+        return Quotable(Source(**source_fields(turn, conversation_id, title)))
 
 
 class Wanted(NamedTuple):
@@ -100,11 +111,18 @@ def stored_passages(
         terms=terms,
         speakers=sorted(map(handle, speakers)),
         embedder=embedder,
+        few=_FEW_PASSAGES,
         characters=MAX_QUOTED,
         term_characters=_UNDIVIDED_TERMS,
     )
     found = []
-    for *fields, held, said, at, vector, word_signs in row["passages"]:
-        fields += [held.split(), said, moment_from(at), vector, word_signs]
-        found.append(StoredPassage(*fields))
+    for *fields, held, said, at, vector, word_signs, url, metadata, whole in row["passages"]:
+        text, _, count = fields[8:11]
+        whole = text if count == 1 and len(text) < MAX_QUOTED else whole
+        found.append(
+            StoredPassage(
+                *fields, held.split(), said, moment_from(at), vector, word_signs, url, metadata, whole
+            )
+        )
+    found.sort(key=attrgetter("key", "number"))
     return [each for each in found if reads.filter.admits(each.speaker, each.at)]

@@ -26,16 +26,16 @@ def unheard_of(question: Question, found: Found, ranked: Sequence[Ranked]) -> st
     for term, spelling in question.identifiers:
         # Turns that an older kgstore stored have only the parts of an identifier among their terms.
         is_known = term in found.idf or any(term in terms(each.turn.text) for each in ranked[:RERANKED])
-        if spelling in question.asked and not is_known and term not in found.in_titles:
+        if spelling in question.asked and not is_known and term not in found.titled.terms:
             return spelling
-    unknown = question.proper - question.sought - found.in_titles - found.idf.keys()
+    unknown = question.proper - question.sought - found.titled.terms - found.idf.keys()
     spelt = (match[0] for match in _NAME.finditer(question.asked))
     return next((word for word in spelt if stem(word.casefold()) in unknown), None)
 
 
 def cover(found: Found, lines: Sequence[Line]) -> float:
     """The share of the question's focus, by weight, that the lines or their titles have."""
-    held = found.in_titles.union(*(line.terms for line in lines))
+    held = found.titled.terms.union(*(line.terms for line in lines))
     shared = sum(weight for term, weight in found.weights.items() if term in held)
     return shared / (sum(found.weights.values()) or 1.0)
 
@@ -43,7 +43,7 @@ def cover(found: Found, lines: Sequence[Line]) -> float:
 def of_the_question(question: Question, found: Found, lines: Sequence[Line]) -> Signals:
     """Whether anything is about what was asked. None of it grows with the view."""
     read = {line.ranked.turn.conversation for line in lines if line.ranked}
-    lacking = set(question.focus) - found.in_titles - found.idf.keys()
+    lacking = set(question.focus) - found.titled.terms - found.idf.keys()
     return {
         "best chance": max(line.chance for line in lines),
         "unknown words": len(lacking) / max(len(question.focus), 1),
@@ -71,7 +71,7 @@ def of_the_line(question: Question, found: Found, line: Line, lines: Sequence[Li
         for each in thread[: thread.index(line)]
         if each.ranked and each.speaker != line.speaker and "?" in each.text
     ]
-    held = found.in_titles.union(*(each.terms for each in thread))
+    held = found.titled.terms.union(*(each.terms for each in thread))
     missing = found.weights.keys() - held - question.sought
     has_asked = float(any(each.speaker == line.speaker and "?" in each.text for each in thread))
     in_threads = any(other.turn.thread for other in ranked)

@@ -47,9 +47,9 @@ def has_the_words(question: Question, line: Line) -> bool:
 
 def wants_a_digest(question: Question, found: Found) -> bool:
     """Whether it asks for whatever was said in a period, or in a conversation that it names."""
-    rest = set(question.focus) - found.in_titles - TELLING - HAPPENING - IDLE
+    rest = set(question.focus) - found.titled.terms - TELLING - HAPPENING - IDLE
     return question.keeps_to_period or bool(
-        found.in_titles and question.wants_sentences and question.kind == "what" and not rest
+        found.titled.terms and question.wants_sentences and question.kind == "what" and not rest
     )
 
 

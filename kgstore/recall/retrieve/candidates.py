@@ -13,11 +13,12 @@ from kgstore.recall.question import Question
 from kgstore.search.part import Circumstances
 from kgstore.search.sifting import Sieve, sift
 from kgstore.search.surroundings import Sought, Surroundings
+from kgstore.search.titles import Titled
 
 BY_TERMS, _BY_TERMS_FOR_A_SEARCH = 40, 5
 BY_MEANING, _SEEDS_BY_MEANING = 80, 20
 SIFTED, SIFTED_FOR_A_SEARCH = 90, 45
-WITH_NEIGHBOURS, WITH_NEIGHBOURS_FOR_A_SEARCH = 8, 6
+WITH_NEIGHBOURS = 8
 """So many of the best turns bring those beside them, and their threads."""
 
 _K1, _B = 1.2, 0.5
@@ -44,9 +45,9 @@ class Candidate(StoredPassage):
 class Gatherer:
     """Finds one question's candidates."""
 
-    def __init__(self, corpus: Corpus, question: Question, embedder: Embedder) -> None:
+    def __init__(self, corpus: Corpus, question: Question, titled: Titled, embedder: Embedder) -> None:
         self._corpus, self._question, self._embedder = corpus, question, embedder.digest
-        self._titled = corpus.titles.among(question.terms).conversations
+        self._titled = titled.conversations
         self._weights = corpus.index.idf(question.focus or question.terms)
         self._mean_length = corpus.index.mean_length
         self._vector, self._words, self._word_vectors = embedder.encode(question.spoken)
@@ -71,7 +72,7 @@ class Gatherer:
         if few:  # The best by words alone may have the one rare word that matters, such as a ticket's number.
             passages, best = (
                 [*sifted, *by_terms[:_BY_TERMS_FOR_A_SEARCH]],
-                sifted[:WITH_NEIGHBOURS_FOR_A_SEARCH],
+                sifted[:WITH_NEIGHBOURS],
             )
         else:
             passages = [*by_terms, *by_meaning, *sifted]

@@ -15,6 +15,7 @@ from kgstore.recall.retrieve.seeds import FAR, NEAR, Reach, grow_subgraph, seed_
 from kgstore.recall.retrieve.subgraph import Subgraph
 from kgstore.recall.retrieve.walk import SHORTLIST, Scope, turns_behind
 from kgstore.recall.timeline.slots import Slot
+from kgstore.search.titles import Titled
 
 _WALK_ALONE = 0.5
 """The cover above which an assertion answers for the walk, which has no other evidence."""
@@ -37,8 +38,8 @@ class Found:
     """BM25's weight of each of the question's terms that some turn has."""
     weights: Mapping[str, float]
     """How much each term of its focus tells."""
-    in_titles: frozenset[str] = frozenset()
-    """The terms by which it names conversations."""
+    titled: Titled
+    """The conversations that it names."""
     candidates: Sequence[Candidate] = ()
     rarity: Mapping[str, float] = field(default_factory=dict)
     """How much each term of the candidates tells."""
@@ -77,7 +78,7 @@ class Retriever:
         if not (question.words or question.period):
             return found
         reached = [key for key, _ in islice(turns_behind(found.facts.walked, question), _FROM_WALK)]
-        gatherer = Gatherer(self._corpus, question, self._embedder())
+        gatherer = Gatherer(self._corpus, question, found.titled, self._embedder())
         candidates = gatherer.nearest(reached, k, few=few)
         graph = grow_subgraph(self._corpus, question, candidates, reach)
         linked = graph.shared(seed_turns(question, candidates, NEAR.rounds[0]))
@@ -92,4 +93,4 @@ class Retriever:
     def _found(self, question: Question, least_cover: float, scope: Scope) -> Found:
         index, facts = self._corpus.index, self._finder.facts(question, least_cover, scope)
         idf, titled = index.idf(question.focus or question.terms), self._corpus.titles.among(question.terms)
-        return Found(facts, idf, index.weights(question.focus), titled.terms)
+        return Found(facts, idf, index.weights(question.focus), titled)
