@@ -174,10 +174,11 @@ def _arrays(segment: Segment) -> Iterator[tuple[str, Array]]:
 def _opened(path: Path) -> tuple[Segment, str]:
     """With its conversations' contents, as JSON. The safetensors library would copy every array."""
     with path.open("rb") as file:
+        start = 8 + min(int.from_bytes(file.read(8), "little"), path.stat().st_size)
+        header = from_json(file.read(start - 8))
+        file.seek(0)
         # Windows cannot delete a file that is mapped.
         data = file.read() if os.name == "nt" else mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-    start = 8 + int.from_bytes(data[:8], "little")
-    header = from_json(data[8:start])
     texts = header.pop("__metadata__")
     tree: dict[str, Any] = {name: {"heads": {}} for name in _TABLES}
     for column, its in header.items():

@@ -154,7 +154,7 @@ class Index:
             rows = slice(None) if few is None else few
             distances = part.segment.distances(signs, rows)
             if few is None and part.passages.size < len(distances):
-                distances[~part.passages.mask] = _FAR
+                distances += ~part.passages.mask * np.int16(_FAR)
             for _, met in part.met(rows, named):
                 distances -= let_off * met
             return Scored(part.segment, part.segment.passages, few, distances)

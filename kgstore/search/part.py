@@ -36,7 +36,13 @@ class Masked:
         differing, count = np.flatnonzero(mask != self.mask), self.table.count
         if not len(differing):
             return self
-        if np.count_nonzero(mask) < len(differing):
+        kept = np.count_nonzero(mask)
+        if min(kept, len(differing)) * _SPARSE > len(mask):  # The postings are in memory for searches anyway.
+            starts = self.table.posting_starts[:-1]
+            return Masked(
+                self.table, mask, np.add.reduceat(mask[self.table.postings], starts, dtype=np.int32)
+            )
+        if kept < len(differing):
             return Masked(self.table, mask, count(np.flatnonzero(mask)))
         gained = mask[differing]
         return Masked(self.table, mask, self.counts + count(differing[gained]) - count(differing[~gained]))

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from itertools import repeat
+from sys import intern
 from typing import NamedTuple
 
 from kgstore.graph.connection import Row
@@ -148,8 +149,8 @@ def _updated(known: Roster, row: Row) -> Roster:
     for digits, total, conversations in row["groups"]:
         groups[digits] = Group(total, listed.setdefault(digits, {}))
         listed[digits].update(
-            (key, Listed(revision, title, _terms(title), *rest))
-            for key, revision, title, *rest in conversations
+            (key, Listed(revision, title, _terms(title), has_title, turns, intern(rules), grants))
+            for key, revision, title, has_title, turns, rules, grants in conversations
         )
     return known if groups == known.groups else replace(known, groups=groups)
 

@@ -17,7 +17,7 @@ from kgstore.search.titles import Titled
 
 BY_TERMS, _BY_TERMS_FOR_A_SEARCH = 40, 5
 BY_MEANING, _SEEDS_BY_MEANING = 80, 20
-SIFTED, SIFTED_FOR_A_SEARCH = 90, 45
+SIFTED, SIFTED_FOR_A_SEARCH = 90, 50
 WITH_NEIGHBOURS = 8
 """So many of the best turns bring those beside them, and their threads."""
 
