@@ -36,7 +36,7 @@ class Masked:
         differing, count = np.flatnonzero(mask != self.mask), self.table.count
         if not len(differing):
             return self
-        kept = np.count_nonzero(mask)
+        kept = int(np.count_nonzero(mask))
         if min(kept, len(differing)) * _SPARSE > len(mask):  # The postings are in memory for searches anyway.
             starts = self.table.posting_starts[:-1]
             return Masked(

@@ -119,10 +119,7 @@ def stored_passages(
     for *fields, held, said, at, vector, word_signs, url, metadata, whole in row["passages"]:
         text, _, count = fields[8:11]
         whole = text if count == 1 and len(text) < MAX_QUOTED else whole
-        found.append(
-            StoredPassage(
-                *fields, held.split(), said, moment_from(at), vector, word_signs, url, metadata, whole
-            )
-        )
+        fields += [held.split(), said, moment_from(at), vector, word_signs, url, metadata, whole]
+        found.append(StoredPassage(*fields))
     found.sort(key=attrgetter("key", "number"))
     return [each for each in found if reads.filter.admits(each.speaker, each.at)]
