@@ -124,7 +124,7 @@ class Files:
             _delete(path)
 
     def roster(self, readers: Collection[str] | None) -> Roster:
-        with _unless_failing():
+        with _unless_failing(), suppress(FileNotFoundError):
             groups = from_json(self._roster(readers).read_bytes())
             return Roster(
                 {

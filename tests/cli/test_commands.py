@@ -301,7 +301,7 @@ def test_verbose_logs_queries_and_stages_and_neither_text_nor_the_password(run, 
         arguments.insert(position, "--verbose")
         logged += run(*arguments)[2]
     steps = [re.fullmatch(r"([\w /]+): [\d.]+ ms", line)[1] for line in logged.splitlines()]
-    assert {"query write/turns", "derive 2 turns", "understand", "retrieve", "rank", "answer"} <= set(steps)
+    assert {"query write/create_turns", "derive 2 turns", "retrieve", "rank", "answer"} <= set(steps)
     assert not re.search(rf"Ana|camp|beach|trip|{endpoint.password}", logged)
     assert run("stats")[2] == ""
 

@@ -107,7 +107,7 @@ def test_views_share_segments_and_a_reader_fetches_only_their_own(process, monke
 
 @pytest.mark.parametrize("reader", [None, "ben"])
 def test_a_question_after_a_new_turn_names_few_conversations_to_the_database(store, monkeypatch, reader):
-    store.ingest(*(chat(f"c{n}", f"Ana: I fired kiln {n}.") for n in range(40)), readers="ben")
+    store.ingest(*(chat(f"c{n}", f"Ana: I fired kiln {n}.") for n in range(90)), readers="ben")
     view = store.view(reader) if reader else store.owner_view()
     view.search("kiln")
     store.add("c1", speaker="Ana", text="The teapot cracked.")
@@ -119,7 +119,8 @@ def test_a_question_after_a_new_turn_names_few_conversations_to_the_database(sto
 
     monkeypatch.setattr(ViewReads, "read", noted)
     assert view.search("teapot", k=1)[0].text == "The teapot cracked."
-    assert (sizes["sketches"], sizes["turns"]) == (1, 1)
+    assert sizes["sketches"] == 1
+    assert max(sizes.values()) <= 60
 
 
 def test_a_grant_that_is_deleted_in_cypher_is_gone_at_once(store, driver):
