@@ -30,6 +30,11 @@ class Selection:
     marks: Callable[[str, Sequence[Turn], Access], Sequence[Marker]] | None = None
     """The markers for the turns that go from a conversation. Without it, nothing at all stays."""
     is_speaker: bool = False
+    only: str | None = None
+    """The key of the one conversation that `holds` is true of, which spares reading the others."""
+
+    def candidates(self, space: Space) -> list[StoredConversation]:
+        return list(space.conversations([self.only]).values()) if self.only else space.all_conversations()
 
     @classmethod
     def everything(cls) -> Self:
@@ -46,6 +51,7 @@ class Selection:
             return cls(
                 lambda each: each.id == conversation_id,
                 marks=lambda *given: [markers.of_conversation(keys, *given)],
+                only=keys.conversation(conversation_id),
             )
         if not space.has_any([keys.turn(conversation_id, turn_id)]):
             raise NotFoundError(
@@ -55,6 +61,7 @@ class Selection:
             lambda each: each.id == conversation_id,
             lambda _, turn: turn.id == turn_id,
             lambda _, turns, __: [markers.of_turn(keys, conversation_id, turn) for turn in turns],
+            only=keys.conversation(conversation_id),
         )
 
     @classmethod
@@ -99,7 +106,9 @@ class Preview(NamedTuple):
 
 def preview(space: Space, selection: Selection) -> Preview:
     """What would go, and the markers that would stay."""
-    conversations = space.all_conversations()
+    aliases = stored = stored_aliases(space)
+    # Whether an alias goes depends on all that its reader may read.
+    conversations = space.all_conversations() if stored else selection.candidates(space)
     access = space.access(each.key for each in conversations)
     going: dict[str, list[StoredTurn]] = {}
     whole: list[StoredConversation] = []
@@ -114,7 +123,6 @@ def preview(space: Space, selection: Selection) -> Preview:
             touched.append(conversation.id)
         if selection.marks:
             left.update(selection.marks(*given), markers.of_revokes(space.keys, *given) if is_whole else ())
-    aliases = stored = stored_aliases(space)
     if selection.marks:
         aliases = aliases_going(space, stored, conversations, access, going, selection.is_speaker)
     pairs, removed = {alias.pair for alias in aliases}, set(aliases)
@@ -140,7 +148,7 @@ def forget(
     under_way = space.keys.key("forgetting")
     space.mark([*seen.markers, Marker(under_way)])
     remove_aliases(space, seen.aliases)  # Once the turns have gone, nothing points to them.
-    keys = [conversation.key for conversation in space.all_conversations() if selection.holds(conversation)]
+    keys = [conversation.key for conversation in selection.candidates(space) if selection.holds(conversation)]
     rewrite(space, destination, pipeline, keys, selection.picks or (lambda *_: True))
     if selection.marks:
         space.unmark(under_way)
