@@ -85,6 +85,8 @@ MentionKind = Literal[
 """A `thing` has a proper name, as a product has. A `topic` is a common noun. The more specific come first."""
 Tense = Literal["past", "present", "future"]
 Precision = Literal["day", "weekend", "week", "month", "season", "year"]
+Purge = Literal["done", "pending", "out of reach"]
+"""Whether the database's files are rid of removed text too. Only the local Neo4j's are within reach."""
 
 
 def _left_out_if_none() -> Any:
@@ -168,6 +170,18 @@ class Reading(Conversation):
     source: str = Field(default="", repr=False)
     """The text that it was read from, where that holds more than its turns."""
     dated_by_hand: bool = False
+
+
+class MailThread(Conversation):
+    """The messages of a thread that went to one audience, its `members`. A turn's id is its Message-ID."""
+
+    replies_to: tuple[str, ...] = ()
+    """The Message-IDs that its messages refer to. An earlier mailbox may have held those."""
+
+    @property
+    def message_ids(self) -> list[str]:
+        """Its messages, and those that they refer to."""
+        return [*(turn.id for turn in self.turns if turn.id), *self.replies_to]
 
 
 class Period(Model):
@@ -359,12 +373,16 @@ class IngestSummary(Model):
     """New edges."""
     skipped: dict[str, int] = {}
     """What did not become a turn, by reason."""
+    secrets: dict[str, int] = {}
+    """What was masked in the input, by kind."""
     withheld: dict[str, int] = {}
     """Conversations that `readers` were not granted, by reason."""
     passed_over: tuple[str, ...] = ()
     """The documents in folders and zips that are in no known format."""
     failures: tuple[str, ...] = ()
     """A line for each file or conversation that could not be read."""
+    purge: Purge | None = _left_out_if_none()
+    """Where it has masked secrets that were stored before."""
 
 
 class Forgetting(Model):
@@ -380,5 +398,13 @@ class Forgetting(Model):
     """The names of those that stay for readers whose own view keeps the names, or never had them."""
     attached: dict[str, int] = {}
     """Edges that others attached to our nodes and that go with them, by type."""
-    purge: Literal["done", "pending", "out of reach"] | None = _left_out_if_none()
-    """Whether the database's files are rid of the text too. Only the local Neo4j's are within reach."""
+    purge: Purge | None = _left_out_if_none()
+
+
+class Redaction(Model):
+    """What a `redact` masks."""
+
+    turns: int = 0
+    secrets: dict[str, int] = {}
+    """By kind. Words that were named are of the kind `text`."""
+    purge: Purge | None = _left_out_if_none()

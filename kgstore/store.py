@@ -4,8 +4,9 @@ import logging
 import os
 import uuid
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import Executor
+from contextlib import contextmanager
 from datetime import date, datetime, tzinfo
 from functools import partial
 from typing import TYPE_CHECKING, BinaryIO, Literal, Self
@@ -22,25 +23,40 @@ from kgstore.graph.rows import EmbeddingModel
 from kgstore.graph.write import links, tokens
 from kgstore.graph.write.access import AccessChange
 from kgstore.graph.write.aliases import Alias, remove_aliases, set_aliases, stored_aliases
-from kgstore.graph.write.records import StoredConversation
+from kgstore.graph.write.records import Marker, StoredConversation
+from kgstore.graph.write.repair import damaged, outdate_incomplete, repair
 from kgstore.graph.write.space import Space
 from kgstore.inference.embedder import Embedder
 from kgstore.inference.models import Models
+from kgstore.inference.weights import DEFAULT_MODEL
+from kgstore.ingest import redact as redaction
 from kgstore.ingest.derive import rules
 from kgstore.ingest.destination import Destination, embedder_of
 from kgstore.ingest.forget import Selection, forget, preview
 from kgstore.ingest.intake import IngestOptions, Intake
 from kgstore.ingest.live import as_added, markers_on
+from kgstore.ingest.masking import redaction_hashes
 from kgstore.ingest.pipeline import Pipeline
 from kgstore.ingest.rewrite import rewrite
 from kgstore.language.terms import fold
-from kgstore.model import Conversation, Forgetting, IngestSummary, Role, Token, Turn, well_formed
+from kgstore.model import (
+    Conversation,
+    Forgetting,
+    IngestSummary,
+    Purge,
+    Redaction,
+    Role,
+    Token,
+    Turn,
+    well_formed,
+)
 from kgstore.progress import Progress, silent
 from kgstore.recall.corpora import Corpora
 from kgstore.settings import Settings
 from kgstore.view import Shared, View
 
 if TYPE_CHECKING:
+    from kgstore.formats import ReadOptions
     from kgstore.ingest.inputs import Input
 
 _log = logging.getLogger(__name__)
@@ -136,6 +152,7 @@ class Store:
         timezone: str | tzinfo | None = None,
         date: str | date | None = None,
         include_forgotten: bool = False,
+        keep_secrets: bool = False,
         executor: Executor | None = None,
     ) -> IngestSummary:
         """Stores files, folders, zips, binary streams, `Conversation`s and lists of messages.
@@ -144,14 +161,26 @@ class Store:
         is stored and `IngestError` is raised. With an `executor`, its workers parse and embed the turns.
         """
         # Imported here, because readers have no use for the formats' parsers.
-        from kgstore.ingest.inputs import Remarks, counted, found_in, read_options
+        from kgstore.ingest.inputs import read_options
 
         reading = read_options(format, me or self._settings.me, date_order, encoding, timezone, date)
-        options = IngestOptions(_readers(readers), members, include_forgotten)
+        options = IngestOptions(_readers(readers), members, include_forgotten, keep_secrets=keep_secrets)
         renamed = None if conversation is None else checked_name(conversation, "conversation id")
+        return self._ingest(inputs, reading, options, renamed, executor)
+
+    def _ingest(
+        self,
+        inputs: "Iterable[Input]",
+        reading: "ReadOptions",
+        options: IngestOptions,
+        conversation: str | None,
+        executor: Executor | None,
+    ) -> IngestSummary:
+        from kgstore.ingest.inputs import Remarks, counted, found_in
+
         remarks = Remarks()
         skipped, failures = remarks.skipped, remarks.failures
-        exports, total = counted([found_in(given, reading, renamed, remarks) for given in inputs])
+        exports, total = counted([found_in(given, reading, conversation, remarks) for given in inputs])
         if total == 0:
             nothing = tuple(failures) or (
                 "There is no turn to ingest. Pass a file that holds a conversation.",
@@ -161,12 +190,23 @@ class Store:
         with self._progress("Storing turns", total) as advance:
             intake = Intake(destination, options, advance, skipped, failures, remarks.passed_over)
             try:
-                intake.take(exports)
+                summary = self._take(intake, exports)
             except KeyboardInterrupt:
                 raise IngestInterrupt(intake.summary()) from None
         if failures:
-            raise IngestError(intake.summary())
-        return intake.summary()
+            raise IngestError(summary)
+        return summary
+
+    def _take(self, intake: Intake, exports: Iterable[Iterable[Conversation]]) -> IngestSummary:
+        try:
+            intake.take(exports)
+        finally:
+            if intake.hides_secrets:
+                self._shared.corpora.clear(self._space.keys.space)
+        if not intake.hides_secrets:
+            return intake.summary()
+        redaction.note_redaction(self._space)
+        return intake.summary().model_copy(update={"purge": self._note_deletion()})
 
     def restore(
         self, backup: str | os.PathLike[str] | BinaryIO, *, executor: Executor | None = None
@@ -175,13 +215,14 @@ class Store:
 
         The file decides who may read what, so it must be one that you trust.
         """
+        from kgstore.ingest.inputs import read_options
         from kgstore.interop.backup import open_backup
 
-        with open_backup(backup) as (path, has_turns, records):
+        reading = read_options("turns", self._settings.me, None, "utf-8", None, None)
+        options = IngestOptions(keep_secrets=True, is_restore=True)
+        with open_backup(backup) as (turn_file, has_turns, records):
             summary = (
-                self.ingest(path, format="turns", encoding="utf-8", executor=executor)
-                if has_turns
-                else IngestSummary()
+                self._ingest([turn_file], reading, options, None, executor) if has_turns else IngestSummary()
             )
         restore_records(self._space, records)
         return summary
@@ -201,8 +242,9 @@ class Store:
         url: str | None = None,
         metadata: Mapping[str, JsonValue] | None = None,
         readers: str | Iterable[str] = (),
+        keep_secrets: bool = False,
     ) -> Turn:
-        """Stores one live turn, and returns it. Unless they are given, its id is new and its time is now.
+        """Stores one live turn, and returns it as stored. Unless given, its id is new and its time is now.
 
         The `id` of a stored turn corrects that turn, which keeps its time and thread unless they are given.
         """
@@ -213,16 +255,19 @@ class Store:
             live = Conversation(id=conversation, turns=())
         except ValidationError as error:
             raise invalid(error) from None
-        turn = as_added(turn, None if id is None else self._space.turn(live.id or "", turn.id or ""))
-        options = IngestOptions(_readers(readers), markers=markers_on(self._space.keys, live.id or "", turn))
+        possible = markers_on(self._space.keys, live.id or "", turn, is_new=id is None)
+        options = IngestOptions(_readers(readers), markers=possible, keep_secrets=keep_secrets)
         intake = Intake(self._destination(), options, lambda _: None, Counter(), [])
-        intake.take([[live.model_copy(update={"turns": (turn,)})]])
-        if intake.summary().skipped:
+        stored = None if id is None else self._space.turn(live.id or "", turn.id or "")
+        given, turn = turn, as_added(intake.masker.turn(turn), stored)
+        given = given.model_copy(update={"at": turn.at, "thread": turn.thread, "edited_at": turn.edited_at})
+        summary = self._take(intake, [[live.model_copy(update={"turns": (given,)})]])
+        if summary.skipped:
             raise InputError(
                 f'The turn was not stored: it, its speaker or conversation "{live.id}" was forgotten. '
                 "Use another, or ingest with include_forgotten."
             )
-        if intake.summary().failures:
+        if summary.failures:
             raise InputError(
                 f'The turn was not stored: in conversation "{live.id}", the id "{turn.id}" is that of '
                 "another speaker's turn. Give it an id of its own."
@@ -332,41 +377,71 @@ class Store:
         if dry_run:
             return seen.forgetting
         destination = self._destination() if selection.picks else None
-        is_local = self._database.note_deletion()
-        with (
-            self._progress("Forgetting turns", seen.forgetting.turns) as advance,
-            Pipeline(
-                self._space, self._models, destination.model if destination else None, advance
-            ) as pipeline,
-        ):
-            self._shared.corpora.clear(self._space.keys.space)  # Also before, in case this is killed.
-            try:
-                forget(self._space, destination, pipeline, selection, seen)
-            finally:
-                self._shared.corpora.clear(self._space.keys.space)
-        return seen.forgetting.model_copy(update={"purge": "pending" if is_local else "out of reach"})
+        with self._erasing("Forgetting turns", seen.forgetting.turns, destination) as pipeline:
+            forget(self._space, destination, pipeline, selection, seen)
+        return seen.forgetting.model_copy(update={"purge": self._note_deletion()})
+
+    def redact(self, text: str | None = None, *, dry_run: bool = False) -> Redaction:
+        """Masks the secrets in stored turns or, instead, the words of `text`, which then stay out."""
+        words = frozenset() if text is None else redaction_hashes(well_formed(text))
+        if words and not dry_run:  # First, so that no other writer adds them meanwhile.
+            self._space.mark([Marker(self._space.keys.redactions(), words)])
+        masker = redaction.masker_for(self._space, self._settings.cache, words)
+        with self._progress("Reading turns", None):
+            seen = redaction.preview(self._space, masker)
+        if dry_run or not (seen.conversations or seen.damaged):
+            return seen.redaction
+        destination = self._destination()
+        with self._erasing("Masking turns", seen.redaction.turns, destination) as pipeline:
+            redaction.redact(destination, pipeline, masker, seen)
+        return seen.redaction.model_copy(update={"purge": self._note_deletion()})
+
+    @contextmanager
+    def _erasing(self, task: str, turns: int, destination: Destination | None) -> Iterator[Pipeline]:
+        """The index is dropped after the text is removed, and also before, in case this is killed."""
+        self._note_deletion()
+        self._shared.corpora.clear(self._space.keys.space)
+        try:
+            with (
+                self._progress(task, turns) as advance,
+                Pipeline(
+                    self._space, self._models, destination.model if destination else None, advance
+                ) as pipeline,
+            ):
+                yield pipeline
+        finally:
+            self._shared.corpora.clear(self._space.keys.space)
+
+    def _note_deletion(self) -> Purge:
+        """Call it after the commit too, since a purge that ran in between has cleared the earlier mark."""
+        return "pending" if self._database.note_deletion() else "out of reach"
 
     def embed(self, text: str) -> list[float]:
         """The unit vector of `text` by this space's model, to compare with a turn's `vector` in Cypher."""
         return [float(each) for each in self._embedder().embed(well_formed(text))]
 
     def reindex(self) -> int:
-        """Derives again each turn that an older extractor or another embedding model derived. Counts them."""
-        recorded = self._space.embedding_model()
-        if recorded is None:
+        """Derives again each turn that an older extractor or another embedding model derived. Counts them.
+
+        It first repairs what deleting our nodes in Cypher has left.
+        """
+        broken = damaged(self._space)
+        repair(self._space, broken)
+        conversations = self._space.all_conversations()
+        if outdate_incomplete(self._space, [each.key for each in conversations]) or broken:
+            self._shared.corpora.clear(self._space.keys.space)
+        if not conversations:
             return 0
-        destination = Destination(
-            self._space, self._models, self._models.embedder(self._settings.embedding_model or recorded.name)
-        )
+        recorded = self._space.embedding_model()
+        model = self._settings.embedding_model or (recorded.name if recorded else DEFAULT_MODEL)
+        destination = Destination(self._space, self._models, self._models.embedder(model))
         destination.embedder.embed("")  # A model that does not load must not be recorded.
         self._space.record_model(destination.model)
-        return self._derive_again(destination, self._space.all_conversations())
+        return self._derive_again(destination, conversations)
 
     def _derive_again(self, destination: Destination, conversations: Iterable[StoredConversation]) -> int:
         with self._progress("Deriving turns", None) as advance, destination.pipeline(advance) as pipeline:
-            rewrite(
-                self._space, destination, pipeline, [each.key for each in conversations], lambda *_: False
-            )
+            rewrite(self._space, destination, pipeline, [each.key for each in conversations])
         return pipeline.receipt.derived
 
     def _update(self, reads: ViewReads) -> None:

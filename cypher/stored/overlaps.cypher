@@ -1,5 +1,5 @@
-// The conversations with no id of their own that hold each of some turns.
-// $fingerprints: hashes of the turns' ids and times
+// The mail threads, and the conversations with no id of their own, that hold each of some turns.
+// $fingerprints: hashes of the turns' ids
 MATCH (turn:Turn) USING INDEX SEEK turn:Turn(fingerprint) WHERE turn.fingerprint IN $fingerprints
 WITH turn.conversation AS key, collect(turn.fingerprint) AS fingerprints
 MATCH (conversation:Conversation {kg_id: key}) USING INDEX SEEK conversation:Conversation(kg_id)

@@ -46,6 +46,7 @@ for command in (
     access.revoke,
     alias.alias,
     forget.forget,
+    forget.redact,
     ingest.reindex,
     browser.browser,
     export.export,

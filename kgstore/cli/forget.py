@@ -1,7 +1,7 @@
-"""`forget`."""
+"""`forget` and `redact`."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
@@ -13,7 +13,7 @@ from kgstore.cli.terminal import counted, say, say_json, shortened, tell
 from kgstore.errors import InputError, SetupError
 
 if TYPE_CHECKING:
-    from kgstore.model import Forgetting
+    from kgstore.model import Forgetting, IngestSummary, Redaction
 
 _PURGE = {
     "done": "Purged it from the database's files. Backups and copies made earlier still hold it.",
@@ -60,20 +60,55 @@ def forget(
     if not as_json:
         for line in _described("Forgot", gone):
             say(line)
-    is_due = gone.purge == "pending"
+    purge_and_report(gone, as_json)
+
+
+def redact(
+    text: Annotated[
+        str | None,
+        typer.Option("--text", metavar="TEXT", help="Mask these words, and keep them out from now on."),
+    ] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Count, and change nothing.")] = False,
+    space: SpaceOption = None,
+    as_json: JsonOption = False,
+    verbose: VerboseOption = False,
+) -> None:
+    """Mask keys, tokens and passwords in stored turns.
+
+    The rest of each turn stays. It cannot be undone.
+
+    Example: kgstore redact --text "Project Kestrel" --dry-run
+    """
+    with open_store(space) as store:
+        done = store.redact(text, dry_run=dry_run)
+    if not as_json and done.secrets:
+        verb = "Would mask" if dry_run else "Masked"
+        say(f"{verb} {by_kind(done.secrets)} in {counted(done.turns, 'turn')}.")
+    elif not as_json:
+        say("No stored turn has a secret." if text is None else "No stored turn has those words.")
+    purge_and_report(done, as_json)
+
+
+def by_kind(secrets: Mapping[str, int]) -> str:
+    return ", ".join(f"{kind} ({number:,})" for kind, number in secrets.items())
+
+
+def purge_and_report(result: "Forgetting | Redaction | IngestSummary", as_json: bool) -> None:
+    """Ends a command that may have removed text. With `as_json`, this prints its result."""
+    is_due = result.purge == "pending"
     delay = _reason_to_delay() if is_due else None
     if is_due and not delay:
         try:
             local_server().purge()
         except SetupError:
             if as_json:
-                say_json(gone)
+                say_json(result)
             raise
-        gone = gone.model_copy(update={"purge": "done"})
+        result = result.model_copy(update={"purge": "done"})
     if as_json:
-        say_json(gone)
-    else:
-        say(_PURGE[gone.purge or ""].format(delay))
+        say_json(result)
+    elif result.purge:
+        say(_PURGE[result.purge].format(delay))
 
 
 def _reason_to_delay() -> str | None:

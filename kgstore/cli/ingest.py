@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from kgstore.cli.forget import by_kind, purge_and_report
 from kgstore.cli.options import JsonOption, MeOption, SpaceOption, VerboseOption, open_store
 from kgstore.cli.terminal import counted, say, say_json, shortened, tell
 from kgstore.errors import IngestError, IngestInterrupt
@@ -18,6 +19,7 @@ from kgstore.errors import IngestError, IngestInterrupt
 if TYPE_CHECKING:
     from kgstore.formats import Found, ReadOptions
     from kgstore.ingest.inputs import Input
+    from kgstore.ingest.masking import Masker
     from kgstore.model import IngestSummary
 
 _PREVIEWED, _NAMED = 20, 10
@@ -76,6 +78,9 @@ def ingest(
     include_forgotten: Annotated[
         bool, typer.Option("--include-forgotten", help="Take in what was forgotten, too.")
     ] = False,
+    keep_secrets: Annotated[
+        bool, typer.Option("--keep-secrets", help="Do not mask keys, tokens and passwords.")
+    ] = False,
     restore: Annotated[
         bool, typer.Option("--restore", help="Load a backup, with its grants, aliases and forget markers.")
     ] = False,
@@ -116,10 +121,13 @@ def ingest(
         raise typer.BadParameter("--restore takes one file, which says for itself how it is to be read.")
     if dry_run:
         from kgstore.ingest.inputs import read_options
+        from kgstore.ingest.masking import Masker
         from kgstore.settings import Settings
 
-        options = read_options(format, me or Settings().me, order, encoding, timezone, date)
-        _preview(inputs, options, conversation, as_json)
+        settings = Settings()
+        options = read_options(format, me or settings.me, order, encoding, timezone, date)
+        masker = Masker(settings.cache, masks_secrets=not (keep_secrets or restore))
+        _preview(inputs, options, conversation, masker, as_json)
         return
     try:
         with _executor(dask) as executor, open_store(space) as store:
@@ -138,6 +146,7 @@ def ingest(
                     timezone=timezone,
                     date=date,
                     include_forgotten=include_forgotten,
+                    keep_secrets=keep_secrets,
                     executor=executor,
                 )
     except IngestInterrupt as interrupt:
@@ -145,10 +154,9 @@ def ingest(
         raise typer.Exit(130) from None
     except IngestError as error:
         summary = error.summary
-    if as_json:
-        say_json(summary)
-    elif summary.conversations or not summary.failures:
+    if not as_json and (summary.conversations or not summary.failures):
         print_summary(summary)
+    purge_and_report(summary, as_json)
     _fail_on(summary.failures)
 
 
@@ -167,13 +175,18 @@ def print_summary(summary: "IngestSummary") -> None:
         f"of {counted(summary.conversations, 'conversation')}, "
         f"and {counted(summary.assertions, 'new assertion')}."
     )
+    _print_masked(summary.secrets)
     _print_skipped(summary.skipped, summary.passed_over)
     for reason, number in summary.withheld.items():
         say(_WITHHELD[reason].format(counted(number, "conversation")))
 
 
 def _preview(
-    inputs: "list[Input]", options: "ReadOptions", conversation_id: str | None, as_json: bool
+    inputs: "list[Input]",
+    options: "ReadOptions",
+    conversation_id: str | None,
+    masker: "Masker",
+    as_json: bool,
 ) -> None:
     from kgstore.ingest.inputs import Remarks, found_in
 
@@ -183,10 +196,11 @@ def _preview(
     # Each outline is printed as it comes, since a mailbox has too many to hold.
     print('{"found": [' * as_json, end="")
     for found in (each for given in inputs for each in found_in(given, options, conversation_id, remarks)):
+        outline = _outline(found, masker)
         if as_json:
-            print(", " * bool(formats) + json.dumps(_outline(found)), end="")
+            print(", " * bool(formats) + json.dumps(outline), end="")
         elif formats.total() < _PREVIEWED:
-            _print_outline(_outline(found))
+            _print_outline(outline)
         formats[found.format] += 1
         turns += len(found.conversation.turns)
     if as_json:
@@ -194,6 +208,7 @@ def _preview(
             "conversations": formats.total(),
             "turns": turns,
             "skipped": dict(sorted(remarks.skipped.items())),
+            "secrets": dict(sorted(masker.counts.items())),
         }
         rest = {
             **counts,
@@ -208,25 +223,25 @@ def _preview(
             f"Found {counted(turns, 'turn')} in {counted(formats.total(), 'conversation')}.{shown} "
             "Nothing was stored."
         )
+        _print_masked(masker.counts)
         _print_skipped(remarks.skipped, remarks.passed_over)
     _fail_on(remarks.failures)
 
 
-def _outline(found: "Found") -> dict[str, Any]:
+def _outline(found: "Found", masker: "Masker") -> dict[str, Any]:
     conversation = found.conversation
+    masked = list(map(masker.turn, conversation.turns))
     times = [turn.at for turn in conversation.turns if turn.at]
     return {
         "format": found.format,
         "id": conversation.id,
-        "title": conversation.title,
+        "title": masker.title(conversation.title),
         "private": conversation.private,
         "turns": len(conversation.turns),
         "speakers": list(dict.fromkeys(turn.speaker for turn in conversation.turns)),
         "first_at": min(times).isoformat() if times else None,
         "last_at": max(times).isoformat() if times else None,
-        "first_turns": [
-            {"speaker": turn.speaker, "text": shortened(turn.text, 100)} for turn in conversation.turns[:3]
-        ],
+        "first_turns": [{"speaker": turn.speaker, "text": shortened(turn.text, 100)} for turn in masked[:3]],
     }
 
 
@@ -240,6 +255,11 @@ def _print_outline(outline: dict[str, Any]) -> None:
     for turn in outline["first_turns"]:
         say((f"{turn['speaker']}: ", "green"), turn["text"], indent=2)
     say()
+
+
+def _print_masked(secrets: Mapping[str, int]) -> None:
+    if secrets:
+        say(f"Masked: {by_kind(secrets)}.")
 
 
 def _print_skipped(skipped: Mapping[str, int], passed_over: Sequence[str]) -> None:
@@ -266,6 +286,8 @@ def _fail_on(failures: Sequence[str]) -> None:
 
 def reindex(space: SpaceOption = None, as_json: JsonOption = False, verbose: VerboseOption = False) -> None:
     """Bring stored turns up to date with the extractor and the model.
+
+    It also repairs what deleting nodes in Neo4j Browser has left.
 
     Example: KGSTORE_EMBEDDING_MODEL=./my-model kgstore reindex
     """

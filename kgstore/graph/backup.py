@@ -11,18 +11,20 @@ from kgstore.graph.read.view import ViewReads
 from kgstore.graph.tallies import restamp
 from kgstore.graph.write.access import Access, AccessChange, access_of, keep_revokes, write_access
 from kgstore.graph.write.aliases import Alias, stored_aliases, write_aliases
-from kgstore.graph.write.space import Space
+from kgstore.graph.write.records import Marker
+from kgstore.graph.write.space import Space, add_markers
 from kgstore.model import Model, Name
 
 Hash = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{24}$")]
+Trace = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{8}(;[0-9a-f ]*){7}$")]
 
 
 class Header(Model):
     """The first line, by which a backup is told from any other turn file."""
 
     kgstore: Literal["backup"] = "backup"
-    version: Literal[1, 2] = 2
-    """Version 1 has no `End`."""
+    version: Literal[1, 2, 3] = 3
+    """Version 1 has no `End`, and version 2 no `traces`."""
 
 
 class End(Model):
@@ -59,6 +61,7 @@ class MarkerRecord(Model):
     key: Hash
     """Without the space's part."""
     hashes: tuple[Hash, ...] = ()
+    traces: tuple[Trace, ...] = ()
 
 
 Record = Annotated[
@@ -89,8 +92,10 @@ def stored_records(reads: ViewReads) -> Iterator[Record]:
             yield record
     for names, apart, reader in stored_aliases(space):
         yield AliasRecord(names=names, apart=apart, readers=(reader,) if reader else (), owner=not reader)
-    for key, hashes in sorted(space.markers().items()):
-        yield MarkerRecord(key=key.removeprefix(space.keys.space), hashes=tuple(sorted(hashes)))
+    for key, hashes, traces in sorted(space.markers()):
+        yield MarkerRecord(
+            key=key.removeprefix(space.keys.space), hashes=tuple(sorted(hashes)), traces=tuple(sorted(traces))
+        )
 
 
 def restore_records(space: Space, records: Sequence[Record]) -> None:
@@ -100,7 +105,7 @@ def restore_records(space: Space, records: Sequence[Record]) -> None:
         keys.conversation(each.id): each for each in records if isinstance(each, ConversationRecord)
     }
     markers = [
-        {"key": keys.space + each.key, "hashes": list(each.hashes) or None}
+        Marker(keys.space + each.key, frozenset(each.hashes), frozenset(each.traces))
         for each in records
         if isinstance(each, MarkerRecord)
     ]
@@ -112,7 +117,7 @@ def restore_records(space: Space, records: Sequence[Record]) -> None:
     ]
 
     def work(run: Run) -> None:
-        run("write/mark_forgotten", markers=markers)
+        add_markers(run, markers)
         stored = access_of(run, conversations)
         wanted = {key: _joined(held.access, conversations[key]) for key, held in stored.items()}
         write_access(run, keys, stored, wanted, by_hand=False)

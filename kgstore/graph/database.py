@@ -52,7 +52,7 @@ class Database:
             migrations.start_new(self._connection)
         elif found.due():
             with self._progress("Upgrading the store", None):
-                migrations.migrate(self._connection)
+                migrations.migrate(self._connection, found)
 
     def read(self, query: str, /, **parameters: object) -> list[Row]:
         """The rows of one query, from any member of a cluster."""

@@ -50,6 +50,11 @@ def opening_of(conversation_id: str) -> str | None:
     return found and found[1]
 
 
+def is_mail(conversation_id: str) -> bool:
+    """The ids of such a conversation's turns are Message-IDs."""
+    return conversation_id.startswith("email:")
+
+
 def passage_key(turn: str, number: int) -> str:
     """Begins with the key of its turn, and sorts in the turn's order."""
     return f"{turn}{number:06d}"
@@ -84,6 +89,16 @@ class Keys:
         """What a timed turn of a conversation with no id is known by in any conversation."""
         return self.key("fingerprint", turn_id, at.timestamp()) if at else None
 
+    def message(self, message_id: str) -> str:
+        """The fingerprint of an email."""
+        return self.key("message", message_id)
+
+    def fingerprint_in(self, conversation_id: str, turn_id: str, at: datetime | None) -> str | None:
+        """None where the conversation's id is all that is needed to find the turn again."""
+        if is_mail(conversation_id):
+            return self.message(turn_id)
+        return opening_of(conversation_id) and self.fingerprint(turn_id, at)
+
     def opening(self, conversation_id: str) -> str | None:
         """What the copies of a conversation with no id are found by."""
         return (opening := opening_of(conversation_id)) and self.key("opening", opening)
@@ -108,6 +123,10 @@ class Keys:
 
     def forgotten_speaker(self, account: Voice) -> str:
         return self.key("forgotten speaker", *account)
+
+    def redactions(self) -> str:
+        """The key of the one marker that holds the hashes of all redacted words."""
+        return self.key("redactions")
 
     def markers_on(self, conversation_id: str, turn: Turn) -> set[str]:
         """The keys of the markers that would keep a turn out."""

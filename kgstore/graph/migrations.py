@@ -14,7 +14,8 @@ from kgstore.errors import DatabaseError
 from kgstore.graph.blocks import rewrite_blocks
 from kgstore.graph.connection import Connection, Row, Run
 from kgstore.graph.edges import Edge
-from kgstore.graph.keys import Keys
+from kgstore.graph.keys import Keys, is_mail
+from kgstore.graph.locks import lock_keys
 from kgstore.graph.names import Names
 from kgstore.graph.rows import moment_from
 from kgstore.graph.sketches import signs_in
@@ -23,7 +24,7 @@ from kgstore.graph.tallies import restamp
 from kgstore.language.extraction import Mention
 from kgstore.language.nicknames import nicknames_in
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 BATCH = 2_000
 
 Migration = Callable[[Run, str], str | None]
@@ -133,6 +134,27 @@ def _blocks_and_tallies(run: Run, after: str) -> str | None:
     return _last_key(conversations)
 
 
+def _wait_for_writers(run: Run, after: str) -> str | None:
+    """The first batch only raises the version. The second waits for the writers who had read the old one."""
+    if not after:
+        return "version raised"
+    for row in run("migrate/spaces"):
+        run("write/lock", keys=lock_keys(Keys(row["space"]), None))
+    return None
+
+
+def _message_ids(run: Run, after: str) -> str | None:
+    """Lets an email be found by its Message-ID."""
+    conversations = run("migrate/conversations", after=after, limit=BATCH)
+    threads = [row["key"] for row in conversations if is_mail(row["id"])]
+    rows = [
+        {"kg_id": row["key"], "fingerprint": Keys(row["space"]).message(row["id"])}
+        for row in run("migrate/turns_of", conversations=threads)
+    ]
+    run("write/update_turns", rows=rows)
+    return _last_key(conversations)
+
+
 MIGRATIONS: dict[str, Migration] = {
     "aliases by reader": _aliases_by_reader,
     "wide hashes": _fingerprints,
@@ -140,6 +162,8 @@ MIGRATIONS: dict[str, Migration] = {
     "speakers and threads": _speakers_and_threads,
     "sketches": _sketches,
     "blocks and tallies": _blocks_and_tallies,
+    "writers of format 2": _wait_for_writers,
+    "message ids": _message_ids,
 }
 """In order. A name is stored once its migration is done, so add at the end, and rename none."""
 
@@ -172,14 +196,15 @@ def start_new(connection: Connection) -> None:
     connection.run("write/format", version=FORMAT_VERSION, migrations=list(MIGRATIONS))
 
 
-def migrate(connection: Connection) -> None:
+def migrate(connection: Connection, found: Format) -> None:
+    # Format 1 was never purged after a `forget`.
+    if found.version == 1 and connection.read("migrate/any_marker", {})[0]["found"]:
+        connection.note_deletion()
     dropping = ["kgstore_turn_postings", "kgstore_assertion_postings"]
     while connection.write(_next_batch):
         for name in dropping:  # Not before the first batch, which keeps out the versions that need them.
             connection.run("migrate/drop_index", name=name)
         dropping = []
-    if connection.read("migrate/any_marker", {})[0]["found"]:  # Format 1 was never purged after a `forget`.
-        connection.note_deletion()
 
 
 def _next_batch(run: Run) -> bool:

@@ -1,7 +1,8 @@
 """`forget`: which turns go, what goes with them, and the markers that stay."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple, Self
 
 from kgstore.errors import InputError, NotFoundError
@@ -9,14 +10,20 @@ from kgstore.graph.voices import Voice, accounts
 from kgstore.graph.write.access import Access
 from kgstore.graph.write.aliases import Alias, remove_aliases, stored_aliases
 from kgstore.graph.write.records import Marker, StoredConversation, StoredTurn
+from kgstore.graph.write.repair import damaged, repair
 from kgstore.graph.write.space import Space
 from kgstore.ingest import markers
 from kgstore.ingest.aliases import aliases_going
 from kgstore.ingest.destination import Destination
+from kgstore.ingest.markers import Going
 from kgstore.ingest.pipeline import Pipeline
-from kgstore.ingest.rewrite import Picks, rewrite
+from kgstore.ingest.rewrite import rewrite
+from kgstore.ingest.titles import title_without
 from kgstore.language.terms import fold
 from kgstore.model import Forgetting, Turn
+
+_DELETED = "(deleted)"
+"""For the id of a conversation whose node somebody has deleted."""
 
 
 @dataclass(frozen=True)
@@ -25,16 +32,31 @@ class Selection:
 
     holds: Callable[[StoredConversation], bool]
     """Whether a conversation may have some."""
-    picks: Picks | None = None
-    """Without it, those conversations go whole."""
-    marks: Callable[[str, Sequence[Turn], Access], Sequence[Marker]] | None = None
+    picks: Callable[[str, Turn], bool] | None = None
+    """Whether a turn goes, given its conversation's id. Without it, those conversations go whole."""
+    marks: Callable[[Going], Iterable[Marker]] | None = None
     """The markers for the turns that go from a conversation. Without it, nothing at all stays."""
     is_speaker: bool = False
     only: str | None = None
-    """The key of the one conversation that `holds` is true of, which spares reading the others."""
+    """The id of the only conversation that may have some, which spares reading the others."""
+    in_any_case: tuple[Marker, ...] = ()
+    """The marker for what was named, which stays even if somebody has already deleted its node."""
+
+    def keys(self, space: Space) -> list[str] | None:
+        return [space.keys.conversation(self.only)] if self.only else None
 
     def candidates(self, space: Space) -> list[StoredConversation]:
-        return list(space.conversations([self.only]).values()) if self.only else space.all_conversations()
+        keys = self.keys(space)
+        return list(space.conversations(keys).values()) if keys else space.all_conversations()
+
+    def revised(
+        self, conversation: StoredConversation, turns: Sequence[Turn]
+    ) -> tuple[str | None, list[Turn]]:
+        going = [turn for turn in turns if self.picks is None or self.picks(conversation.id, turn)]
+        gone = {turn.id for turn in going}
+        return title_without(conversation.title, turns, going), [
+            turn for turn in turns if turn.id not in gone
+        ]
 
     @classmethod
     def everything(cls) -> Self:
@@ -43,31 +65,38 @@ class Selection:
     @classmethod
     def conversation(cls, space: Space, conversation_id: str, turn_id: str | None) -> Self:
         keys = space.keys
-        if space.conversation(conversation_id) is None:
+        key = keys.conversation(conversation_id)
+        if space.conversation(conversation_id) is None and not damaged(space, [key]):
             raise NotFoundError(
                 f'There is no conversation "{conversation_id}". `kgstore list` shows their ids.'
             )
         if turn_id is None:
             return cls(
-                lambda each: each.id == conversation_id,
-                marks=lambda *given: [markers.of_conversation(keys, *given)],
-                only=keys.conversation(conversation_id),
+                lambda _: True,
+                marks=lambda going: [markers.of_conversation(keys, going)],
+                only=conversation_id,
+                in_any_case=(Marker(keys.forgotten_conversation(conversation_id)),),
             )
-        if not space.has_any([keys.turn(conversation_id, turn_id)]):
+        if not space.has_any([keys.turn(conversation_id, turn_id)]) and not damaged(space, [key]):
             raise NotFoundError(
                 f'Conversation "{conversation_id}" has no turn "{turn_id}". `kgstore ask` shows turns\' ids.'
             )
         return cls(
-            lambda each: each.id == conversation_id,
+            lambda _: True,
             lambda _, turn: turn.id == turn_id,
-            lambda _, turns, __: [markers.of_turn(keys, conversation_id, turn) for turn in turns],
-            only=keys.conversation(conversation_id),
+            partial(markers.of_turns, keys),
+            only=conversation_id,
+            in_any_case=(Marker(keys.forgotten_turn(conversation_id, turn_id)),),
         )
 
     @classmethod
     def speaker(cls, space: Space, who: str) -> Self:
         """The turns of the speaker whose id, or else whose name, is `who`."""
         voices = [voice for conversation in space.all_conversations() for voice in conversation.voices]
+        if not any(who == voice.id or fold(who) in _names(voice) for voice in voices):
+            voices = [
+                voice for orphan in _orphans(space, damaged(space), _DELETED) for voice in orphan.voices
+            ]
         # Only a service's own ids are trusted so far as to delete what was said under another name.
         cast = {voice: each if voice.service else voice.by_name() for voice, each in accounts(voices).items()}
         with_id = {each for each in cast.values() if each.id == who}
@@ -85,7 +114,8 @@ class Selection:
                 f'{len(ids)} different speakers are called "{who}". '
                 f"Pass the id of the one you mean to --speaker: {_some(sorted(each.id for each in ids))}."
             )
-        left = [markers.of_speaker(space.keys, each, names) for each in sorted(chosen)]
+        # Under `--conversation`, a service's ids count only together with the name.
+        marked = sorted(chosen | {voice.by_name() for voice, each in cast.items() if each in chosen})
 
         def is_chosen(voice: Voice) -> bool:
             return voice.by_id() in chosen or voice.by_name() in chosen
@@ -93,7 +123,7 @@ class Selection:
         return cls(
             lambda conversation: any(map(is_chosen, conversation.voices)),
             lambda conversation_id, turn: is_chosen(Voice.of(conversation_id, turn.speaker, turn.speaker_id)),
-            lambda *_: left,
+            lambda going: [markers.of_speaker(space.keys, account, names, going) for account in marked],
             is_speaker=True,
         )
 
@@ -102,29 +132,37 @@ class Preview(NamedTuple):
     forgetting: Forgetting
     aliases: Sequence[Alias]
     markers: set[Marker]
+    damaged: Sequence[str]
+    """The keys of the conversations that must be repaired first."""
 
 
 def preview(space: Space, selection: Selection) -> Preview:
     """What would go, and the markers that would stay."""
-    aliases = stored = stored_aliases(space)
-    # Whether an alias goes depends on all that its reader may read.
-    conversations = space.all_conversations() if stored else selection.candidates(space)
-    access = space.access(each.key for each in conversations)
+    broken = damaged(space, selection.keys(space))
+    candidates = [*selection.candidates(space), *_orphans(space, broken, selection.only or _DELETED)]
+    conversations = list(filter(selection.holds, candidates))
+    access = space.access(conversation.key for conversation in conversations)
     going: dict[str, list[StoredTurn]] = {}
     whole: list[StoredConversation] = []
     touched: list[str] = []
-    left: set[Marker] = set()
-    for conversation, picked in _picked(space, selection, conversations):
-        going[conversation.key] = picked
-        given = conversation.id, [each.turn for each in picked], access.get(conversation.key, Access())
-        if is_whole := len(picked) >= conversation.speakers.total():
+    left = set(selection.in_any_case)
+    for conversation in conversations:
+        held, picks = space.turns(conversation.key), selection.picks
+        positions = [n for n, each in enumerate(held) if picks is None or picks(conversation.id, each.turn)]
+        if not positions:
+            continue
+        going[conversation.key] = [held[position] for position in positions]
+        if is_whole := len(positions) == len(held):
             whole.append(conversation)
         else:
             touched.append(conversation.id)
         if selection.marks:
-            left.update(selection.marks(*given), markers.of_revokes(space.keys, *given) if is_whole else ())
+            standing = access.get(conversation.key, Access())
+            its = Going(conversation.id, [each.turn for each in held], positions, standing)
+            left.update(selection.marks(its), markers.of_revokes(space.keys, its) if is_whole else ())
+    aliases = stored = stored_aliases(space)
     if selection.marks:
-        aliases = aliases_going(space, stored, conversations, access, going, selection.is_speaker)
+        aliases = aliases_going(space, stored, going, selection.is_speaker)
     pairs, removed = {alias.pair for alias in aliases}, set(aliases)
     turns = [each for picked in going.values() for each in picked]
     forgetting = Forgetting(
@@ -137,7 +175,7 @@ def preview(space: Space, selection: Selection) -> Preview:
         ),
         attached=space.attached(turns, [conversation.key for conversation in whole]),
     )
-    return Preview(forgetting, aliases, left)
+    return Preview(forgetting, aliases, left, broken)
 
 
 def forget(
@@ -148,21 +186,23 @@ def forget(
     under_way = space.keys.key("forgetting")
     space.mark([*seen.markers, Marker(under_way)])
     remove_aliases(space, seen.aliases)  # Once the turns have gone, nothing points to them.
+    if seen.damaged or not selection.marks:
+        repair(space, seen.damaged)
     keys = [conversation.key for conversation in selection.candidates(space) if selection.holds(conversation)]
-    rewrite(space, destination, pipeline, keys, selection.picks or (lambda *_: True))
+    rewrite(space, destination, pipeline, keys, selection.revised)
     if selection.marks:
         space.unmark(under_way)
     else:
         space.sweep()
 
 
-def _picked(
-    space: Space, selection: Selection, conversations: Sequence[StoredConversation]
-) -> Iterator[tuple[StoredConversation, list[StoredTurn]]]:
-    for conversation in filter(selection.holds, conversations):
-        held, picks = space.turns(conversation.key), selection.picks
-        if picked := [each for each in held if picks is None or picks(conversation.id, each.turn)]:
-            yield conversation, picked
+def _orphans(space: Space, broken: Sequence[str], conversation_id: str) -> Iterator[StoredConversation]:
+    """Stand-ins for those of the `broken` conversations whose turns have outlived their node."""
+    for key in sorted(set(broken) - space.conversations(broken).keys()):
+        orphan = StoredConversation(key, conversation_id)
+        for turn in space.turns(key):
+            orphan.count(turn, 1)
+        yield orphan
 
 
 def _names(voice: Voice) -> tuple[str, str]:

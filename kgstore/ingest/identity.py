@@ -11,6 +11,7 @@ from itertools import count
 from kgstore.graph.keys import content_id
 from kgstore.graph.write.access import Access, AccessChange
 from kgstore.graph.write.space import Space
+from kgstore.ingest.incoming import Incoming
 from kgstore.ingest.markers import Markers
 from kgstore.ingest.plan import came_without_id
 from kgstore.ingest.prints import SEVERAL, opening_digests
@@ -36,6 +37,10 @@ class Arrival:
     """The markers that keep all of it out."""
     settles: frozenset[str] = frozenset()
     """The markers of the revokes that `access` makes again."""
+    is_kept_copy: bool = False
+    """The conversation is stored for these readers, so it goes on though another copy was forgotten."""
+    unnamed_readers: frozenset[str] = frozenset()
+    """Those who would get new turns, though the ingest does not name them."""
 
     @property
     def id(self) -> str:
@@ -65,17 +70,18 @@ class _Copy:
 
 
 def arrivals(
-    space: Space, markers: Markers, shortlist: Shortlist, chat: Conversation, access: AccessChange
+    space: Space, markers: Markers, shortlist: Shortlist, incoming: Incoming, access: AccessChange
 ) -> list[Arrival]:
-    """Where `chat` goes. Its turns have ids."""
-    named = Access().after(access).readers
-    copies = list(_copies(space, markers, shortlist, chat, access))
-    forgotten = frozenset(markers.on_chat(chat, named))
+    """Where a chat goes."""
+    chat, named = incoming.chat, Access().after(access).readers
+    copies = list(_copies(space, markers, shortlist, incoming, access))
+    forgotten = frozenset(markers.on_chat(incoming, named))
     joined = _for_readers(copies, named, may_adopt=not forgotten) if named else _for_nobody(copies)
-    lapsed = markers.revoked(chat.turns, named)
+    lapsed = markers.revoked(incoming, named)
     revoked = named & set(lapsed).union(*(copy.revoked for copy in copies))
 
-    def arrival(to: Conversation, serves: set[str], readers: frozenset[str], is_theirs: bool) -> Arrival:
+    def arrival(to: Conversation, serves: set[str], copy: _Copy | None) -> Arrival:
+        readers, is_theirs = copy.readers if copy else frozenset(), bool(copy and named)
         kept_out = (serves & revoked) - readers
         return Arrival(
             to,
@@ -84,6 +90,8 @@ def arrivals(
             [copy.id for copy in copies],
             frozenset() if is_theirs else forgotten,
             frozenset().union(*(lapsed.get(reader, ()) for reader in kept_out)),
+            is_theirs,
+            copy.staying if copy and copy.lacks_some and not named else frozenset(),
         )
 
     result = []
@@ -95,25 +103,24 @@ def arrivals(
         # Such a title is often a file's name. It must not matter the second time, nor reach new readers.
         title = chat.title if copy.serves - copy.readers - copy.revoked else copy.title or chat.title
         to = chat.model_copy(update={"id": copy.id, "title": title, "turns": turns})
-        result.append(arrival(to, copy.serves, copy.readers, is_theirs=bool(named)))
+        result.append(arrival(to, copy.serves, copy))
     if (rest := set(named).difference(*(copy.serves for copy in joined))) or not joined:
         to = chat.model_copy(update={"id": _free_id(space, chat.turns, named)})
-        result.append(arrival(to, rest, frozenset(), is_theirs=False))
+        result.append(arrival(to, rest, None))
     return result
 
 
-def look_up(
-    space: Space, shortlist: Shortlist, chats: Sequence[Conversation], named: frozenset[str]
-) -> set[str]:
-    """Asks `space` at once what `arrivals` will ask for each chat. Returns the keys of the likely copies."""
+def look_up(space: Space, shortlist: Shortlist, batch: Sequence[Incoming], named: frozenset[str]) -> set[str]:
+    """Asks `space` at once what `arrivals` will ask for each chat. Returns the keys that they may go to."""
+    chats = [version for incoming in batch for version in incoming.versions]
     ids = {
         *space.copies(content_id(opening) for chat in chats for opening in _openings(chat)),
         *space.overlapping((turn for chat in chats for turn in chat.turns), 1),
         *(name for chat in chats for name in shortlist.for_(chat)),
+        *(next(_own_ids(incoming.chat.turns, named)) for incoming in batch),
     }
     keys = set(map(space.keys.conversation, ids))
-    free = (space.keys.conversation(next(_own_ids(chat.turns, named))) for chat in chats)
-    space.access(space.conversations([*keys, *free]))
+    space.access(space.conversations(keys))
     return keys
 
 
@@ -139,30 +146,36 @@ def _for_readers(copies: Sequence[_Copy], named: frozenset[str], *, may_adopt: b
 
 
 def _for_nobody(copies: Sequence[_Copy]) -> list[_Copy]:
-    """The copies that the export continues: those that reach furthest into it, one for each audience."""
-    open_to_us = [copy for copy in copies if copy.is_timed or not copy.staying or not copy.lacks_some]
+    """The copies that the export continues: those that reach furthest into it, one for each audience.
+
+    One whose readers it would give something is chosen last, and is then refused.
+    """
+    open_to_us = [copy for copy in copies if not copy.staying or not copy.lacks_some]
+    open_to_us = open_to_us or [copy for copy in copies if copy.is_timed]
     furthest = max((copy.reach for copy in open_to_us), default=0)
     return list({copy.readers: copy for copy in reversed(open_to_us) if copy.reach == furthest}.values())
 
 
 def _copies(
-    space: Space, markers: Markers, shortlist: Shortlist, chat: Conversation, access: AccessChange
+    space: Space, markers: Markers, shortlist: Shortlist, incoming: Incoming, access: AccessChange
 ) -> Iterator[_Copy]:
-    """Those that share most with `chat` come first."""
-    turns = chat.turns
+    """Those that share most with the chat come first."""
+    chat, turns, versions = incoming.chat, incoming.chat.turns, incoming.versions
     # Transcripts that were given one date have the same times, whatever their meetings.
     has_own_times = not (isinstance(chat, Reading) and chat.dated_by_hand)
-    alike = space.copies(map(content_id, _openings(chat)))
-    found = [*_overlapping(space, chat), *alike]
-    stored = space.conversations(map(space.keys.conversation, dict.fromkeys([*found, *shortlist.for_(chat)])))
+    alike = space.copies(content_id(opening) for version in versions for opening in _openings(version))
+    found = [*(name for version in versions for name in _overlapping(space, version)), *alike]
+    likely = [name for version in versions for name in shortlist.for_(version)]
+    stored = space.conversations(map(space.keys.conversation, dict.fromkeys([*found, *likely])))
     for key, standing in space.access(stored).items() if stored else ():
         name, title = stored[key].id, stored[key].title
         # The same words may have gone to everybody, and to several people in private.
         if name not in found and (standing.private or chat.private) and title != chat.title:
             continue
-        barred = markers.on_turns([name], chat)
-        given = tuple(turn for turn, keys in zip(turns, barred, strict=True) if not keys)
-        match = matched([each.turn for each in space.turns(key)], chat.model_copy(update={"turns": given}))
+        barred = markers.on_turns([name], incoming, of_chats=False).by_turn
+        given = tuple(turn for turn in turns if not barred[turn.id])
+        comparable = incoming.comparable([each.turn for each in space.turns(key)])
+        match = matched(comparable, chat.model_copy(update={"turns": given}))
         held, kept = match.held, match.arriving
         ours, theirs = set(map(_wording, kept)), set(map(_wording, held))
         is_timed = has_own_times and not match.is_same_text and _overlaps(held, kept)

@@ -19,6 +19,13 @@ def as_added(turn: Turn, stored: Turn | None) -> Turn:
     )
 
 
-def markers_on(keys: Keys, conversation_id: str, turn: Turn) -> frozenset[str] | None:
-    """The keys of all that could keep it out. None if its id is of our making: any marker may know it."""
-    return None if came_without_id(turn) else frozenset(keys.markers_on(conversation_id, turn))
+def markers_on(keys: Keys, conversation_id: str, turn: Turn, *, is_new: bool) -> frozenset[str] | None:
+    """The keys of all that could keep it out, or mask it. None if its id is of our making: any may know it.
+
+    A new note is its speaker's own wish to be remembered, so having forgotten them does not keep it out.
+    """
+    if came_without_id(turn):
+        return None
+    if is_new and turn.role == "note":
+        return frozenset({keys.forgotten_conversation(conversation_id), keys.redactions()})
+    return frozenset({*keys.markers_on(conversation_id, turn), keys.redactions()})

@@ -1,93 +1,213 @@
 """The hashed markers by which a space remembers what not to take in again, and whom not to let in."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import chain
+from typing import NamedTuple
 
-from kgstore.graph.keys import Keys, content_id, digest, opening_of
+from kgstore.graph.keys import Keys, content_id, digest, is_mail, opening_of
 from kgstore.graph.voices import Voice
 from kgstore.graph.write.access import Access
 from kgstore.graph.write.records import Marker
 from kgstore.ingest import prints
+from kgstore.ingest.incoming import Incoming
 from kgstore.ingest.plan import came_without_id, undated
 from kgstore.ingest.prints import NEARBY_DAYS, SAME_DAY
+from kgstore.ingest.readings.match import DISTINCTIVE, words_of
+from kgstore.ingest.readings.traces import Trace, Traces, short_hash
 from kgstore.language.terms import fold
-from kgstore.model import Conversation, Reading, Turn
+from kgstore.model import Conversation, MailThread, Reading, Turn
 
 _SURE = 8
 """So many of its turns, or half of them, are enough to know a chat again."""
+_COMMON = 50
+"""A hash that more traces than this hold is that of an "ok", and leads to none of them."""
 _ANYBODY = None
+_OF_SPEAKER, _OF_CHAT = digest("of a speaker"), digest("of a chat")
+"""One of these among its hashes tells what a marker's traces are the turns of."""
 
 
-def of_conversation(keys: Keys, conversation_id: str, turns: Sequence[Turn], access: Access) -> Marker:
+class Going(NamedTuple):
+    """Turns that are about to be forgotten."""
+
+    conversation_id: str
+    turns: Sequence[Turn]
+    """All that the conversation holds."""
+    positions: Sequence[int]
+    access: Access
+
+    def traces(self, positions: Iterable[int]) -> frozenset[str]:
+        home, traces = short_hash(self.conversation_id), Traces(self.turns)
+        return frozenset(f"{home};{traces[position].pack()}" for position in positions)
+
+
+def of_conversation(keys: Keys, going: Going) -> Marker:
     """With no hashes where the export gives the ids, for then it comes back under the same."""
-    known_by: set[str] = set()
+    conversation_id, turns, positions, access = going
+    known_by = prints.exact_prints(turns) | _message_prints(conversation_id, turns)
+    traces: frozenset[str] = frozenset()
+    if is_mail(conversation_id) and access.members is not None:
+        known_by |= _thread_prints(access.members, (turn.id for turn in turns))
     if _had_no_id(conversation_id, turns):
         audiences = _ANYBODY, sorted(access.readers | access.revoked)
-        known_by = prints.run_prints(turns, SAME_DAY) or _openings(conversation_id, turns, *audiences)
+        known_by |= prints.run_prints(turns, SAME_DAY) or _openings(conversation_id, turns, *audiences)
         if any(turn.at for turn in turns):
             known_by.add(_wording_print(turns))
-    return Marker(
-        keys.forgotten_conversation(conversation_id), frozenset(known_by | prints.exact_prints(turns))
-    )
+        if len(words_of(*(turn.text for turn in turns))) >= DISTINCTIVE:
+            known_by.add(_OF_CHAT)
+            traces = going.traces(positions)
+    return Marker(keys.forgotten_conversation(conversation_id), frozenset(known_by), traces)
 
 
-def of_revokes(keys: Keys, conversation_id: str, turns: Sequence[Turn], access: Access) -> Iterator[Marker]:
+def of_revokes(keys: Keys, going: Going) -> Iterator[Marker]:
     """For a conversation that is about to go, and may come back under another id."""
+    conversation_id, turns, _, access = going
+    known_by = _message_prints(conversation_id, turns)
     if access.revoked and _had_no_id(conversation_id, turns):
-        known_by = prints.exact_prints(turns) | _openings(conversation_id, turns, _ANYBODY)
-        for reader in sorted(access.revoked):
-            yield Marker(keys.revoke(conversation_id, reader), frozenset(_for(reader, known_by)))
+        known_by |= prints.exact_prints(turns) | _openings(conversation_id, turns, _ANYBODY)
+    for reader in sorted(access.revoked) if known_by else ():
+        yield Marker(keys.revoke(conversation_id, reader), frozenset(_for(reader, known_by)))
 
 
-def of_turn(keys: Keys, conversation_id: str, turn: Turn) -> Marker:
-    return Marker(
-        keys.forgotten_turn(conversation_id, turn.id), frozenset(prints.turn_prints(turn, SAME_DAY))
-    )
+def of_turns(keys: Keys, going: Going) -> Iterator[Marker]:
+    for position in going.positions:
+        turn = going.turns[position]
+        known_by = prints.turn_prints(turn, SAME_DAY) | _message_prints(going.conversation_id, [turn])
+        key = keys.forgotten_turn(going.conversation_id, turn.id)
+        yield Marker(key, frozenset(known_by), going.traces([position]))
 
 
-def of_speaker(keys: Keys, account: Voice, names: Iterable[str]) -> Marker:
-    return Marker(keys.forgotten_speaker(account), frozenset(map(_name_print, names)))
+def of_speaker(keys: Keys, account: Voice, names: Iterable[str], going: Going) -> Marker:
+    """A speaker who has only a name may be given another, and is then known by what they said."""
+    nameless = (position for position in going.positions if not going.turns[position].speaker_id)
+    traces = frozenset() if account.id else going.traces(nameless)
+    return Marker(keys.forgotten_speaker(account), frozenset({_OF_SPEAKER, *map(_name_print, names)}), traces)
+
+
+class Found(NamedTuple):
+    """What keeps the turns of an incoming conversation out."""
+
+    by_turn: dict[str | None, set[str]]
+    """The markers' keys, by turn id."""
+    new_names: dict[str, set[str]]
+    """By the key of a forgotten speaker's marker, what this export calls them."""
 
 
 class Markers:
     """Those of a space. Methods that look for markers return their keys."""
 
-    def __init__(self, keys: Keys, stored: Mapping[str, frozenset[str]]) -> None:
-        self._keys, self._stored = keys, stored
+    def __init__(self, keys: Keys, markers: Iterable[Marker]) -> None:
+        self._keys = keys
+        self._stored: dict[str, frozenset[str]] = {}
         self._holders: defaultdict[str, list[str]] = defaultdict(list)
-        for key, hashes in stored.items():
-            for each in hashes:
-                self._holders[each].append(key)
+        self._traces: defaultdict[str, list[tuple[str, str, Trace]]] = defaultdict(list)
+        """By each hash of a forgotten turn: its marker's key, its conversation's hash and its trace."""
+        self._trace_counts: Counter[str] = Counter()
+        for marker in markers:
+            self._add(marker)
 
-    def on_turn(self, conversation_ids: Iterable[str], turn: Turn) -> set[str]:
-        """Those that keep `turn` out of one of these conversations."""
+    def _add(self, marker: Marker) -> None:
+        key, known = marker.key, self._stored.get(marker.key, frozenset())
+        self._stored[key] = known | marker.hashes
+        for hashed in marker.hashes - known:
+            self._holders[hashed].append(key)
+        self._trace_counts[key] += len(marker.traces)
+        for home, _, packed in (trace.partition(";") for trace in sorted(marker.traces)):
+            trace = Trace.unpack(packed)
+            for hashed in trace.times | trace.wordings | trace.neighbours:
+                self._traces[hashed].append((key, home, trace))
+
+    @property
+    def redacted(self) -> frozenset[str]:
+        return self._stored.get(self._keys.redactions(), frozenset())
+
+    def on_turns(self, conversation_ids: Collection[str], incoming: Incoming, *, of_chats: bool) -> Found:
+        """Those that keep each turn out of one of these conversations, whichever form it was forgotten in.
+
+        Markers `of_chats` do not count for another copy of the chat, which is stored and goes on.
+        """
+        found = Found(defaultdict(set), defaultdict(set))
         if not self._stored:
-            return set()
-        by_key = {key for each in conversation_ids for key in self._keys.markers_on(each, turn)}
-        by_print = self._holding(prints.turn_prints(turn, NEARBY_DAYS)) if self._holders else ()
-        return (by_key & self._stored.keys()).union(by_print)
-
-    def on_turns(self, conversation_ids: Collection[str], chat: Conversation) -> list[set[str]]:
-        """`on_turn` for each. One that was forgotten does not come back by being given a date."""
-        found = [self.on_turn(conversation_ids, turn) for turn in chat.turns]
-        for keys, turn in zip(found, self._undated(chat), strict=False):
-            keys |= self.on_turn(conversation_ids, turn)
+            return found
+        turns, is_mail = incoming.chat.turns, isinstance(incoming.chat, MailThread)
+        for version in incoming.versions:
+            for turn, form in (
+                *zip(turns, version.turns, strict=True),
+                *zip(turns, self._undated(version), strict=False),
+            ):
+                found.by_turn[turn.id] |= self._on_turn(conversation_ids, form)
+        for turn in turns if is_mail else ():
+            found.by_turn[turn.id].update(self._holding([_message_print(turn.id)]))
+        for key, positions, names in self._recognised(conversation_ids, incoming):
+            if _OF_SPEAKER in self._stored[key]:
+                found.new_names[key] |= names
+                positions = {position for position, turn in enumerate(turns) if turn.speaker in names}
+            for position in positions if of_chats or _OF_CHAT not in self._stored[key] else ():
+                found.by_turn[turns[position].id].add(key)
         return found
 
-    def on_chat(self, chat: Conversation, readers: Collection[str]) -> set[str]:
+    def on_chat(self, incoming: Incoming, readers: Collection[str]) -> set[str]:
         """Those of the forgotten chats that it repeats, continues or overlaps, with a date or without."""
         if not self._stored:
             return set()
-        found = self._on_chat(chat.turns, readers)
-        if earlier := self._undated(chat):
-            found |= self._on_chat(earlier, readers)
-        if isinstance(chat, Reading) and not any(turn.at for turn in chat.turns):
-            found.update(self._holding([_wording_print(chat.turns)]))
+        if isinstance(thread := incoming.chat, MailThread):
+            return set(self._holding(_prints_of_thread(thread)))
+        found = set()
+        for chat in incoming.versions:
+            found |= self._on_chat(chat.turns, readers)
+            if earlier := self._undated(chat):
+                found |= self._on_chat(earlier, readers)
+            if isinstance(chat, Reading) and not any(turn.at for turn in chat.turns):
+                found.update(self._holding([_wording_print(chat.turns)]))
+        for key, positions, _ in self._recognised((), incoming):
+            shorter = min(len(incoming.chat.turns), self._trace_counts[key])
+            if _OF_CHAT in self._stored[key] and len(positions) >= max(_SURE, shorter / 2):
+                found.add(key)
         return found
+
+    def learn(
+        self, conversation_id: str, chat: Conversation, found: Found, barred_by: Iterable[str]
+    ) -> list[Marker]:
+        """Extends the markers to know an export that begins after this one. Returns what they gain."""
+        hashes = {
+            key: {_alias_print(conversation_id, name) for name in names}
+            for key, names in found.new_names.items()
+        }
+        if isinstance(chat, MailThread):
+            hashes |= dict.fromkeys(barred_by, _prints_of_thread(chat))
+        learned = [Marker(key, frozenset(new)) for key, new in hashes.items() if not new <= self._stored[key]]
+        for marker in learned:
+            self._add(marker)
+        return learned
+
+    def _on_turn(self, conversation_ids: Collection[str], turn: Turn) -> set[str]:
+        by_key = {key for name in conversation_ids for key in self._keys.markers_on(name, turn)}
+        if not self._holders:
+            return by_key & self._stored.keys()
+        aliases = (_alias_print(name, turn.speaker) for name in conversation_ids)
+        return (by_key & self._stored.keys()).union(
+            self._holding([*prints.turn_prints(turn, NEARBY_DAYS), *aliases])
+        )
+
+    def _recognised(
+        self, conversation_ids: Iterable[str], incoming: Incoming
+    ) -> Iterator[tuple[str, set[int], set[str]]]:
+        """For each marker, the positions of its turns, and the names that their speakers now have."""
+        homes = set(map(short_hash, conversation_ids))
+        for export in incoming.traces if self._traces else ():
+            postings = (self._traces.get(hashed, ()) for hashed in export.hashes())
+            by_marker = defaultdict(list)
+            for key, home, trace in dict.fromkeys(
+                chain.from_iterable(p for p in postings if len(p) <= _COMMON)
+            ):
+                if home in homes or export.covers(trace):
+                    by_marker[key].append(trace)
+            for key, traces in by_marker.items():
+                yield key, *export.forms_of(traces)
 
     def _undated(self, chat: Conversation) -> list[Turn]:
         """Its turns as they would have been read without a date, or by a version that gave them no ids."""
-        return undated(chat.turns) if self._stored and isinstance(chat, Reading) else []
+        return undated(chat.turns) if isinstance(chat, Reading) else []
 
     def _on_chat(self, turns: Sequence[Turn], readers: Collection[str]) -> set[str]:
         """Many transcripts open alike, so an untimed one keeps out longer ones only for its own readers."""
@@ -96,7 +216,7 @@ class Markers:
         if readers:
             openings[1:] = prints.opening_prints(turns, sorted(readers))
         # A speaker or a turn may have been forgotten before the rest was.
-        kept = [turn for turn in turns if not self.on_turn([""], turn)]
+        kept = [turn for turn in turns if not self._on_turn([""], turn)]
         runs = prints.run_prints(turns, NEARBY_DAYS)
         if 0 < len(kept) < len(turns):
             runs |= prints.run_prints(kept, NEARBY_DAYS)
@@ -106,13 +226,18 @@ class Markers:
             self._mostly_holding(runs, turns_each=prints.SEVERAL),
         )
 
-    def revoked(self, turns: Sequence[Turn], readers: Collection[str]) -> dict[str, set[str]]:
-        """By reader, the revokes of chats that have gone, and that `turns` repeat, continue or overlap."""
+    def revoked(self, incoming: Incoming, readers: Collection[str]) -> dict[str, set[str]]:
+        """By reader, the revokes of gone conversations that it repeats, continues or overlaps."""
         if not (self._holders and readers):
             return {}
-        openings, exact = prints.opening_prints(turns, _ANYBODY), prints.exact_prints(turns)
+        if isinstance(thread := incoming.chat, MailThread):
+            sure, exact = [_message_print(message) for message in thread.message_ids], set()
+        else:
+            versions = [version.turns for version in incoming.versions]
+            sure = [opening for turns in versions for opening in prints.opening_prints(turns, _ANYBODY)]
+            exact = set().union(*map(prints.exact_prints, versions))
         found = {
-            reader: {*self._holding(_for(reader, openings)), *self._mostly_holding(_for(reader, exact))}
+            reader: {*self._holding(_for(reader, sure)), *self._mostly_holding(_for(reader, exact))}
             for reader in readers
         }
         return {reader: keys for reader, keys in found.items() if keys}
@@ -152,3 +277,26 @@ def _for(reader: str, hashes: Iterable[str]) -> Iterator[str]:
 
 def _name_print(name: str) -> str:
     return digest("forgotten name", fold(name))
+
+
+def _alias_print(conversation_id: str, name: str) -> str:
+    """Only within one conversation: one phone's "Dad" is not another's."""
+    return digest("new name", conversation_id, fold(name))
+
+
+def _message_print(message_id: str | None) -> str:
+    return digest("message", message_id)
+
+
+def _message_prints(conversation_id: str, turns: Iterable[Turn]) -> set[str]:
+    """Mail that was stored with `--conversation` is known only by the "@" in its ids."""
+    return {_message_print(turn.id) for turn in turns if is_mail(conversation_id) or "@" in (turn.id or "")}
+
+
+def _thread_prints(audience: Iterable[str], messages: Iterable[str | None]) -> set[str]:
+    members = digest(*sorted(audience))
+    return {digest("thread", members, message) for message in messages}
+
+
+def _prints_of_thread(thread: MailThread) -> set[str]:
+    return _thread_prints(thread.members or (), thread.message_ids)

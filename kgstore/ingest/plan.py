@@ -26,12 +26,12 @@ def time_key(moment: datetime) -> str:
     return f"{max((moment - _BEGINNING) // timedelta(microseconds=1), 0):0{_TIME_DIGITS}d}"
 
 
-def identified(turns: Iterable[Turn], after: Iterable[Turn] = ()) -> list[Turn]:
+def identified(turns: Sequence[Turn], after: Iterable[Turn] = ()) -> list[Turn]:
     """`turns`, each with an id: its own, else a hash of its speaker, time and text and which repeat it is.
 
     One with no time that repeats one of `after` is a new turn.
     """
-    taken = {turn.id for turn in after if turn.at is None}
+    taken = {turn.id for turn in after if turn.at is None} | {turn.id for turn in turns}
     repeats: Counter[str] = Counter()
     result = []
     for turn in turns:
@@ -46,7 +46,7 @@ def identified(turns: Iterable[Turn], after: Iterable[Turn] = ()) -> list[Turn]:
 
 def undated(turns: Iterable[Turn]) -> list[Turn]:
     """`turns` as they are read without a date: with no times, and with the ids that they then get."""
-    return identified(turn.model_copy(update={"id": None, "at": None}) for turn in turns)
+    return identified([turn.model_copy(update={"id": None, "at": None}) for turn in turns])
 
 
 def came_without_id(turn: Turn) -> bool:

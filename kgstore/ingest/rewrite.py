@@ -1,18 +1,17 @@
-"""Changes to what is already stored: what `forget` and `reindex` share."""
+"""Changes to what is already stored: what `forget`, `redact` and `reindex` share."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
-from kgstore.graph.write.records import Change, Step
+from kgstore.graph.write.records import Change, Step, StoredConversation
 from kgstore.graph.write.space import Space
 from kgstore.ingest.derive import rules
 from kgstore.ingest.destination import Destination
 from kgstore.ingest.pipeline import Pipeline, Plan
-from kgstore.ingest.titles import title_without
 from kgstore.model import Turn
 
-Picks = Callable[[str, Turn], bool]
-"""Whether a turn goes, given its conversation's id."""
+Revision = Callable[[StoredConversation, Sequence[Turn]], tuple[str | None, Sequence[Turn]]]
+"""The title and the turns that a conversation is to have, given those that it has."""
 
 
 def rewrite(
@@ -20,9 +19,9 @@ def rewrite(
     destination: Destination | None,
     pipeline: Pipeline,
     conversations: Iterable[str],
-    picks: Picks,
+    revised: Revision = lambda conversation, turns: (conversation.title, turns),
 ) -> None:
-    """Removes the turns picked from these conversations, and derives again those that are out of date.
+    """Revises these conversations, and derives again the turns that are then out of date.
 
     Conversations that go whole need no models, and so no `destination`.
     """
@@ -32,15 +31,11 @@ def rewrite(
         if conversation is None:
             return None
         turns = [each.turn for each in held]
-        going = [turn for turn in turns if picks(conversation.id, turn)]
+        title, wanted = revised(conversation, turns)
         if destination is None:
             steps = [Step(each, None) for each in held]
         else:
-            gone = {turn.id for turn in going}
-            steps = destination.planner(conversation.id).steps(
-                held, [turn for turn in turns if turn.id not in gone]
-            )
-        title = title_without(conversation.title, turns, going)
+            steps = destination.planner(conversation.id).steps(held, wanted)
         pipeline.expect(sum(step.derives for step in steps))
         retitled = None if title == conversation.title else title or ""
         change = Change(
@@ -48,10 +43,10 @@ def rewrite(
             conversation.id,
             conversation.revision,
             derived_by=rules() if destination else None,
-            forgets=bool(going),
+            forgets=list(wanted) != turns or retitled is not None,
             title=retitled,
         )
-        return (change, steps) if steps or conversation.derived_by != rules() else None
+        return (change, steps) if steps or change.forgets or conversation.derived_by != rules() else None
 
     for key in conversations:
         if planned := plan(key):

@@ -25,10 +25,10 @@ _BASE_FORMS = {
     for form in forms
 }
 _ACCENTS = regex.compile(r"[\u0300-\u036f\ufe00-\ufe0f\p{Cf}]")
-_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]"
-_LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--{_UNSPACED}]"
+UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]"
+_LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--{UNSPACED}]"
 _SUFFIX = r"(?<=\b\p{L})(?:\+\+|\#)"  # C++ and C# are not C.
-_WORD = regex.compile(rf"({_UNSPACED}+)|({_LETTER}+(?:'{_LETTER}+)*(?:{_SUFFIX})?)", regex.VERSION1)
+_WORD = regex.compile(rf"({UNSPACED}+)|({_LETTER}+(?:'{_LETTER}+)*(?:{_SUFFIX})?)", regex.VERSION1)
 _TOKEN = regex.compile(
     rf"(?:v(?=[0-9]++\.[0-9]))?({_LETTER}++(?:(?:->|::|[-./]|_++){_LETTER}++)*+)", regex.VERSION1
 )

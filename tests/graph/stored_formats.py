@@ -3,6 +3,7 @@
 `formats/N.json` is every node and edge of it as the release of format N wrote them. Never write one again
 with later code: a release adds its own, with `python -m tests.graph.stored_formats N` and an empty home.
 `formats/1-long-turn.json` holds only `LONG`, from before there were passages.
+`formats/2-mail-and-secrets.json` has a mail thread with a revoke, and two passwords, one of them forgotten.
 """
 
 import base64

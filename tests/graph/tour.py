@@ -101,6 +101,9 @@ def _tour(store, doomed, driver):
         view.build_reports(summarizer=Summarizer(lambda _: 1 / 0, "broken"))
     doomed.ingest(chat("a", *LINES))
     doomed.alias("Priya", "Pri")
+    doomed.forget(conversation="a", turn="2", dry_run=True)
+    driver.execute_query("MATCH (turn:Turn {space: $space, id: '2'}) DETACH DELETE turn", space=doomed.space)
+    doomed.reindex()
     doomed.forget(everything=True)
 
 

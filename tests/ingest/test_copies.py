@@ -58,7 +58,7 @@ def test_each_reader_has_what_a_store_of_their_export_alone_would(new_store, ord
 
 
 @pytest.mark.parametrize(
-    ("readers", "his", "hers"), [("ben", 13, 9), ("ana", 5, 13), ((), 5, 13), (["ana", "ben"], 13, 13)]
+    ("readers", "his", "hers"), [("ben", 13, 9), ("ana", 5, 13), (["ana", "ben"], 13, 13)]
 )
 def test_next_months_export_joins_the_copy_of_those_it_names(store, readers, his, hers):
     store.ingest(export(0, 4), readers="ben")
@@ -66,6 +66,19 @@ def test_next_months_export_joins_the_copy_of_those_it_names(store, readers, his
     store.ingest(export(2, 12), readers=readers)
     assert (sizes(store.view("ben")), sizes(store.view("ana"))) == ([his], [hers])
     assert store.owner_view().stats().conversations == 2
+
+
+def test_a_longer_export_for_nobody_gives_the_stored_readers_nothing(store, driver):
+    store.ingest(export(0, 4), readers=["ana", "ben"])
+    before = graph_of(driver, store)
+    with pytest.raises(
+        IngestError, match=r"--reader ana --reader ben, or keep a copy apart with --conversation"
+    ):
+        store.ingest(export(2, 12))
+    assert store.ingest(export(1, 4)).unchanged == 4
+    assert graph_of(driver, store) == before
+    store.ingest(export(2, 12), conversation="mine")
+    assert (sizes(store.view("ben")), sizes(store.owner_view())) == ([5], [5, 11])
 
 
 def test_an_export_for_one_of_two_readers_gives_the_other_nothing(store):

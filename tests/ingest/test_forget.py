@@ -4,8 +4,10 @@ from datetime import timedelta
 
 import pytest
 
-from kgstore import Conversation, Turn
+from kgstore import Conversation, Settings, Turn
 from kgstore.errors import InputError, NotFoundError
+from kgstore.graph import connection
+from kgstore.local import LocalServer
 from tests.chats import START, chat, graph_of, without_markers
 
 TEAM = chat("team", "Ana: I like tea.", "Ben: Priya owns the billing service.", "Ana: She lives in Oslo.")
@@ -186,3 +188,53 @@ class TestAliases:
         assert (gone.aliases, gone.aliases_kept) == (1, (("Ace", "Sam Lee"),))
         views = [store.view("ben"), store.view("hr"), store.owner_view()]
         assert list(map(self.knows, views)) == [True, False, False]
+
+    def test_a_note_takes_no_alias_along(self, store):
+        store.alias("sam@example.com", "Sam Lee", readers="sam@example.com")
+        note = store.add(
+            "notes", speaker="sam@example.com", text="I ski.", role="note", readers="sam@example.com"
+        )
+        assert store.forget(conversation="notes", turn=note.id).aliases == 0
+        assert all(
+            self.knows(view, "sam@example.com")
+            for view in (store.view("sam@example.com"), store.owner_view())
+        )
+
+    def test_aliases_of_other_names_cost_no_queries(self, store, monkeypatch):
+        def queries():
+            seen, run = [], connection._run
+            with monkeypatch.context() as patch:
+                patch.setattr(connection, "_run", lambda *given: seen.append(given[1]) or run(*given))
+                store.forget(conversation="open", turn="1", dry_run=True)
+            return seen
+
+        store.alias("user 0", "Person 0", readers="user 0")
+        few = queries()
+        for number in range(1, 10):
+            store.alias(f"user {number}", f"Person {number}", readers=f"user {number}")
+        assert queries() == few
+        assert "stored/conversation_keys" not in few
+
+
+def test_a_forgotten_speaker_can_have_new_notes_remembered_and_nothing_else(store):
+    store.ingest(chat("team", "Sam: I like tea."))
+    old = store.add("notes", speaker="sam", text="I ski.", role="note")
+    store.forget(speaker="Sam")
+    store.add("notes", speaker="sam", text="I row.", role="note")
+    assert store.ingest(Conversation(id="notes", turns=[old]), chat("team", "Sam: Hi.")).turns == 0
+    assert [turn.text for turn in store.owner_view().read("notes")] == ["I row."]
+
+
+@pytest.mark.parametrize("what", [{"conversation": "team"}, {"everything": True}])
+def test_a_purge_that_runs_just_before_the_delete_leaves_another_due(store, monkeypatch, what):
+    store.ingest(TEAM)
+    server, run = LocalServer(Settings()), connection._run
+
+    def after_a_purge(runner, query, parameters):
+        if query.startswith("write/delete_"):
+            server._home._purge_due.unlink(missing_ok=True)
+        return run(runner, query, parameters)
+
+    monkeypatch.setattr(connection, "_run", after_a_purge)
+    store.forget(**what)
+    assert server.is_purge_due()

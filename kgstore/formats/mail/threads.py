@@ -15,7 +15,7 @@ from kgstore.formats.bad_input import BadInputError, located
 from kgstore.formats.files.file import File, as_title
 from kgstore.formats.mail.boxes import messages_in
 from kgstore.formats.mail.message import mail_of
-from kgstore.model import MAX_NAME, Conversation, Turn, well_formed
+from kgstore.model import MAX_NAME, Conversation, MailThread, Turn, well_formed
 
 _CLIMB = """
     UPDATE link SET root = (SELECT above.root FROM link AS above WHERE above.id = link.root)
@@ -35,7 +35,7 @@ class Threads:
     def _held(self) -> sqlite3.Connection:
         held = sqlite3.connect("", check_same_thread=False)
         held.execute("CREATE TABLE link (id PRIMARY KEY, root) WITHOUT ROWID")
-        held.execute("CREATE TABLE mail (id, parent, audience, at, subject, turn, origin)")
+        held.execute("CREATE TABLE mail (id, parent, audience, at, subject, turn, origin, replies_to)")
         return held
 
     def add(self, file: File) -> Iterator[BadInputError]:
@@ -60,8 +60,9 @@ class Threads:
                     well_formed(mail.subject),
                     turn.model_dump_json(),
                     well_formed(file.origin),
+                    well_formed(mail.parent),
                 )
-                self._held.execute("INSERT INTO mail VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+                self._held.execute("INSERT INTO mail VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
             else:
                 file.skipped[mail.reason] += 1
 
@@ -73,20 +74,21 @@ class Threads:
             if not self._held.execute(_CLIMB).rowcount:
                 break
         rows = self._held.execute(
-            """SELECT coalesce(link.root, parent) AS thread, audience, subject, turn, origin
+            """SELECT coalesce(link.root, parent) AS thread, audience, subject, turn, origin, replies_to
                FROM mail LEFT JOIN link ON link.id = parent ORDER BY thread, audience, at, mail.id, turn"""
         )
         for (thread, audience), grouped in groupby(rows, key=lambda row: row[:2]):
             found = list(grouped)
             yield (
                 found[0][4],
-                Conversation(
+                MailThread(
                     id=f"email:{_hashed(thread + audience)}",
                     # The thread's first subject may not have gone to this audience.
                     title=as_title(found[0][2]),
                     members=tuple(each for each in json.loads(audience) if len(each) <= MAX_NAME),
                     private=True,
                     turns=_distinct([Turn.model_validate_json(row[3]) for row in found]),
+                    replies_to=tuple(sorted({row[5] for row in found})),
                 ),
             )
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from kgstore.errors import DatabaseError
 from kgstore.graph.blocks import rewrite_blocks
 from kgstore.graph.connection import Row, Run
-from kgstore.graph.keys import Keys, opening_of, passage_key
+from kgstore.graph.keys import Keys, passage_key
 from kgstore.graph.names import Names
 from kgstore.graph.rows import EmbeddingModel
 from kgstore.graph.sketching import Sketched, sketch_of
@@ -60,6 +60,13 @@ def apply(
     return replace(batch.write(run), conflicts=conflicts)
 
 
+def record(run: Run, keys: Keys, conversation: StoredConversation) -> None:
+    """Stores a conversation's own properties, or removes it if it has no turn."""
+    batch = _Batch(keys, {}, None)
+    batch.take(Change(conversation.key, conversation.id, conversation.revision), conversation)
+    batch.write(run)
+
+
 class _Batch:
     def __init__(self, keys: Keys, derived: Mapping[str, Derived], model: EmbeddingModel | None) -> None:
         self._keys, self._derived, self._model = keys, derived, model
@@ -86,6 +93,8 @@ class _Batch:
             conversation.derived_by = change.derived_by
         if change.account:
             conversation.account, conversation.account_holder = change.account
+        if change.forgets:
+            self._shrunk.add(change.key)
         had_turns = conversation.revision != NO_REVISION
         for step in change.steps:
             self._take_step(step, conversation, had_turns)
@@ -96,7 +105,7 @@ class _Batch:
         if old:
             conversation.count(old, -1)
         if old and step.retracts:
-            self._edges.retract(old)
+            self._edges.retract(old.key, old.asserts)
             self._replaced.append(old.key)
         if new and step.derives:
             new = replace(new, length=len(self._derived[new.key].terms))
@@ -144,7 +153,7 @@ class _Batch:
             if turn.assertions is None
             else json.dumps(turn.assertions, ensure_ascii=False),
             **stored.placement._asdict(),
-            "fingerprint": opening_of(conversation.id) and self._keys.fingerprint(turn.id or "", turn.at),
+            "fingerprint": self._keys.fingerprint_in(conversation.id, turn.id or "", turn.at),
             "derivation": stored.derivation,
             "terms": " ".join(derived.terms),
             "length": stored.length,

@@ -53,7 +53,8 @@ def _forgotten(run: Run, keys: Keys, changes: Sequence[Change]) -> Iterator[str]
     for change in changes:
         for old, new, _ in change.steps:
             if new and not old:
-                markers[change.key] |= keys.markers_on(change.id, new.turn) - lifted
+                possible = keys.markers_on(change.id, new.turn) - lifted
+                markers[change.key] |= possible if change.markers is None else possible & change.markers
     if wanted := sorted(set().union(*markers.values())):
         found = {row["key"] for row in run("stored/markers", keys=wanted)}
         yield from (key for key, its in markers.items() if its & found)

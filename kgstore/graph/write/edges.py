@@ -33,9 +33,9 @@ class EdgeChanges:
         self._arriving: dict[str, _Arrivals] = {}
         self._new: list[Row] = []
 
-    def retract(self, stored: StoredTurn) -> None:
-        for edge in stored.asserts:
-            self._leaving[edge].add(stored.key)
+    def retract(self, turn: str, edges: Iterable[str]) -> None:
+        for edge in edges:
+            self._leaving[edge].add(turn)
 
     def add(
         self, conversation_id: str, stored: StoredTurn, assertions: Iterable[Assertion]

@@ -176,6 +176,9 @@ class Change:
     derived_by: str | None = None
     """For a plan of the whole conversation, the version of the rules. It holds once the last change is in."""
     forgets: bool = False
+    """It removes text that must not stay anywhere: in a name, a report or the database's files."""
+    markers: frozenset[str] | None = None
+    """The keys of the only markers that may keep its turns out, if not all may."""
     title: str | None = None
     """None leaves the title as it is, and "" removes it."""
     account: tuple[str, str] | None = None
@@ -189,7 +192,14 @@ class Change:
     def sequel(self, steps: Iterable[Step]) -> "Change":
         """The plan's next change, once these steps are done. Only the first brings access or a title."""
         revision = revision_after(self.revision, steps)
-        return Change(self.key, self.id, revision, derived_by=self.derived_by, forgets=self.forgets)
+        return Change(
+            self.key,
+            self.id,
+            revision,
+            derived_by=self.derived_by,
+            forgets=self.forgets,
+            markers=self.markers,
+        )
 
 
 class Marker(NamedTuple):
@@ -198,3 +208,8 @@ class Marker(NamedTuple):
     key: str
     hashes: frozenset[str] = frozenset()
     """To know it by, where it may come back under another id."""
+    traces: frozenset[str] = frozenset()
+    """To know its turns by, in another form. Each is a conversation's hash and a packed trace."""
+
+    def to_row(self) -> Row:
+        return {"key": self.key, "hashes": sorted(self.hashes) or None, "traces": sorted(self.traces) or None}

@@ -15,7 +15,8 @@ from kgstore.graph.write.batch import Receipt
 from kgstore.graph.write.records import Change, Derived, Marker, StoredConversation, StoredTurn
 from kgstore.model import Turn
 
-_ALL = 2**62
+ALL = 2**62
+"""As a limit on rows."""
 
 
 class Space:
@@ -42,7 +43,7 @@ class Space:
 
     def turns_of(self, conversations: Iterable[str], last: int | None = None) -> dict[str, list[StoredTurn]]:
         """The same for each of several, by key."""
-        rows = self.database.read("stored/turns", conversations=list(conversations), limit=last or _ALL)
+        rows = self.database.read("stored/turns", conversations=list(conversations), limit=last or ALL)
         return {row["conversation"]: list(map(StoredTurn.from_row, reversed(row["turns"]))) for row in rows}
 
     def turn(self, conversation_id: str, turn_id: str) -> Turn | None:
@@ -101,12 +102,13 @@ class Space:
         rows = self.database.read("stored/accounts", space=self.keys.space)
         return {(row["account"], row["holder"]) for row in rows}
 
-    def markers(self, among: Collection[str] | None = None) -> dict[str, frozenset[str]]:
-        """The markers of forgetting, each with its hashes of turns; or those `among` some keys, with none."""
-        if among is not None:
-            return {row["key"]: frozenset() for row in self.database.read("stored/markers", keys=list(among))}
-        rows = self.database.read("stored/forgotten", space=self.keys.space)
-        return {row["key"]: frozenset(row["hashes"]) for row in rows}
+    def markers(self, among: Collection[str] | None = None) -> list[Marker]:
+        """The markers of forgetting, or those `among` some keys."""
+        if among is None:
+            rows = self.database.read("stored/forgotten", space=self.keys.space)
+        else:
+            rows = self.database.read("stored/markers", keys=list(among))
+        return [Marker(row["key"], frozenset(row["hashes"]), frozenset(row["traces"])) for row in rows]
 
     def attached(self, turns: Sequence[StoredTurn], conversations: Sequence[str]) -> dict[str, int]:
         """Other people's edges that would go with these turns and whole conversations, by type."""
@@ -158,15 +160,29 @@ class Space:
         self.database.write(self.keys, lambda run: batches.record_model(run, self.keys, model))
 
     def mark(self, markers: Iterable[Marker]) -> None:
-        if rows := [{"key": key, "hashes": sorted(hashes) or None} for key, hashes in markers]:
-            self.database.write(self.keys, lambda run: run("write/mark_forgotten", markers=rows))
+        """A marker that is stored already gains the hashes and traces."""
+        if markers := list(markers):
+            self.database.write(self.keys, lambda run: add_markers(run, markers))
 
     def unmark(self, key: str) -> None:
         self.database.write(self.keys, lambda run: run("write/unmark_forgotten", keys=[key]))
 
     def sweep(self) -> None:
         """Removes what is left of the space once its conversations have gone."""
-        self.database.write(self.keys, lambda run: run("write/delete_space", space=self.keys.space))
+
+        def work(run: Run) -> None:
+            self.database.note_deletion()
+            run("write/delete_space", space=self.keys.space)
+
+        self.database.write(self.keys, work)
+
+
+def add_markers(run: Run, markers: Sequence[Marker]) -> None:
+    merged = {marker.key: Marker(marker.key) for marker in markers}
+    stored = run("stored/markers", keys=list(merged))
+    for key, hashes, traces in [*markers, *((row["key"], row["hashes"], row["traces"]) for row in stored)]:
+        merged[key] = Marker(key, merged[key].hashes.union(hashes), merged[key].traces.union(traces))
+    run("write/mark_forgotten", markers=[marker.to_row() for marker in merged.values()])
 
 
 def _most_first(counts: Mapping[str, int]) -> list[str]:

@@ -1,20 +1,21 @@
 """Single turns of a timed chat that were edited, placed in a zone, or said by somebody since renamed."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from difflib import SequenceMatcher
 from itertools import product
 from math import inf
 
-from kgstore.ingest.prints import SEVERAL
 from kgstore.ingest.readings.match import Match, Pairs, clocks_of, said, swapped, words_of
+from kgstore.ingest.readings.traces import Traces
 from kgstore.model import Conversation, Reading, Turn
 
 _MARKUP = re.compile(r"[*_~>\s]")
 _ALIKE = 0.6
-_COMPARED, _RIVALS = 500, 50
-"""Characters of an edited message that are compared, and with how many others of the same minute."""
+_COMPARED = 500
+"""Characters of an edited message that are compared."""
+
+_Candidates = Mapping[str | None, Sequence[Turn]]
 
 
 def retimed_or_edited(held: Sequence[Turn], chat: Conversation) -> Match:
@@ -29,11 +30,11 @@ def retimed_or_edited(held: Sequence[Turn], chat: Conversation) -> Match:
     left = [turn for turn in held if turn.at and turn.id not in given]
     if not left and not moved:
         return Match(held, arriving)
-    beside = _beside(left, arriving)
-    pairs = _paired(left, beside, stored, {}, [_same_words])
+    covered = _within(held, arriving)
+    same_name, renamed = _candidates(held, covered, arriving)
+    pairs = _paired(left, same_name, stored, [_same_words])
     if isinstance(chat, Reading):
-        covered = _within(held, arriving)
-        loose = _paired(left, beside, stored, _renames(covered, beside, held, arriving), [_same_words, _edit])
+        loose = _paired(left, renamed, stored, [_same_words, _edit])
         # Two parts of a conversation may have turns at one time too. Two exports agree on most of theirs.
         agreed = sum(turn.id in given or turn.id in loose for turn in covered)
         if agreed > 1 and agreed * 2 > len(covered):
@@ -47,36 +48,40 @@ def retimed_or_edited(held: Sequence[Turn], chat: Conversation) -> Match:
     return swapped(held, arriving, pairs, kept)
 
 
-def _beside(left: Sequence[Turn], arriving: Sequence[Turn]) -> dict[str | None, list[Turn]]:
-    """By the id of each stored turn, some arriving ones of its time. Those with its text come first."""
-    found: defaultdict[Hashable, list[Turn]] = defaultdict(list)
-    for turn in arriving:
-        for clock in clocks_of(turn):
-            found[clock, turn.text].append(turn)
-            found[clock, None].append(turn)
-    return {
-        old.id: [
-            new
-            for text in (old.text, None)
-            for clock in clocks_of(old)
-            for new in found.get((clock, text), [])[:_RIVALS]
-        ]
-        for old in left
+def _candidates(
+    held: Sequence[Turn], covered: Sequence[Turn], arriving: Sequence[Turn]
+) -> tuple[_Candidates, _Candidates]:
+    """What each stored turn may have become: under its speaker's name, and under their new one, if any."""
+    given, clocks = {turn.id for turn in arriving}, {clock for turn in arriving for clock in clocks_of(turn)}
+    in_range = {turn.id for turn in covered}
+    stored, export = Traces(held), Traces(arriving)
+    known = {
+        turn.id: stored[position]
+        for position, turn in enumerate(held)
+        if turn.id not in given and (turn.id in in_range or not clocks.isdisjoint(clocks_of(turn)))
     }
+    found = {turn_id: export.at_same_time(trace) for turn_id, trace in known.items()}
+    matches = [(trace, found[turn_id]) for turn_id, trace in known.items() if turn_id in in_range]
+
+    def under(names: Mapping[str, str]) -> _Candidates:
+        return {
+            turn_id: [arriving[position] for position in export.spoken_by(trace, names, found[turn_id])]
+            for turn_id, trace in known.items()
+        }
+
+    return under({}), under(export.renames(matches, stored.speakers))
 
 
 def _paired(
     left: Sequence[Turn],
-    beside: Mapping[str | None, Sequence[Turn]],
+    candidates: _Candidates,
     stored: Mapping[str | None, Turn],
-    names: Mapping[str, str],
     finders: Sequence[Callable[[Turn, Sequence[Turn], Mapping[str | None, Turn]], Turn | None]],
 ) -> Pairs:
     pairs: Pairs = {}
     taken: set[str | None] = set()
     for find, old in product(finders, left):
-        speaker = names.get(old.speaker, old.speaker)
-        rivals = [new for new in beside[old.id] if new.id not in taken and new.speaker == speaker]
+        rivals = [new for new in candidates.get(old.id, ()) if new.id not in taken]
         if old.id not in pairs and (new := find(old, rivals, stored)):
             pairs[old.id] = new
             taken.add(new.id)
@@ -94,29 +99,6 @@ def _stays(old: Turn, new: Turn, export_is_older: bool) -> bool:
     if bool(old.edited_at) != bool(new.edited_at):
         return bool(old.edited_at)
     return export_is_older and (bool(old.edited_at) or old.speaker != new.speaker) and "\n> " not in new.text
-
-
-def _renames(
-    covered: Sequence[Turn],
-    beside: Mapping[str | None, Sequence[Turn]],
-    held: Sequence[Turn],
-    arriving: Sequence[Turn],
-) -> dict[str, str]:
-    """The new name of each speaker who is gone, where another says most of their words at the same times."""
-    turns = Counter(turn.speaker for turn in covered)
-    gone = turns.keys() - {turn.speaker for turn in arriving}
-    votes = Counter(
-        (old.speaker, name)
-        for old in covered
-        if old.speaker in gone and old.id in beside
-        for name in sorted({new.speaker for new in beside[old.id] if new.text == old.text or new.edited_at})
-    )
-    speaking = {turn.speaker for turn in held}
-    return {
-        old: new
-        for (old, new), count in reversed(votes.most_common())
-        if count * 2 > turns[old] and (new not in speaking or count >= SEVERAL)
-    }
 
 
 def _same_words(old: Turn, rivals: Sequence[Turn], stored: Mapping[str | None, Turn]) -> Turn | None:

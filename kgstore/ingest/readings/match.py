@@ -7,6 +7,8 @@ from typing import NamedTuple
 from kgstore.model import Turn
 
 WORD = re.compile(r"[^\W_]+|[\u2600-\u27bf\U0001f000-\U0001faff]")
+DISTINCTIVE = 20
+"""Words that no two conversations share by chance."""
 
 Pairs = dict[str | None, Turn]
 """By the id of a stored turn, the arriving turn that is another form of it."""

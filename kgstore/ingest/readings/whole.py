@@ -6,12 +6,10 @@ from collections.abc import Iterable, Sequence
 
 from kgstore.ingest.plan import undated
 from kgstore.ingest.prints import SEVERAL
-from kgstore.ingest.readings.match import WORD, Match, clocks_of, said, swapped, words_of
+from kgstore.ingest.readings.match import DISTINCTIVE, WORD, Match, clocks_of, said, swapped, words_of
 from kgstore.model import UNKNOWN, Reading, Turn
 
 _SENTENCE_END = re.compile(r"[\n.!?]")
-_TELLING = 20
-"""Words that no two meetings share in full by chance."""
 _MISSED = 0.05
 """The share of a text's sentences that an earlier reading may have lost."""
 _WINDOW = 20_000
@@ -27,7 +25,7 @@ def redated(held: Sequence[Turn], chat: Reading) -> Match | None:
     opens_alike = is_whole or SEVERAL <= len(pairs) == min(len(held), len(arriving))
     if opens_alike and timed[0] != timed[1]:
         return swapped(held, arriving, pairs, kept=() if timed[1] else pairs)._replace(is_same_text=True)
-    if is_whole and chat.dated_by_hand and len(words_of(*(turn.text for turn in held))) >= _TELLING:
+    if is_whole and chat.dated_by_hand and len(words_of(*(turn.text for turn in held))) >= DISTINCTIVE:
         return swapped(held, arriving, pairs, kept=())._replace(is_same_text=True)
     left = {turn.id for turn in held if turn.at is None}
     if all(timed) and left and not {turn.id for turn in held}.isdisjoint(turn.id for turn in arriving):

@@ -1,0 +1,151 @@
+"""Replaces secrets and redacted words with masks, wherever a conversation holds text."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterator, Sequence, Set
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import accumulate
+from pathlib import Path
+
+import regex
+from pydantic import JsonValue
+
+from kgstore.errors import InputError
+from kgstore.graph.keys import HASH_BYTES
+from kgstore.ingest.plan import came_without_id, identified
+from kgstore.ingest.secrets import Span, secrets_in
+from kgstore.language.terms import UNSPACED, fold
+from kgstore.model import LINK, MAX_NAME, MAX_TEXT, Turn
+
+MAX_WORDS = 200
+"""In a text that is to be redacted."""
+
+_MASK = regex.compile(rb"\[REDACTED:[a-z0-9-]+\]")
+_WORD = regex.compile(rf"({UNSPACED}|[[\p{{L}}\p{{M}}\p{{N}}]--{UNSPACED}]+)", regex.VERSION1)
+_REPEATED = 20
+"""Secrets of a turn that are also masked where it repeats them with nothing to show what they are."""
+
+
+def redaction_hashes(text: str) -> frozenset[str]:
+    """What a space keeps in order to find these words again: a hash of them, and one of their number."""
+    words = list(map(fold, _WORD.findall(text)))
+    if not 0 < len(words) <= MAX_WORDS:
+        raise InputError(
+            f"The text to redact has {len(words):,} words, and must have between 1 and {MAX_WORDS}. "
+            "To remove a whole turn, use `kgstore forget`."
+        )
+    return frozenset({_hashed(words), _hashed(["", str(len(words))])})
+
+
+@dataclass(frozen=True)
+class Masker:
+    """Masking what is masked already changes nothing. Each method adds what it masks to `counts`, by kind."""
+
+    cache_folder: Path
+    redacted: Set[str] = frozenset()
+    """The space's `redaction_hashes`."""
+    masks_secrets: bool = True
+    counts: Counter[str] = field(default_factory=Counter, init=False)
+
+    def turns(self, turns: Sequence[Turn]) -> list[Turn]:
+        """An id that is a hash of the text is made again, since it would let a reader guess at a password."""
+        masked = list(map(self.turn, turns))
+        stale = [new is not old and came_without_id(old) for old, new in zip(turns, masked, strict=True)]
+        if not any(stale):
+            return masked
+        return identified(
+            [
+                turn.model_copy(update={"id": None}) if is_stale else turn
+                for turn, is_stale in zip(masked, stale, strict=True)
+            ]
+        )
+
+    def turn(self, turn: Turn) -> Turn:
+        """The same object, if it has nothing to mask."""
+        seen: dict[bytes, str] = {}
+
+        def name(text: str) -> str:
+            return self._text(text, seen)[:MAX_NAME]
+
+        url = turn.url and self._text(turn.url, seen)
+        fields = {
+            "text": self._text(turn.text, seen)[:MAX_TEXT],
+            "url": url if url and LINK.fullmatch(url) else None,
+            "assertions": turn.assertions
+            and tuple((name(subject), name(verb), name(value)) for subject, verb, value in turn.assertions),
+            "metadata": turn.metadata and self._json(turn.metadata, seen),
+        }
+        changed = {name: value for name, value in fields.items() if value != getattr(turn, name)}
+        return turn.model_copy(update=changed) if changed else turn
+
+    def title(self, title: str | None) -> str | None:
+        return title and self._text(title, {})[:MAX_NAME]
+
+    def _json(self, value: JsonValue, seen: dict[bytes, str], key: str = "") -> JsonValue:
+        if isinstance(value, dict):
+            return {name: self._json(inner, seen, name) for name, inner in value.items()}
+        if isinstance(value, list):
+            return [self._json(inner, seen, key) for inner in value]
+        # The key may be all that shows a value to be a secret.
+        return self._text(value, seen, lead=f"{key}: ") if isinstance(value, str) else value
+
+    def _text(self, text: str, seen: dict[bytes, str], lead: str = "") -> str:
+        """`seen` holds the secrets that this turn has shown so far. `lead` is read, but is not part of it."""
+        encoded = (lead + text).encode()
+        spans = list(secrets_in(encoded, self.cache_folder)) if self.masks_secrets else []
+        for start, end, kind in spans:
+            if len(seen) < _REPEATED and end - start > 5 and regex.search(rb"\d", encoded[start:end]):
+                seen.setdefault(encoded[start:end], kind)
+        for secret, kind in seen.items():
+            repeats = regex.finditer(rb"(?<!\w)" + regex.escape(secret) + rb"(?!\w)", encoded)
+            spans += [Span(*repeat.span(), kind) for repeat in repeats]
+        spans += self._redacted_in(lead + text)
+        if not spans:
+            return text
+        pieces, position = [], len(lead.encode())
+        for start, end, kind in _to_mask(encoded, spans):
+            if start >= position:
+                pieces += [encoded[position:start], f"[REDACTED:{kind}]".encode()]
+                position = end
+                self.counts[kind] += 1
+        return b"".join([*pieces, encoded[position:]]).decode(errors="ignore")
+
+    def _redacted_in(self, text: str) -> Iterator[Span]:
+        """Whole words, in any case and with any punctuation between them."""
+        if not self._lengths:
+            return
+        pieces = _WORD.split(text)  # Every other one is a word.
+        words = list(map(fold, pieces[1::2]))
+        found = [
+            (first, length)
+            for length in self._lengths
+            for first in range(len(words) - length + 1)
+            if _hashed(words[first : first + length]) in self.redacted
+        ]
+        ends = list(accumulate(len(piece.encode()) for piece in pieces)) if found else []
+        for first, length in found:
+            yield Span(ends[2 * first], ends[2 * (first + length) - 1], "text")
+
+    @cached_property
+    def _lengths(self) -> list[int]:
+        possible = range(1, MAX_WORDS + 1) if self.redacted else ()
+        return [length for length in possible if _hashed(["", str(length)]) in self.redacted]
+
+
+def _to_mask(text: bytes, spans: Sequence[Span]) -> list[Span]:
+    """In order. Spans that overlap become one, and those that touch an earlier mask are left out."""
+    masked = {position for mask in _MASK.finditer(text) for position in range(*mask.span())}
+    merged: list[Span] = []
+    for span in sorted(spans, key=lambda span: span.start):
+        if masked and not masked.isdisjoint(range(span.start, span.end)):
+            continue
+        if merged and span.start < merged[-1].end:
+            merged[-1] = merged[-1]._replace(end=max(span.end, merged[-1].end))
+        else:
+            merged.append(span)
+    return merged
+
+
+def _hashed(words: Sequence[str]) -> str:
+    return hashlib.blake2b(" ".join(words).encode(), digest_size=HASH_BYTES, person=b"redacted").hexdigest()

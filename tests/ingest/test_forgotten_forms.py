@@ -1,0 +1,207 @@
+"""What was forgotten stays out in whatever form it comes again, and nothing else is kept out."""
+
+import io
+
+import pytest
+
+from kgstore import Conversation, Turn
+from tests.mails import mail, mbox
+
+CHAT = [
+    "0 - Ana: Where now?",
+    "1 - Ben: I live in Oslo.",
+    "1 - Ben: For good.",
+    "2 - Ana: Lovely.",
+    "3 - Ben: Come.",
+]
+CALL = [
+    "Ana: Shall we start with the budget?",
+    "Ben: Between us, I am leaving the firm in June. Please tell nobody until the board has met.",
+    "Ana: Yes.",
+    "Cy: The van needs new tyres before the winter.",
+    "Ana: Yes.",
+    "Ben: Then we rent one when we need it.",
+]
+
+
+def whatsapp(lines):
+    return io.BytesIO("".join(f"14/03/2024, 10:0{line}\n" for line in lines).encode())
+
+
+def transcript(lines):
+    return io.BytesIO("\n".join(lines).encode())
+
+
+def changed(lines, old, new):
+    assert any(old in line for line in lines)
+    return [line.replace(old, new) for line in lines]
+
+
+def texts(view):
+    return [turn.text for listing in view.conversations() for turn in view.read(listing.id)]
+
+
+def only_id(store):
+    (listing,) = store.owner_view().conversations()
+    return listing.id
+
+
+def forget_turn(store, position):
+    store.forget(conversation=only_id(store), turn=store.owner_view().read(only_id(store))[position].id)
+
+
+RENAMED = [*changed(CHAT, "Ben:", "Ben Work:"), "4 - Ben Work: Soon.", "5 - Ana: Good."]
+EDITED = changed(CHAT, "I live in Oslo.", "Bergen is home now. <This message was edited>")
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"conversation": "family"}, {"timezone": "+02:00"}, {"readers": "cy"}]
+)
+class TestTimedChat:
+    def test_a_speaker_stays_out_under_a_new_name(self, store, options):
+        store.ingest(whatsapp(CHAT))
+        store.forget(speaker="Ben")
+        assert store.ingest(whatsapp(RENAMED), **options).skipped == {"forgotten": 4}
+        assert set(texts(store.owner_view())) == {"Where now?", "Lovely.", "Good."}
+
+    @pytest.mark.parametrize(
+        ("first", "then"), [(CHAT, EDITED), (EDITED, CHAT), (CHAT, changed(EDITED, "Ben:", "Ben Work:"))]
+    )
+    def test_a_turn_stays_out_before_and_after_its_edit(self, store, first, then, options):
+        store.ingest(whatsapp(first))
+        forget_turn(store, 1)
+        assert store.ingest(whatsapp(then), **options).skipped == {"forgotten": 1}
+        assert set(texts(store.owner_view())) == {"Where now?", "For good.", "Lovely.", "Come."}
+
+
+def test_a_new_name_is_remembered_for_an_export_that_begins_later(store):
+    store.ingest(whatsapp(CHAT), conversation="family")
+    store.forget(speaker="Ben")
+    store.ingest(whatsapp(RENAMED), conversation="family")
+    later = [*RENAMED[-2:], "6 - Ben Work: Tomorrow."]
+    assert store.ingest(whatsapp(later), conversation="family").skipped == {"forgotten": 2}
+    assert store.ingest(whatsapp(["7 - Ben Work: I am another."]), conversation="club").turns == 1
+    assert store.ingest(whatsapp(RENAMED), conversation="family", include_forgotten=True).turns == 4
+    assert store.ingest(whatsapp(later), conversation="family").turns == 1
+
+
+def test_somebody_who_said_the_same_in_that_minute_is_not_taken_for_a_forgotten_speaker(store):
+    chat = ["0 - Ana: It is my birthday.", "1 - Ben: Many happy returns!", "1 - Cy: Many happy returns!"]
+    store.ingest(whatsapp([*chat, "2 - Cy: Cake?"]))
+    store.forget(speaker="Ben")
+    store.ingest(whatsapp([chat[0], chat[2], "2 - Cy: Cake?", "3 - Cy: I will bring it."]))
+    store.ingest(whatsapp(["0 - Eve: I turn forty.", "1 - Dee: Many happy returns!", "2 - Dee: A party?"]))
+    assert {"I will bring it.", "A party?"} <= set(texts(store.owner_view()))
+
+
+def test_an_edit_of_another_message_of_that_minute_arrives(store):
+    store.ingest(whatsapp(CHAT))
+    forget_turn(store, 2)
+    store.ingest(whatsapp(EDITED))
+    assert texts(store.owner_view()) == ["Where now?", "Bergen is home now.", "Lovely.", "Come."]
+
+
+@pytest.mark.parametrize("stored_as", [{}, {"conversation": "weekly"}, {"date": "2024-03-14"}])
+@pytest.mark.parametrize(
+    ("lines", "options"),
+    [
+        (changed(CALL, "tyres", "brakes"), {}),
+        (changed(CALL, "budget", "costs"), {"readers": "cy"}),
+        (CALL, {"conversation": "other"}),
+        (changed(CALL, "tyres", "brakes"), {"date": "2024-03-15"}),
+        (changed(CALL, "June", "July"), {}),
+        (changed(changed(CALL, "June", "July"), "nobody", "no one"), {}),
+        (changed(CALL, "Ben:", "Ben Olsen:"), {}),
+        (changed(CALL, " Please", "\nBen: Please"), {}),
+    ],
+)
+def test_a_turn_of_a_transcript_stays_out(store, stored_as, lines, options):
+    store.ingest(transcript(CALL), **stored_as)
+    forget_turn(store, 1)
+    store.ingest(transcript(lines), **options)
+    stored = " ".join(texts(store.owner_view()))
+    assert ("leaving" in stored, "board" in stored, "rent one" in stored) == (False, False, True)
+
+
+@pytest.mark.parametrize("position", [2, 4])
+def test_of_two_equal_turns_only_the_forgotten_one_stays_out(store, position):
+    store.ingest(transcript(CALL))
+    forget_turn(store, position)
+    later = changed(CALL, "rent", "hire")
+    store.ingest(transcript(later), readers="dee")
+    assert texts(store.view("dee")) == [
+        line.partition(": ")[2] for n, line in enumerate(later) if n != position
+    ]
+    assert store.ingest(transcript(["Dee: Is the soup ready?", "Ana: Yes.", "Dee: Good."])).turns == 3
+
+
+def test_a_forgotten_transcript_stays_out_when_a_word_of_it_changes(store):
+    store.ingest(transcript(CALL))
+    store.forget(conversation=only_id(store))
+    assert store.ingest(transcript(changed(CALL, "tyres", "brakes"))).skipped == {"forgotten": 6}
+
+
+def test_a_script_that_every_call_follows_is_not_kept_out_of_the_others(store):
+    def call(*replies):
+        script = ["Thank you for calling the water company today.", "May I have the number of your account?"]
+        script += ["And what seems to be the trouble with it?", "Somebody will call on you within the week."]
+        return transcript(
+            f"Agent: {line}\nCustomer: {reply}" for line, reply in zip(script, replies, strict=True)
+        )
+
+    store.ingest(call("Hello.", "It is 4111.", "The tap drips.", "Good."))
+    store.forget(conversation=only_id(store))
+    assert store.ingest(call("Hello.", "It is 5200.", "No water at all.", "Too late.")).turns == 8
+
+
+def test_a_services_speaker_stays_out_of_a_conversation_with_another_id(store):
+    channel = Conversation(id="slack:C1", turns=[Turn(id="1", speaker="Ana", speaker_id="U1", text="Hi.")])
+    store.ingest(channel)
+    store.forget(speaker="Ana")
+    assert store.ingest(channel, conversation="copy").skipped == {"forgotten": 1}
+
+
+class TestMail:
+    """Each message names only the one before it, so a mailbox that starts later finds another root."""
+
+    def ingest(self, store, first, last, **options):
+        thread = (mail(n, "a@x", "b@x", f"Message {n}.", after=n - 1) for n in range(first, last + 1))
+        return store.ingest(io.BytesIO(mbox(*thread).encode()), **{"members": True} | options)
+
+    @pytest.mark.parametrize("members", [True, False])
+    @pytest.mark.parametrize(("first", "then"), [((1, 4), (3, 5)), ((1, 3), (4, 5)), ((3, 5), (1, 4))])
+    def test_a_thread_stays_one_and_keeps_its_revoke(self, store, first, then, members):
+        self.ingest(store, *first, members=members)
+        store.revoke("b@x", only_id(store))
+        self.ingest(store, *then)
+        assert texts(store.view("a@x")) == [f"Message {n}." for n in range(1, 6)]
+        assert store.readers(only_id(store)) == ["a@x"]
+
+    @pytest.mark.parametrize("options", [{}, {"conversation": "all"}])
+    def test_a_forgotten_message_stays_out(self, store, options):
+        self.ingest(store, 1, 3)
+        forget_turn(store, 2)
+        assert self.ingest(store, 3, 4, **options).skipped == {"forgotten": 1}
+
+    def test_a_forgotten_thread_stays_out_as_it_goes_on(self, store):
+        self.ingest(store, 1, 3)
+        store.revoke("b@x", only_id(store))
+        store.forget(conversation=only_id(store))
+        assert [self.ingest(store, *part).turns for part in [(3, 4), (5, 6), (7, 7)]] == [0, 0, 0]
+        assert self.ingest(store, 3, 4, include_forgotten=True).turns == 2
+        assert store.readers(only_id(store)) == ["a@x"]
+
+    def test_a_blind_copy_stays_apart_but_undoes_no_revoke(self, store):
+        self.ingest(store, 1, 2)
+        store.revoke("b@x", only_id(store))
+        sent = mail(2, "a@x", "b@x", "Message 2.", after=1, bcc="c@x")
+        store.ingest(io.BytesIO(sent.encode()), members=True)
+        assert (texts(store.view("c@x")), texts(store.view("b@x"))) == (["Message 2."], [])
+
+    def test_two_mailboxes_of_one_run_join(self, store):
+        parts = [
+            [mail(n, "a@x", "b@x", f"Message {n}.", after=n - 1) for n in part]
+            for part in [(1, 2, 3), (3, 4)]
+        ]
+        store.ingest(*(io.BytesIO(mbox(*part).encode()) for part in parts))
+        assert len(store.owner_view().read(only_id(store))) == 4
