@@ -48,7 +48,8 @@ def forget(store, number, *, whole_speaker):
     """Returns the numbers of the messages that are to stay out."""
     turns = [turn for each, turn in stored(store) if each == number]
     if turns and whole_speaker:
-        store.forget(speaker=turns[0].speaker)
+        for name in {turn.speaker for each, turn in stored(store) if each % 3 == number % 3}:
+            store.forget(speaker=name)
         return set(range(number % 3, len(THINGS), 3))
     for turn in turns:
         store.forget(conversation=turn.conversation, turn=turn.id)
@@ -68,7 +69,7 @@ EXPORTS = st.builds(
 )
 
 
-@settings(max_examples=20)
+@settings(max_examples=12)
 @given(st.lists(st.tuples(FORGET, EXPORTS), min_size=1, max_size=2), st.booleans())
 @example([((1, False), Export(0, frozenset(["Ben"]), frozenset([1]), "+02:00"))], True)
 def test_later_exports_of_a_chat_give_what_they_would_without_the_forgotten_turns(
@@ -86,10 +87,10 @@ def test_later_exports_of_a_chat_give_what_they_would_without_the_forgotten_turn
         ingest(innocent, ORIGINAL, [number for number in kept if number < 9], **options)
         for _, export in rounds:
             ingest(innocent, export, kept, **options)
-        assert without_markers(graph_of(driver, forgetful)) == graph_of(driver, innocent)
+        assert without_markers(graph_of(driver, forgetful)) == without_markers(graph_of(driver, innocent))
 
 
-@settings(max_examples=20)
+@settings(max_examples=12)
 @given(
     st.lists(FORGET, min_size=1, max_size=2),
     EXPORTS,

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from difflib import SequenceMatcher
 from itertools import product
-from math import inf
 
 from kgstore.ingest.readings.match import Match, Pairs, clocks_of, said, swapped, words_of
 from kgstore.ingest.readings.traces import Traces
@@ -89,9 +88,17 @@ def _paired(
 
 
 def _within(held: Sequence[Turn], arriving: Sequence[Turn]) -> list[Turn]:
-    """The stored turns of the time that `arriving` covers."""
-    start, end = min((turn.at.timestamp() for turn in arriving if turn.at), default=inf), _end(arriving)
-    return [turn for turn in held if turn.at and start <= turn.at.timestamp() <= end]
+    """The stored turns of the time that `arriving` covers, by their instants or by what the clock showed."""
+    times = [turn.at for turn in arriving if turn.at]
+    if not times:
+        return []
+    clocks = [time.replace(tzinfo=None) for time in times]
+    first, last, first_clock, last_clock = min(times), max(times), min(clocks), max(clocks)
+    return [
+        turn
+        for turn in held
+        if turn.at and (first <= turn.at <= last or first_clock <= turn.at.replace(tzinfo=None) <= last_clock)
+    ]
 
 
 def _stays(old: Turn, new: Turn, export_is_older: bool) -> bool:

@@ -169,13 +169,14 @@ class Traces:
         )
 
     def _in_its_stead(self, known: Trace) -> list[int]:
-        """A turn by its speaker with just the same neighbours, as when a typo in it has been corrected."""
+        """A turn with just the same neighbours and no other known speaker, as when a typo was corrected."""
         if len(known.neighbours) <= SEVERAL or not known.neighbours <= self._by_wording.keys():
             return []
         return [
             position
-            for position in self.spoken_by(known, {}, self._near(known))
-            if self[position].neighbours == known.neighbours
+            for position in self._near(known)
+            if (self._speakers[position] == known.speaker or known.speaker not in self.speakers)
+            and self[position].neighbours == known.neighbours
             and sum(self._words_near(known, position).values()) >= DISTINCTIVE
         ]
 
