@@ -1,6 +1,7 @@
 // The assertions on a name and on what it owns, then those on longer names that have it. Of each, the best
 // attested come first, then the latest. With `$inside`, what is said of the name comes before all else.
 // $conversations: the keys of the view's conversations
+// $readers: the keys of its readers, one of whom must have a grant. Null for the owner
 // $filter: the days (`since`, `until`) and the `speakers` that count
 // $keys: theirs, and perhaps some others
 // $names: the handles of the name and of its variants
@@ -19,7 +20,15 @@ ORDER BY is_own DESC, $inside IS NOT NULL AND any(handle IN assertion.subject_ha
          size(assertion.docs) DESC, last IS NULL, last.epochSeconds DESC, last.microsecond DESC,
          assertion.kg_id
 LIMIT $limit
+WITH assertion WHERE EXISTS {
+  MATCH (conversation:Conversation {kg_id: assertion.conversation}) USING INDEX SEEK conversation:Conversation(kg_id)
+  WHERE $readers IS NULL OR EXISTS {
+    MATCH (reader:Reader) USING INDEX SEEK reader:Reader(kg_id)
+    WHERE reader.kg_id IN $readers AND (reader)-[:MAY_READ]->(conversation)
+  }
+}
 RETURN assertion {
   key: assertion.kg_id, .conversation, .relation,
-  .docs, .subjects, .values, .speakers, .speaker_ids, .said_at, .tenses, .periods, .ended
+  .docs, .subjects, .values, .speakers, .speaker_ids, .said_at, .tenses, .periods, .ended,
+  deleted: [doc IN assertion.docs WHERE NOT EXISTS { MATCH (turn:Turn {kg_id: doc}) USING INDEX SEEK turn:Turn(kg_id) }]
 } AS assertion

@@ -2,6 +2,7 @@
 // If speakers are named, for each assertion of a turn: whether it is about one of them.
 // What citing a turn takes comes too, unless it has many passages. That saves a search its last query.
 // $conversations: the keys of the view's conversations
+// $readers: the keys of its readers, one of whom must have a grant. Null for the owner
 // $passages: by turn key, the keys of the passages wanted. Of any other turn, the one with most terms comes
 // $keys: the turns' keys
 // $centres: the keys of those that bring the turns either side of them, and the replies after them in a thread
@@ -38,6 +39,11 @@ CALL () {
 }
 WITH turn
 WHERE turn.conversation IN $conversations
+MATCH (conversation:Conversation {kg_id: turn.conversation}) USING INDEX SEEK conversation:Conversation(kg_id)
+WHERE $readers IS NULL OR EXISTS {
+  MATCH (reader:Reader) USING INDEX SEEK reader:Reader(kg_id)
+  WHERE reader.kg_id IN $readers AND (reader)-[:MAY_READ]->(conversation)
+}
 WITH turn, COLLECT {
   UNWIND CASE WHEN $speakers <> [] THEN turn.asserts END AS key
   MATCH ()-[assertion:ASSERTS {kg_id: key}]->() USING INDEX SEEK assertion:ASSERTS(kg_id)

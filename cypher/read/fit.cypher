@@ -1,6 +1,7 @@
 // The walk's second half: weighs what reach.cypher found, and answers a relation at a time.
 // fit = Cover(focus, T) * sqrt(Cover(T, focus)), where T is the stems of the relation and the far end.
 // $conversations: the keys of the view's conversations
+// $readers: the keys of its readers, one of whom must have a grant. Null for the owner
 // $reached: the result of reach.cypher
 // $weights: the weight of each of its terms, from the view's turns
 // $negated: whether the question is
@@ -10,6 +11,11 @@ UNWIND $reached AS step
 MATCH (subject)-[assertion:ASSERTS {kg_id: step.key}]->(value)
 USING INDEX SEEK assertion:ASSERTS(kg_id)
 WHERE assertion.conversation IN $conversations
+MATCH (conversation:Conversation {kg_id: assertion.conversation}) USING INDEX SEEK conversation:Conversation(kg_id)
+WHERE $readers IS NULL OR EXISTS {
+  MATCH (reader:Reader) USING INDEX SEEK reader:Reader(kg_id)
+  WHERE reader.kg_id IN $readers AND (reader)-[:MAY_READ]->(conversation)
+}
 WITH step, subject, assertion, value,
      reduce(sum = 0.0, term IN step.far | sum + $weights[term]) AS far_weight,
      'not' IN split(assertion.relation, ' ') AS negated
@@ -29,7 +35,8 @@ WITH [
      ] AS relation,
      collect(best {.*, assertion: assertion {
          key: assertion.kg_id, .conversation, .relation,
-         .docs, .subjects, .values, .speakers, .speaker_ids, .said_at, .tenses, .periods, .ended
+         .docs, .subjects, .values, .speakers, .speaker_ids, .said_at, .tenses, .periods, .ended,
+         deleted: [doc IN assertion.docs WHERE NOT EXISTS { MATCH (turn:Turn {kg_id: doc}) USING INDEX SEEK turn:Turn(kg_id) }]
        }}) AS steps
 RETURN steps
 ORDER BY steps[0].fit DESC, steps[0].assertion.key

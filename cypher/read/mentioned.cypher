@@ -1,5 +1,6 @@
 // Who mentions a name and when, each with their latest turns that do.
 // $conversations: the keys of the view's conversations
+// $readers: the keys of its readers, one of whom must have a grant. Null for the owner
 // $filter: the days (`since`, `until`) and the `speakers` that count
 // $names: the keys of the name and of its variants
 // $latest: how many turns of each speaker at most
@@ -10,6 +11,11 @@ WHERE 'kg_id' IN keys(mention) AND turn.conversation IN $conversations
   AND coalesce(turn.speaker IN $filter.speakers, true)
 WITH turn, mention ORDER BY mention.times DESC, mention.number
 WITH turn, head(collect(mention)) AS mention
+MATCH (conversation:Conversation {kg_id: turn.conversation}) USING INDEX SEEK conversation:Conversation(kg_id)
+WHERE $readers IS NULL OR EXISTS {
+  MATCH (reader:Reader) USING INDEX SEEK reader:Reader(kg_id)
+  WHERE reader.kg_id IN $readers AND (reader)-[:MAY_READ]->(conversation)
+}
 WITH turn, mention ORDER BY turn.place DESC, mention.kg_id
 WITH turn.speaker AS speaker, count(*) AS turns, min(turn.at) AS first, max(turn.at) AS last,
      collect([turn, mention])[..$latest] AS latest

@@ -1,5 +1,6 @@
 // Some turns as reports read them, in no order: a page of each of some conversations, and others by key.
 // $conversations: the keys of the view's conversations
+// $readers: the keys of its readers, one of whom must have a grant. Null for the owner
 // $filter: the days (`since`, `until`) and the `speakers` that count
 // $pages: pairs of a conversation's key and the place after which its page begins
 // $limit: the turns in a page
@@ -23,6 +24,11 @@ CALL () {
   RETURN turn
 }
 WITH turn WHERE turn.conversation IN $conversations
+MATCH (conversation:Conversation {kg_id: turn.conversation}) USING INDEX SEEK conversation:Conversation(kg_id)
+WHERE $readers IS NULL OR EXISTS {
+  MATCH (reader:Reader) USING INDEX SEEK reader:Reader(kg_id)
+  WHERE reader.kg_id IN $readers AND (reader)-[:MAY_READ]->(conversation)
+}
 RETURN collect([
   turn.conversation, turn.place, turn.kg_id, turn.derivation, turn.id, turn.speaker, toString(turn.at),
   turn.role, turn.thread, turn.sitting, left(turn.terms, $characters),

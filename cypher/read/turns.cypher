@@ -1,5 +1,6 @@
 // Turns, by key, and the assertions of some of them.
 // $conversations: the keys of the view's conversations
+// $readers: the keys of its readers, one of whom must have a grant. Null for the owner
 // $keys: their keys
 // $asserting: those of the keys whose assertions are wanted
 // The assertions come first: a sort is charged for all that is in scope, once a row, and a turn may be long.
@@ -10,9 +11,15 @@ WITH COLLECT {
   WITH DISTINCT key
   MATCH ()-[assertion:ASSERTS {kg_id: key}]->() USING INDEX SEEK assertion:ASSERTS(kg_id)
   WHERE assertion.conversation IN $conversations
+  MATCH (conversation:Conversation {kg_id: assertion.conversation}) USING INDEX SEEK conversation:Conversation(kg_id)
+  WHERE $readers IS NULL OR EXISTS {
+    MATCH (reader:Reader) USING INDEX SEEK reader:Reader(kg_id)
+    WHERE reader.kg_id IN $readers AND (reader)-[:MAY_READ]->(conversation)
+  }
   RETURN {assertion: assertion {
     key: assertion.kg_id, .conversation, .relation,
-    .docs, .subjects, .values, .speakers, .speaker_ids, .said_at, .tenses, .periods, .ended
+    .docs, .subjects, .values, .speakers, .speaker_ids, .said_at, .tenses, .periods, .ended,
+    deleted: [doc IN assertion.docs WHERE NOT EXISTS { MATCH (turn:Turn {kg_id: doc}) USING INDEX SEEK turn:Turn(kg_id) }]
   }}
   ORDER BY key
 } AS assertions
@@ -20,5 +27,9 @@ RETURN assertions, COLLECT {
   MATCH (turn:Turn) USING INDEX SEEK turn:Turn(kg_id)
   WHERE turn.kg_id IN $keys AND turn.conversation IN $conversations
   MATCH (conversation:Conversation {kg_id: turn.conversation}) USING INDEX SEEK conversation:Conversation(kg_id)
+  WHERE $readers IS NULL OR EXISTS {
+    MATCH (reader:Reader) USING INDEX SEEK reader:Reader(kg_id)
+    WHERE reader.kg_id IN $readers AND (reader)-[:MAY_READ]->(conversation)
+  }
   RETURN [turn.kg_id, conversation.id, conversation.title, turn {.id, .speaker, .text, .url, .metadata, at: toString(turn.at)}]
 } AS turns

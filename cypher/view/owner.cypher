@@ -13,11 +13,11 @@ CALL (changed) {
   WHERE conversation.kg_id STARTS WITH $space + tally[0]
   WITH tally, sum(conversation.stamp) AS stamps, collect([
     conversation.kg_id, conversation.revision, coalesce(conversation.title, conversation.id),
-    conversation.title IS NOT NULL, conversation.turns, coalesce(conversation.derived_by, ''), 0
+    conversation.title IS NOT NULL, conversation.turns, coalesce(conversation.derived_by, '')
   ]) AS conversations
   RETURN collect([tally[0], CASE stamps WHEN tally[1] THEN stamps END, conversations]) AS groups
 }
-RETURN tallies, groups, 0 AS grants, COLLECT {
+RETURN tallies, groups, COLLECT {
   MATCH (alias:Alias) USING INDEX SEEK alias:Alias(kg_id)
   WHERE alias.kg_id STARTS WITH $space AND alias.reader IS NULL
   WITH alias ORDER BY alias.kg_id

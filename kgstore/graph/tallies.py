@@ -1,4 +1,4 @@
-"""Keeps the tallies, by which a reader finds what has changed without looking at every conversation.
+"""Keeps the tallies, by which the owner's view finds what has changed without looking at every conversation.
 
 A conversation's stamp is a hash of its turns, its title and its readers. A tally is the sum of the stamps of
 the conversations whose keys begin with its own. Unlike a counter or a time, a sum keeps no trace of the past.

@@ -98,7 +98,7 @@ class _Space:
         """Only beside a segment, by which another machine's `forget --all` is noticed."""
         with self._lock:
             roster, unsaved = self._rosters.get(readers) or (Roster(), 0)
-            if unsaved < max(_SAVED_CONVERSATIONS, roster.size // 20) or not roster.sums:
+            if unsaved < max(_SAVED_CONVERSATIONS, roster.size // 20):
                 return
             self._rosters[readers] = roster, 0
         if any(self._segments.segments.values()):

@@ -10,6 +10,15 @@ from kgstore.graph.schema import tokens
 from kgstore.queries import query_text
 from tests.graph.tour import PLANNED, QUERIES, TOURED
 
+NOT_OUTPUT = {
+    f"read/{name}"
+    for name in [
+        *("count_assertions", "partition", "reach", "sketches"),
+        *("report_sample", "report_sizes", "report_tails", "report_threads"),
+    ]
+}
+"""These return counts, keys and what indexes hold, but no wording of a turn."""
+
 
 def leaves(value):
     if isinstance(value, dict | list | tuple):
@@ -47,6 +56,8 @@ def test_a_read_gives_nothing_of_a_conversation_outside_its_view(toured, driver,
     runs = [summary.parameters for summary in toured[name]]
     assert any(map(found, runs)), "the tour should find something"
     assert not any(found(parameters | {"conversations": ["another"]}) for parameters in runs)
+    if name not in NOT_OUTPUT:  # The others test the grant too, whichever conversations they are given.
+        assert not any(found(parameters | {"readers": ["another"]}) for parameters in runs)
 
 
 @pytest.mark.parametrize("name", PLANNED)

@@ -90,8 +90,6 @@ def _tour(store, doomed, driver):
     driver.execute_query("CREATE (:Tourist {name: 'Priya'})")
     store.link("Tourist", "name"), store.unlink()
     driver.execute_query("MATCH (tourist:Tourist) DETACH DELETE tourist")
-    with mock.patch("kgstore.graph.read.roster._FEW", 0):
-        store.view("U1").stats()
     with overtaken(store, "b"):
         store.ingest(chat("b", *LINES, *LINES))
     view.stats()

@@ -121,9 +121,7 @@ def test_a_readers_output_equals_that_of_a_store_with_only_what_they_may_read(ne
     shared.alias("Priya", "Ana", readers="ana")
     shared.owner_view().build_reports()
     shared.owner_view().ask(QUESTIONS[0])
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("kgstore.graph.read.roster._FEW", 0)  # As for a reader of many conversations.
-        assert list(everything_in_python(shared.view("ben"))) == list(everything_in_python(alone.view("ben")))
+    assert list(everything_in_python(shared.view("ben"))) == list(everything_in_python(alone.view("ben")))
     assert list(everything_on_the_command_line(run, shared)) == list(
         everything_on_the_command_line(run, alone)
     )
@@ -178,12 +176,11 @@ async def everything_over_http(url, token):
     return replies
 
 
-def test_that_holds_through_every_filter_retriever_and_route(new_store, monkeypatch):
+def test_that_holds_through_every_filter_retriever_and_route(new_store):
     assert {name for only in FILTERS for name in only} == Filters.__optional_keys__
     shared, alone = new_store(), new_store()
     shared.ingest(HIDDEN, readers="ana")
     shared.owner_view().search("camped", speakers="Melanie Ortiz")
-    monkeypatch.setattr("kgstore.graph.read.roster._FEW", 0)
     seen = []
     with serving(shared, every_space=True) as url:
         for store in (shared, alone):

@@ -5,7 +5,7 @@ from kgstore.language.terms import stems
 from kgstore.search.titles import Titles
 
 NAMED = {"a": "#billing-alerts", "b": "Billing review, spring budget", "c": "The", "d": "Café plans"}
-LISTED = {key: Listed("", title, " ".join(stems(title)), True, 1, "", 0) for key, title in NAMED.items()}
+LISTED = {key: Listed("", title, " ".join(stems(title)), True, 1, "") for key, title in NAMED.items()}
 FILTERED_OUT = {"e": LISTED["a"]}
 TITLES = Titles(Roster({"00": Group(None, LISTED), "01": Group(None, FILTERED_OUT)}), NAMED)
 

@@ -20,7 +20,6 @@ PEOPLE = ["Ana Ruiz", "Benjamin", "Cy"]
 def small_limits(monkeypatch):
     monkeypatch.setattr("kgstore.graph.blocks._MEAN_TURNS", 3)
     monkeypatch.setattr("kgstore.graph.read.blocks._BLOCKS", 2)
-    monkeypatch.setattr("kgstore.graph.read.roster._FEW", 2)
     monkeypatch.setattr("kgstore.recall.corpora._SAVED_CONVERSATIONS", 1)
     for name, value in {"SAVED": 8, "_FULL": 20, "_SMALL": 3, "_RATIO": 1, "_FETCHED": 10}.items():
         monkeypatch.setattr(f"kgstore.search.segments.{name}", value)
@@ -121,16 +120,6 @@ def test_a_question_after_a_new_turn_names_few_conversations_to_the_database(sto
     assert view.search("teapot", k=1)[0].text == "The teapot cracked."
     assert sizes["sketches"] == 1
     assert max(sizes.values()) <= 60
-
-
-def test_a_grant_that_is_deleted_in_cypher_is_gone_at_once(store, driver):
-    store.ingest(*studio(random.Random(0)), readers="ben")
-    assert store.view("ben").stats().conversations == 6
-    store.add("c1", speaker="Cy", text="Hello.")
-    driver.execute_query(
-        "MATCH ()-[may:MAY_READ]->(:Conversation {space: $s, id: 'c0'}) DELETE may", s=store.space
-    )
-    assert store.view("ben").stats().conversations == 5
 
 
 @pytest.mark.parametrize(

@@ -39,7 +39,7 @@ def conversations(reads: ViewReads) -> Iterator[Conversation]:
 def edges(reads: ViewReads) -> Iterator[ExportedEdge]:
     """By conversation, in the order they were first made."""
     for listing, rows in _by_conversation(reads, "export_assertions"):
-        yield from (ExportedEdge(listing.id, Edge.from_row(row), row["turns"]) for row in rows)
+        yield from (ExportedEdge(listing.id, edge, row["turns"]) for row in rows if (edge := reads.edge(row)))
 
 
 def mentions(reads: ViewReads) -> Iterator[ExportedMention]:
@@ -55,7 +55,7 @@ def _by_conversation(reads: ViewReads, query: str) -> Iterator[tuple[Listing, li
         items = {
             row["conversation"]: row["items"] for row in reads.within(batch).read(query, wanted=list(batch))
         }
-        yield from ((listing, items[key]) for key, listing in batch.items() if items[key])
+        yield from ((listing, items[key]) for key, listing in batch.items() if items.get(key))
 
 
 def _batches(reads: ViewReads) -> Iterator[dict[str, Listing]]:

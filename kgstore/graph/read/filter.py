@@ -10,8 +10,8 @@ from kgstore.graph.connection import Row
 class Filter:
     """A view's conversations, or some of them, and the speakers and the days that count. None is any.
 
-    Every query tests `$conversations`, which is what authorizes. One that cuts or counts also tests `$filter`
-    before it does. The rows of the others are put to `admits`.
+    Every query tests `$conversations`. One that cuts or counts also tests `$filter` before it does. The rows
+    of the others are put to `admits`.
     """
 
     conversations: tuple[str, ...] | None = None

@@ -1,7 +1,7 @@
 """The conversations of a view, brought up to date at the cost of those that have changed."""
 
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from itertools import repeat
 from sys import intern
@@ -11,9 +11,6 @@ from kgstore.graph.connection import Row
 from kgstore.graph.database import Database
 from kgstore.graph.keys import Keys, tally_key
 from kgstore.language.terms import fold, stems
-
-_FEW = 100
-"""Readers with up to so many grants look them all up each time, and others' changes cost them nothing."""
 
 
 class Listed(NamedTuple):
@@ -25,8 +22,6 @@ class Listed(NamedTuple):
     has_title: bool
     turns: int
     derived_by: str
-    grants: int
-    """To the view's readers."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +29,7 @@ class Group:
     """Those of the view's conversations that count towards one tally."""
 
     sum: int | None
-    """The tally when they were listed. With none, they are to be listed again."""
+    """The sum of their stamps when they were listed. With none, they are to be listed again."""
     conversations: Mapping[str, Listed]
 
     @cached_property
@@ -60,10 +55,6 @@ class Group:
         return found
 
     @cached_property
-    def grants(self) -> int:
-        return sum(each.grants for each in self.conversations.values())
-
-    @cached_property
     def derived_by(self) -> frozenset[str]:
         return frozenset(each.derived_by for each in self.conversations.values())
 
@@ -77,8 +68,6 @@ class Roster:
 
     groups: Mapping[str, Group] = field(default_factory=dict)
     """By the last two digits of the tally's key."""
-    stray_grants: int = 0
-    """Edges from its readers to nodes that are not ours."""
 
     def get(self, key: str) -> Listed | None:
         return self.groups.get(tally_key(key)[-2:], _NO_GROUP).conversations.get(key)
@@ -117,10 +106,6 @@ class Roster:
     def sums(self) -> dict[str, int]:
         return {digits: group.sum for digits, group in self.groups.items() if group.sum}
 
-    @cached_property
-    def grants(self) -> int:
-        return self.stray_grants + sum(group.grants for group in self.groups.values())
-
 
 def look_up(
     database: Database, keys: Keys, readers: Collection[str] | None, known: Roster
@@ -130,29 +115,26 @@ def look_up(
         (row,) = database.read_latest("view/owner", space=keys.space, known=known.sums)
     else:
         names = sorted(readers)
-        given = {"names": names, "readers": list(map(keys.reader, names)), "few": _FEW}
-        (row,) = database.read_latest("view/readers", space=keys.space, known=known.sums, **given)
-    roster = _updated(known, row)
-    if roster.grants != row["grants"]:
-        if known.sums:  # Somebody has changed a grant in Cypher, which no tally shows.
-            return look_up(database, keys, readers, Roster())
-        if (stray := roster.stray_grants + row["grants"] - roster.grants) >= 0:
-            return replace(roster, stray_grants=stray), row
-        # A grant came in the middle of the query, so the sums may be older than the lists.
-        return Roster({digits: replace(each, sum=None) for digits, each in roster.groups.items()}), row
-    return roster, row
+        (row,) = database.read_latest(
+            "view/readers",
+            space=keys.space,
+            names=names,
+            readers=list(map(keys.reader, names)),
+            known=known.sums,
+            total=sum(known.sums.values()) % 2**63,  # A total too large for Neo4j matches nothing.
+        )
+    return _updated(known, row), row
 
 
 def _updated(known: Roster, row: Row) -> Roster:
     groups = {digits: known.groups[digits] for digits in row["tallies"] if digits in known.groups}
-    listed: dict[str, dict[str, Listed]] = {}
     for digits, total, conversations in row["groups"]:
-        groups[digits] = Group(total, listed.setdefault(digits, {}))
-        listed[digits].update(
-            (key, Listed(revision, title, _terms(title), has_title, turns, intern(rules), grants))
-            for key, revision, title, has_title, turns, rules, grants in conversations
-        )
-    return known if groups == known.groups else replace(known, groups=groups)
+        listed = {
+            key: Listed(revision, title, _terms(title), has_title, turns, intern(rules))
+            for key, revision, title, has_title, turns, rules in conversations
+        }
+        groups[digits] = Group(total, listed)
+    return known if groups == known.groups else Roster(groups)
 
 
 @lru_cache(maxsize=4_096)

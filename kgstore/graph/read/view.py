@@ -21,13 +21,17 @@ class ViewAlias(NamedTuple):
 
 
 class ViewReads:
-    """A view for the length of one request. Every query in `cypher/read/` gets its conversations."""
+    """A view for the length of one request. Every query in `cypher/read/` gets its conversations.
+
+    It also gets its readers, so that a query which returns text can test their grants itself.
+    """
 
     def __init__(self, database: Database, keys: Keys, readers: frozenset[str] | None, known: Roster) -> None:
         """With no `readers`, it is the owner's. What is `known` of the view from before only saves time."""
         self.database, self.keys, self.filter = database, keys, Filter()
         self.readers = readers
         """`everyone` is among them."""
+        self._reader_keys = None if readers is None else sorted(map(keys.reader, readers))
         self.roster, row = look_up(database, keys, self.readers, known)
         self.aliases = frozenset(ViewAlias._make([*each["names"], each["apart"]]) for each in row["aliases"])
         self.model = EmbeddingModel(*row["model"]) if row["model"] else None
@@ -70,15 +74,24 @@ class ViewReads:
 
     def read(self, query: str, /, **parameters: object) -> list[Row]:
         """The rows of `cypher/read/<query>.cypher`, for this view."""
-        view = {"conversations": self.conversations, "filter": self.filter.parameter()}
-        return self.database.read(f"read/{query}", **view, **parameters)
+        return self.database.read(
+            f"read/{query}",
+            conversations=self.conversations,
+            readers=self._reader_keys,
+            filter=self.filter.parameter(),
+            **parameters,
+        )
 
     def edge(self, assertion: Row) -> Edge | None:
-        """With the sayings that the filter admits, if there are any."""
-        edge = Edge.from_row(assertion)
-        if self.filter.admits_all:
+        """With the sayings that the filter admits and whose turns still exist, if there are any."""
+        edge, deleted = Edge.from_row(assertion), set(assertion["deleted"])
+        if self.filter.admits_all and not deleted:
             return edge
-        sayings = tuple(each for each in edge.sayings if self.filter.admits(each.speaker, each.at))
+        sayings = tuple(
+            saying
+            for saying in edge.sayings
+            if saying.turn not in deleted and self.filter.admits(saying.speaker, saying.at)
+        )
         return replace(edge, sayings=sayings) if sayings else None
 
     def edges(self, rows: Iterable[Row]) -> list[Edge]:
