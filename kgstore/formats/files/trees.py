@@ -1,12 +1,13 @@
 """The places that files are read from: the disk, a zip, or the saved copy of a stream."""
 
+import io
 import shutil
 import tempfile
 import zipfile
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePath, PurePosixPath
-from typing import IO, Protocol
+from typing import IO, Any, Protocol
 
 from kgstore.formats.bad_input import BadInputError
 
@@ -46,16 +47,41 @@ class Copy:
     """A stream saved to a temporary file, because a file is read more than once and a zip needs to seek."""
 
     name: str
-    saved: Path
+    saved: IO[bytes]
 
     def origin(self, path: PurePath) -> str:
         return self.name
 
     def size(self, path: PurePath) -> int | None:
-        return None if path.name else self.saved.stat().st_size
+        return None if path.name else self.saved.seek(0, io.SEEK_END)
 
     def open(self, path: PurePath) -> IO[bytes]:
-        return self.saved.open("rb")
+        return io.BufferedReader(_Cursor(self.saved))
+
+
+class _Cursor(io.RawIOBase):
+    """Reads a shared file from a position of its own. A file with no name cannot be opened again."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file, self._position = file, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        self._file.seek(self._position)
+        self._position = self._file.seek(offset, whence)
+        return self._position
+
+    def readinto(self, buffer: Any) -> int:
+        self._file.seek(self._position)
+        data = self._file.read(len(buffer))
+        buffer[: len(data)] = data
+        self._position += len(data)
+        return len(data)
 
 
 class Zip:
@@ -85,11 +111,13 @@ class Zip:
 
 
 def saved_copy(name: str, stream: IO[bytes], stack: ExitStack) -> Copy:
-    """The copy is deleted when `stack` closes."""
-    saved = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="kgstore-")), "input")
+    """The copy has no name, so it goes when `stack` closes or this process ends, even by a kill."""
     try:
-        with saved.open("wb") as target:
-            shutil.copyfileobj(stream, target)
+        with ExitStack() as copying:  # On a full disk, closing fails too.
+            saved = copying.enter_context(tempfile.TemporaryFile())
+            shutil.copyfileobj(stream, saved)
+            saved.flush()
+            stack.push(copying.pop_all())
     except OSError as error:
         cause = f"cannot be copied to {tempfile.gettempdir()} ({error.strerror or error})"
         raise BadInputError(f"{cause}. Check that disk, or set TMPDIR.") from error
