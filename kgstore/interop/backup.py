@@ -2,22 +2,22 @@
 
 import json
 import os
-import shutil
-import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from contextlib import ExitStack, contextmanager
+from pathlib import Path, PurePath
+from typing import IO, BinaryIO, NamedTuple, cast
 
 from pydantic import TypeAdapter, ValidationError
 
 from kgstore.errors import InputError
 from kgstore.formats.bad_input import MEND, BadInputError, located
+from kgstore.formats.files.listing import name_of
+from kgstore.formats.files.trees import saved_copy
 from kgstore.graph.backup import End, Header, Record
 
 
 class Backup(NamedTuple):
-    path: Path
+    turn_file: Path | BinaryIO
     has_turns: bool
     records: list[Record]
 
@@ -25,39 +25,39 @@ class Backup(NamedTuple):
 @contextmanager
 def open_backup(source: str | os.PathLike[str] | BinaryIO) -> Iterator[Backup]:
     """With every record checked. A stream is kept in a file meanwhile, since its turns are read next."""
-    if not isinstance(source, str | os.PathLike):
-        with tempfile.TemporaryDirectory(prefix="kgstore-") as folder:
-            with (copy := Path(folder, "stdin")).open("wb") as file:
-                shutil.copyfileobj(source, file)
-            yield _read(copy, "stdin")
-    elif Path(source).is_fifo():
-        with Path(source).open("rb") as pipe, open_backup(pipe) as backup:
-            yield backup
-    else:
-        yield _read(Path(source), str(source))
+    given = Path(source) if isinstance(source, str | os.PathLike) else source
+    origin, is_file = name_of(given), isinstance(given, Path) and given.is_file()
+    with ExitStack() as stack:
+        try:
+            with located():
+                file = stack.enter_context(given.open("rb")) if isinstance(given, Path) else given
+                if not is_file:
+                    given = file = cast(BinaryIO, saved_copy(origin, file, stack).open(PurePath()))
+                has_turns, records = _read(file)
+                file.seek(0)
+        except BadInputError as error:
+            raise InputError(error.failure(origin).message) from None
+        yield Backup(given, has_turns, records)
 
 
-def _read(path: Path, origin: str) -> Backup:
+def _read(file: IO[bytes]) -> tuple[bool, list[Record]]:
+    """Whether it has any turn, and its other lines."""
     adapter: TypeAdapter[Record] = TypeAdapter(Record)
     records: list[Record] = []
     turns = 0
-    try:
-        with located(), path.open("rb") as file:
-            header = _header(file.readline(1_000))
-            for number, line in enumerate(file, 2):
-                with located(number):
-                    if "kgstore" in (fields := _fields(line)):
-                        records.append(adapter.validate_python(fields))
-                    else:
-                        turns += bool(fields)
-        if header.version > 1 and records[-1:] != [End(lines=turns + len(records))]:
-            raise BadInputError(
-                "is not a whole backup: its end mark or some lines are missing, so nothing was restored. "
-                "Copy or export it again."
-            )
-    except BadInputError as error:
-        raise InputError(error.failure(origin).message) from None
-    return Backup(path, bool(turns), records)
+    header = _header(file.readline(1_000))
+    for number, line in enumerate(file, 2):
+        with located(number):
+            if "kgstore" in (fields := _fields(line)):
+                records.append(adapter.validate_python(fields))
+            else:
+                turns += bool(fields)
+    if header.version > 1 and records[-1:] != [End(lines=turns + len(records))]:
+        raise BadInputError(
+            "is not a whole backup: its end mark or some lines are missing, so nothing was restored. "
+            "Copy or export it again."
+        )
+    return bool(turns), records
 
 
 def _header(line: bytes) -> Header:

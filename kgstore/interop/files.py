@@ -1,13 +1,13 @@
 """Files that are whole or absent, and that only their user can read."""
 
-import os
-import tempfile
+import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
 from kgstore.errors import InputError
+from kgstore.local.drafts import whole_file
 
 
 @contextmanager
@@ -17,18 +17,10 @@ def new_file(path: Path, *, overwrite: bool) -> Iterator[TextIO]:
         raise InputError(f"{path} is not a regular file. Name a new file to write.")
     if path.exists() and not overwrite:
         raise InputError(f"{path} already exists. Choose another name, or pass --overwrite.")
-    target = path.resolve()
     try:
-        descriptor, partial = tempfile.mkstemp(".partial", ".kgstore-", target.parent)
-        try:
-            with os.fdopen(descriptor, "w", encoding="utf-8", newline="") as stream:
-                yield stream
-                stream.flush()
-                os.fsync(descriptor)
-            if not overwrite:
-                target.touch(0o600, exist_ok=False)  # Fails if the name was taken meanwhile.
-            Path(partial).replace(target)
-        finally:
-            Path(partial).unlink(missing_ok=True)
+        with whole_file(path.resolve(), overwrite=overwrite) as file:
+            stream = io.TextIOWrapper(file, "utf-8", newline="")
+            yield stream
+            stream.detach()
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}. Check the folder and the disk.") from error

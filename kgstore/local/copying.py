@@ -3,7 +3,6 @@
 import pickle
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import IO, Any
 
 from neo4j import GraphDatabase, Session
@@ -24,9 +23,11 @@ def count(endpoint: Endpoint) -> tuple[int, int]:
         return _count(session)
 
 
-def dump(endpoint: Endpoint, path: Path) -> None:
+def dump(endpoint: Endpoint, file: IO[bytes]) -> None:
     """A pickle for the counts, one for the schema, then one for each node and each relationship."""
-    with _session(endpoint) as session, path.open("wb") as file:
+    file.seek(0)
+    file.truncate()
+    with _session(endpoint) as session:
         pickle.dump(_count(session), file)
         pickle.dump(_schema(session), file)
         for query in ("copy/nodes", "copy/relationships"):
@@ -37,9 +38,10 @@ def dump(endpoint: Endpoint, path: Path) -> None:
             pickle.dump(None, file)
 
 
-def load(endpoint: Endpoint, path: Path) -> None:
+def load(endpoint: Endpoint, file: IO[bytes]) -> None:
     """Into an empty database. Indexes come last, since they are built faster than they are kept up."""
-    with _session(endpoint) as session, path.open("rb") as file:
+    file.seek(0)
+    with _session(endpoint) as session:
         counts, schema = pickle.load(file), pickle.load(file)
         new_ids: dict[str, str] = {}
         for rows in _batches(file):

@@ -8,10 +8,10 @@ import shutil
 from importlib.resources import files
 from pathlib import Path
 from string import Template
-from tempfile import NamedTemporaryFile
 
 from filelock import FileLock
 
+from kgstore.local.drafts import whole_file
 from kgstore.local.memory import Memory
 from kgstore.local.ports import Ports
 
@@ -134,11 +134,8 @@ def read(path: Path) -> str:
 
 def write(path: Path, text: str) -> None:
     """Replaces a file, whole or not at all, with one that only this user can read."""
-    with NamedTemporaryFile("w", encoding="utf-8", newline="\n", dir=path.parent, delete=False) as file:
-        file.write(f"{text.strip()}\n")
-        file.flush()
-        os.fsync(file.fileno())
-    Path(file.name).replace(path)
+    with whole_file(path) as file:
+        file.write(f"{text.strip()}\n".encode())
 
 
 def _bundled(name: str) -> str:

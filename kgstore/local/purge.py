@@ -4,7 +4,8 @@ Neo4j overwrites nothing that it deletes, and Community Edition has no command t
 old store is not touched until the new one is whole, so a kill or a full disk loses nothing.
 """
 
-from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO
 
 from kgstore.errors import SetupError
 from kgstore.local.endpoint import Endpoint
@@ -40,13 +41,12 @@ def purge(instance: Instance, release: Release) -> None:
     from kgstore.local import copying
 
     home, workshop = instance.home, instance.workshop()
-    dump = home.workshop / "graph.pickle"
     try:
         home.workshop.mkdir()
-        _dump_and_stop(instance, release, dump)
-        home.share_users(workshop.home)
-        copying.load(workshop.endpoint(workshop.launch(release, ANY_PORTS)), dump)
-        dump.unlink()
+        with TemporaryFile(dir=home.workshop) as dump:  # It has no name, so a kill does not leave it behind.
+            _dump_and_stop(instance, release, dump)
+            home.share_users(workshop.home)
+            copying.load(workshop.endpoint(workshop.launch(release, ANY_PORTS)), dump)
         workshop.stop()
         home.take_data_of(workshop.home)
     except (OSError, SetupError, *copying.ERRORS) as error:
@@ -55,7 +55,7 @@ def purge(instance: Instance, release: Release) -> None:
         tidy(instance)
 
 
-def _dump_and_stop(instance: Instance, release: Release, dump: Path) -> None:
+def _dump_and_stop(instance: Instance, release: Release, dump: IO[bytes]) -> None:
     """If a client commits in between, it is done again on ports that no client knows."""
     from kgstore.local import copying
 

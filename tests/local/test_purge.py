@@ -135,8 +135,9 @@ def test_a_full_disk_and_a_kill_between_the_two_stores_lose_nothing(own_home, mo
 def test_what_a_client_commits_during_the_dump_is_kept(own_home, monkeypatch):
     endpoint, dump = server_in(own_home).start(), copying.dump
 
-    def raced(dumped, path):
-        dump(dumped, path)
+    def raced(dumped, file):
+        dump(dumped, file)
+        assert list((own_home / "neo4j/purge").iterdir()) == [], "a kill would leave the dump behind"
         if dumped == endpoint:
             query(endpoint, "CREATE (:Late)")
 
