@@ -32,7 +32,7 @@ Readers = frozenset[str] | None
 
 
 class _Space:
-    """Holds until something is forgotten."""
+    """A space's cache. It holds until something is forgotten, or one of its files is damaged or deleted."""
 
     def __init__(self, database: Database, keys: Keys, root: Path) -> None:
         self._database, self._keys, self._root = database, keys, root
@@ -55,6 +55,8 @@ class _Space:
     def holds(self) -> bool:
         """A `forget` on this machine shows at once, and one on another within a minute."""
         if last_erasure(self._root, self._keys.space) != self._erasure:
+            return False
+        if not all(self._files.is_intact(path) for path in list(self._segments.segments.values()) if path):
             return False
         if time.monotonic() < self._checked + _CHECK_SECONDS:
             return True

@@ -3,16 +3,21 @@
 The files are a cache: all in them is checked against the database before it is used. They go when anything
 is forgotten. `forget` deletes them on its own machine, and no process that read before then can leave any
 more. On another machine they go once a process there next reads the space.
+
+Each file has a checksum. A roster is read whole, so its own is tested every time. A segment is mapped and
+read only in part, so its own is tested when the file system says that it has changed, and once a day.
 """
 
+import gzip
+import hashlib
+import io
 import json
 import logging
-import math
-import mmap
 import os
 import shutil
 import time
 import uuid
+import zlib
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import fields
@@ -23,19 +28,21 @@ from typing import Any
 
 import numpy as np
 from pydantic_core import from_json
-from safetensors import SafetensorError
-from safetensors.numpy import save_file
 
 from kgstore.errors import SetupError
 from kgstore.graph.keys import digest
 from kgstore.graph.read.blocks import Contents
 from kgstore.graph.read.roster import Group, Listed, Roster
 from kgstore.graph.sketches import PASSAGE, SAYING, VERSION
+from kgstore.local.drafts import whole_file
 from kgstore.search.segment import Array, Segment, Table
 
+_FORMAT = 2
+"""Raise it when the files are laid out in another way. Those of any other format are deleted."""
+_TRUSTED_SECONDS = 24 * 60 * 60
+"""How long a checksum's test holds at most. A failing disk changes a file with no trace in its times."""
+_CHECKSUM_DIGITS = 16
 _TABLES = {"passages": PASSAGE, "sayings": SAYING}
-
-_DAMAGE = (ValueError, TypeError, KeyError)
 
 _log = logging.getLogger(__name__)
 
@@ -63,10 +70,7 @@ def delete_files(root: Path, space: str = "*") -> None:
 
 
 def last_erasure(root: Path, space: str) -> bytes:
-    try:
-        return _erasure(root, space).read_bytes()
-    except OSError:
-        return b""
+    return _content(_erasure(root, space))
 
 
 def _erasure(root: Path, space: str) -> Path:
@@ -80,7 +84,9 @@ class Files:
     def __init__(self, root: Path, space: str, forgettings: str, erasure: bytes) -> None:
         """`erasure` is the `last_erasure` from before anything that will be saved was read."""
         self._root, self._space, self._erasure = root, space, erasure
-        self._folder = root / f"{space}-{forgettings}-{VERSION}"
+        self._folder = root / f"{space}-{forgettings}-{VERSION}.{_FORMAT}"
+        self._tested: dict[Path, bytes] = {}
+        """The state in which each segment's file passed its test. Its receipt tells other processes."""
 
     @staticmethod
     def samples(root: Path, space: str) -> set[str]:
@@ -95,37 +101,52 @@ class Files:
                     _delete(folder)
 
     def segments(self) -> Iterator[tuple[Path, Segment, dict[str, Contents]]]:
-        """Oldest first, each with the contents that its conversations had then."""
-        for path in sorted(self._folder.glob("segment-*")):
-            try:
+        """Oldest first, each with the contents that its conversations had then. Damaged ones are deleted."""
+        for path in filter(self.is_intact, sorted(self._folder.glob("segment-*"))):
+            with _unless_failing():
                 segment, contents = _opened(path)
-            except OSError as error:
-                _log.debug("index files: %s", error)
-            except _DAMAGE:
-                self.remove(path)
-            else:
-                yield path, segment, {key: Contents._make(each) for key, each in from_json(contents).items()}
+                listed = from_json(contents.tobytes())
+                yield path, segment, {key: Contents._make(values) for key, values in listed.items()}
+
+    def is_intact(self, path: Path) -> bool:
+        """Whether a segment's file is there, and has the checksum in its name. A damaged one is deleted."""
+        with _unless_failing():
+            status, day = path.stat(), time.time() // _TRUSTED_SECONDS
+            state = digest(
+                status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns, day
+            ).encode()
+            if state != self._tested.get(path) and state != _content(_receipt(path)):
+                with path.open("rb") as file:
+                    checksum = _checksum(file)
+                if f"-{checksum}-" not in path.name:
+                    _log.debug("index files: %s is damaged", path)
+                    self.remove(path)
+                    return False
+                with _unless_failing():
+                    _receipt(path).write_bytes(state)
+            self._tested[path] = state
+            return True
+        return False
 
     def save(self, segment: Segment, contents: Mapping[str, Contents]) -> tuple[Path, Segment] | None:
         """Returns the segment as it is read from its file, which takes memory only where it is used."""
-        about = {name: getattr(segment, name) for name in ("embedder", "conversations", "digests")}
-        path = self._folder / f"segment-{time.time_ns()}-{segment.conversations[0]}"
+        np.save(data := io.BytesIO(), _record(segment, contents))
+        path = self._folder / f"segment-{time.time_ns()}-{_checksum(data)}-{segment.conversations[0]}"
         with _unless_failing():
-            with self._writing(path) as draft:
-                texts = {"about": json.dumps(about), "contents": json.dumps(contents)}
-                save_file(dict(_arrays(segment)), draft, texts)
-                with draft.open("r+b") as file:
-                    os.fsync(file.fileno())  # Zeros after a power cut would pass for an index.
-            return path, _opened(path)[0]
+            self._write(path, data.getvalue())
+            if self.is_intact(path):
+                return path, _opened(path)[0]
         return None
 
     def remove(self, path: Path) -> None:
+        self._tested.pop(path, None)
         with _unless_failing():
             _delete(path)
+            _delete(_receipt(path))
 
     def roster(self, readers: Collection[str] | None) -> Roster:
         with _unless_failing(), suppress(FileNotFoundError):
-            groups = from_json(self._roster(readers).read_bytes())
+            groups = from_json(gzip.decompress(self._roster(readers).read_bytes()))
             return Roster(
                 {
                     digits: Group(total, {key: Listed._make(each) for key, each in listed.items()})
@@ -135,26 +156,24 @@ class Files:
         return Roster()
 
     def save_roster(self, readers: Collection[str] | None, roster: Roster) -> None:
+        """gzip is used for its checksum alone."""
         groups = {digits: (each.sum, each.conversations) for digits, each in roster.groups.items()}
-        with _unless_failing(), self._writing(self._roster(readers)) as draft:
-            draft.write_text(json.dumps(groups))
+        with _unless_failing():
+            self._write(self._roster(readers), gzip.compress(json.dumps(groups).encode(), compresslevel=0))
 
     def _roster(self, readers: Collection[str] | None) -> Path:
-        return self._folder / f"roster-{digest(readers and sorted(readers))}.json"
+        return self._folder / f"roster-{digest(readers and sorted(readers))}.json.gz"
 
-    @contextmanager
-    def _writing(self, path: Path) -> Iterator[Path]:
+    def _write(self, path: Path, data: bytes) -> None:
         """A `forget` either comes after the last check here, and deletes the file, or is seen by it."""
         self._root.mkdir(mode=0o700, parents=True, exist_ok=True)
-        draft = self._folder / f"draft-{uuid.uuid4().hex}"
         try:
             self._go_on()
             self._folder.mkdir(exist_ok=True)
-            yield draft
-            self._go_on()
-            draft.replace(path)
+            with whole_file(path) as file:
+                file.write(data)
+                self._go_on()
         finally:
-            _delete(draft)
             if last_erasure(self._root, self._space) != self._erasure:
                 _delete(path)
 
@@ -171,25 +190,46 @@ def _arrays(segment: Segment) -> Iterator[tuple[str, Array]]:
         yield from ((f"{name}.{column.name}", getattr(table, column.name)) for column in fields(Table)[1:])
 
 
-def _opened(path: Path) -> tuple[Segment, str]:
-    """With its conversations' contents, as JSON. The safetensors library would copy every array."""
-    with path.open("rb") as file:
-        start = 8 + min(int.from_bytes(file.read(8), "little"), path.stat().st_size)
-        header = from_json(file.read(start - 8))
-        file.seek(0)
-        # Windows cannot delete a file that is mapped.
-        data = file.read() if os.name == "nt" else mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-    texts = header.pop("__metadata__")
+def _record(segment: Segment, contents: Mapping[str, Contents]) -> Array:
+    """One numpy record, with a field for each array, so that a segment is one file and one mapping."""
+    about = {name: getattr(segment, name) for name in ("embedder", "conversations", "digests")}
+    arrays = dict(_arrays(segment))
+    for name, value in (("about", about), ("contents", contents)):
+        arrays[name] = np.frombuffer(json.dumps(value).encode(), np.uint8)
+    record = np.zeros(
+        (), np.dtype([(name, array.dtype, array.shape) for name, array in arrays.items()], align=True)
+    )
+    for name, array in arrays.items():
+        record[name] = array
+    return record
+
+
+def _opened(path: Path) -> tuple[Segment, Array]:
+    """With its conversations' contents, as JSON."""
+    # Windows cannot delete a file that is mapped.
+    record = np.asarray(np.load(path, mmap_mode=None if os.name == "nt" else "r"))
     tree: dict[str, Any] = {name: {"heads": {}} for name in _TABLES}
-    for column, its in header.items():
-        *above, name = column.split(".")
-        kind = np.dtype(f"<{its['dtype'][0].lower()}{int(its['dtype'][1:]) // 8}")
-        array = np.frombuffer(data, kind, math.prod(its["shape"]), start + its["data_offsets"][0])
-        reduce(getitem, above, tree)[name] = array.reshape(its["shape"])
-    for name, head in _TABLES.items():
-        heads = {column: tree[name]["heads"][column] for column in head.names or ()}
-        tree[name] = Table(**tree[name] | {"heads": heads})
-    return Segment(**from_json(texts["about"]), **tree), texts["contents"]
+    for field in record.dtype.names or ():
+        *above, name = field.split(".")
+        reduce(getitem, above, tree)[name] = record[field]
+    about, contents = from_json(tree.pop("about").tobytes()), tree.pop("contents")
+    tree.update({name: Table(**tree[name]) for name in _TABLES})
+    return Segment(**about, **tree), contents
+
+
+def _checksum(file: io.BufferedReader | io.BytesIO) -> str:
+    return hashlib.file_digest(file, "sha256").hexdigest()[:_CHECKSUM_DIGITS]
+
+
+def _receipt(segment: Path) -> Path:
+    return segment.with_name(f"tested-{segment.name}")
+
+
+def _content(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError:
+        return b""
 
 
 def _delete(path: Path) -> None:
@@ -206,5 +246,5 @@ def _unless_failing() -> Iterator[None]:
     """A full disk, a damaged file or another process's deletion costs only time."""
     try:
         yield
-    except (OSError, SafetensorError, *_DAMAGE) as error:
+    except (OSError, EOFError, ValueError, zlib.error) as error:
         _log.debug("index files: %s", error)

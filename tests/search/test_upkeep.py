@@ -1,6 +1,9 @@
 """What is kept between requests, in memory and in files, changes no result and outlives no `forget`."""
 
+import hashlib
+import os
 import random
+import time
 from datetime import date, timedelta
 
 import pytest
@@ -129,7 +132,7 @@ def test_forget_deletes_the_files_here_at_once_and_elsewhere_at_the_next_request
     process().ingest(*studio(random.Random(0)))
     for machine in ("here", "there"):
         process(machine).owner_view().search("kiln")
-        assert set(saved(tmp_path / machine)) == {"roster", "segment"}
+        assert set(saved(tmp_path / machine)) == {"roster", "segment", "tested"}
     process().forget(**what)
     assert saved(tmp_path / "here") == []
     process("there").view("nobody").stats()
@@ -162,17 +165,73 @@ def test_what_another_process_forgets_is_let_go(process, monkeypatch, machine):
     assert part.segment.conversations == [store._space.keys.conversation("his")]
 
 
-@pytest.mark.parametrize("name", ["segment-*", "roster-*"])
-def test_a_file_that_is_cut_short_or_missing_costs_only_time(process, tmp_path, name):
+def zero(path, start, end=None):
+    """Overwrites a part of a file in place, and puts its time of modification back."""
+    before = path.stat()
+    with path.open("r+b") as file:
+        file.seek(start)
+        file.write(bytes((end or before.st_size) - start))
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+
+DAMAGE = {
+    "zeros at the start": lambda path, size: zero(path, 0, size // 4),
+    "zeros near the end": lambda path, size: zero(path, size * 3 // 4, size * 7 // 8),
+    "all zeros": lambda path, size: zero(path, 0),
+    "another digit": lambda path, size: path.write_bytes(b"7".join(path.read_bytes().rsplit(b"8", 3))),
+    "cut short": lambda path, size: os.truncate(path, size - 20),
+    "empty": lambda path, size: os.truncate(path, 0),
+    "missing": lambda path, size: path.unlink(),
+}
+
+
+@pytest.mark.parametrize("name", ["segment-*", "roster-*", "tested-*", "erasure.*"])
+def test_a_damaged_file_costs_only_time_in_a_new_process_and_in_one_that_has_it_open(process, tmp_path, name):
+    running = process()
+    running.ingest(*studio(random.Random(0)))
+    running.forget(conversation="c5")
+
+    def hits(store):
+        return store.owner_view().search("Did Ana fire the kiln?", until="2025", k=20, explain=True)
+
+    expected = hits(running)
+    for kind, damage in DAMAGE.items():
+        paths = list((tmp_path / "here").rglob(name))
+        assert paths
+        for path in paths:
+            damage(path, path.stat().st_size)
+        assert hits(process()) == hits(running) == expected, kind
+
+
+def test_a_segment_is_read_whole_only_when_its_file_has_changed_or_a_day_has_passed(
+    process, tmp_path, monkeypatch
+):
     process().ingest(*studio(random.Random(0)))
-    expected = process().owner_view().search("kiln", until="2025")
-    for end in (-20, 30, 0, None):
-        path = min((tmp_path / "here").rglob(name))
-        data = path.read_bytes()
-        path.unlink()
-        if end is not None:
-            path.write_bytes(data[:end])
-        assert process().owner_view().search("kiln", until="2025") == expected
+    process().owner_view().search("kiln")
+    first, *others = segments = sorted((tmp_path / "here").rglob("segment-*"))
+    read, file_digest, fetched = [], hashlib.file_digest, fetches(monkeypatch)
+
+    def noted(file, name):
+        read.append(getattr(file, "name", None))
+        return file_digest(file, name)
+
+    def read_whole():
+        read.clear()
+        process().owner_view().search("kiln")
+        return [path for path in segments if str(path) in read]
+
+    monkeypatch.setattr(hashlib, "file_digest", noted)
+    assert others
+    assert read_whole() == []
+    first.touch()
+    assert (read_whole(), read_whole()) == ([first], [])
+    tomorrow = time.time() + timedelta(days=1).total_seconds()
+    monkeypatch.setattr(time, "time", lambda: tomorrow)
+    assert (read_whole(), fetched) == (segments, [])
+    zero(first, first.stat().st_size // 2)
+    assert read_whole() == [first]
+    assert fetched
+    assert not first.exists()
 
 
 def test_what_another_machine_saved_in_the_middle_of_a_forget_goes_too(process, tmp_path, monkeypatch):
