@@ -5,29 +5,34 @@ import inspect
 import io
 import itertools
 import pkgutil
-from datetime import date
+import re
+from datetime import date, timedelta
 from functools import partial
 from importlib import import_module
 
 import pytest
-from hypothesis import example, given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from mcp import Client
 
-from kgstore import KgstoreError, View, retrievers
+from kgstore import Store, View, retrievers
+from kgstore.errors import NotFoundError
 from kgstore.mcp import create_server
 from kgstore.recall.filters import Filters
-from tests.chats import chat
+from kgstore.reports import upkeep
+from tests.chats import START, chat, corpus_of
 from tests.commands import commands, options_of
 from tests.promises.strategies import LONG_TEXTS, NAMES, QUESTIONS, TEXTS, several
+from tests.reports.chats import as_if_large
+from tests.search.fetching import fetches
 from tests.serve.clients import over_http, over_mcp, serving
 
 ARGUMENTS = {
     "question": QUESTIONS,
     "text": QUESTIONS,
-    "conversation": ["a", "b", "C", "D"],
+    "conversation": ["b", "a", "Team", "C", "D", "gone"],
     "name": NAMES,
-    "community": ["0000"],
+    "community": ["none"],
     "target": [None],
     "format": ["jsonl", "graphml", "csv"],
 }
@@ -38,13 +43,20 @@ VARIATIONS = {
     "read": [{"turn": "1"}, {"turn": "2", "around": 1}, {"turn": "none"}, {"after": "1", "limit": 2}],
     "overview": [{"method": "drift"}],
 }
+MISSING = re.compile(
+    r'There is no (conversation "(b|C|D|gone)"|speaker "Melanie Ortiz"|report "none")'
+    r'|Conversation "[cd]" has no turn|no turn "none"'
+)
+"""The errors that are expected: of what is hidden from Ben, or nowhere. Any other fails the test."""
 
 
-def outcome(call, **arguments):
+def outcome(call, arguments, expected=MISSING):
     try:
         result = call(**arguments)
-    except KgstoreError as error:
-        return type(error), str(error)
+    except NotFoundError as error:
+        if not expected.search(str(error)):
+            raise
+        return str(error)
     if hasattr(result, "edges"):
         return list(result.nodes(data=True)), list(result.edges(data=True))
     if hasattr(result, "matrix"):
@@ -52,8 +64,9 @@ def outcome(call, **arguments):
     return result
 
 
-def everything_in_python(view):
+def everything_in_python(view, expected=MISSING):
     """What every public method of a view returns."""
+    known = ARGUMENTS | {"community": [*ARGUMENTS["community"], *(each.community for each in view.reports())]}
     for name, method in inspect.getmembers(view, inspect.ismethod):
         if name.startswith("_"):
             continue
@@ -63,11 +76,13 @@ def everything_in_python(view):
         if "filters" in wanted:
             wanted.remove("filters")
         for values, variation in itertools.product(
-            itertools.product(*(ARGUMENTS[each] for each in wanted)), variations
+            itertools.product(*(known[each] for each in wanted)), variations
         ):
             arguments = dict(zip(wanted, values, strict=True)) | variation
             stream = io.StringIO()
-            result = outcome(method, **arguments | ({"target": stream} if "target" in arguments else {}))
+            result = outcome(
+                method, arguments | ({"target": stream} if "target" in arguments else {}), expected
+            )
             if name == "cypher":  # It is pasted into the database that it came from, whose keys it holds.
                 result = result.replace(view._reads().keys.space, "")
             if name == "build_reports":  # Whether a report came from the cache is outside the promise.
@@ -77,8 +92,12 @@ def everything_in_python(view):
 
 def everything_on_the_command_line(run, store):
     """What every command that takes --as prints. The MCP server is asked as a client would."""
-    values = {"question": QUESTIONS[1], "name": "Mel", "community": "0000", "file": "-"}
-    values |= {"text": QUESTIONS[3], "conversation": "b"}
+    values = {"question": QUESTIONS[1], "name": "Mel", "file": "-"}
+    values |= {
+        "text": QUESTIONS[3],
+        "conversation": "a",
+        "community": store.view("ben").reports()[0].community,
+    }
     for words, command in commands().items():
         if "--as" in options_of(command) and words not in (
             ("mcp",),
@@ -86,46 +105,115 @@ def everything_on_the_command_line(run, store):
             ("token", "create"),
         ):
             positional = [values[each.name] for each in command.params if each.required]
-            yield words, run(*words, *positional, "--as", "ben", "--space", store.space)
+            code, output, messages = run(*words, *positional, "--as", "ben", "--space", store.space)
+            assert code == 0, messages
+            yield words, output, messages
+
+
+async def reply_of(client, tool, arguments):
+    reply = await client.call_tool(tool.name, arguments)
+    assert not reply.is_error or MISSING.search(reply.content[0].text), reply.content
+    return reply.content
 
 
 async def everything_over_mcp(store):
     async with Client(create_server(store, ["ben"], read_only=True)) as client:
         return [
-            (
-                await client.call_tool(
-                    tool.name, {name: ARGUMENTS[name][1] for name in tool.input_schema["required"]}
-                )
-            ).content
+            await reply_of(client, tool, {name: ARGUMENTS[name][1] for name in tool.input_schema["required"]})
             for tool in (await client.list_tools()).tools
         ]
 
 
-SHARED = chat("a", *(f"Ana: {text}" for text in (TEXTS + LONG_TEXTS)[::2]), title="Team")
+SHARED = chat("a", *(f"Ana: {text}" for text in (TEXTS + LONG_TEXTS)[::2] + TEXTS[1::2]), title="Team")
 HIDDEN = chat(
     "b", *(f"{who}: {text}" for who in ("Melanie Ortiz", "ANA") for text in TEXTS + LONG_TEXTS), title="team"
 )
+REVOKED = chat("gone", *(f"Sam: {text}" for text in TEXTS[::-2]), title="Team")
 
 
-@settings(max_examples=5)
+@pytest.fixture
+def small_segments(monkeypatch):
+    """A few turns fill several saved segments, and a view of one conversation saves its roster."""
+    monkeypatch.setattr("kgstore.graph.blocks._MEAN_TURNS", 3)
+    monkeypatch.setattr("kgstore.recall.corpora._SAVED_CONVERSATIONS", 1)
+    for name, value in {"SAVED": 8, "_SMALL": 3, "_RATIO": 1}.items():
+        monkeypatch.setattr(f"kgstore.search.segments.{name}", value)
+
+
+def build_in_steps(store, views, later):
+    """Brings the views' reports up to date after each of the `later` turns."""
+    steps, extended = [], upkeep.extended
+
+    def noted(reads, *arguments):
+        survey = extended(reads, *arguments)
+        if "ben" in (reads.readers or ()):
+            steps.append(survey is not None)
+        return survey
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(upkeep, "extended", noted)
+        for number, text in enumerate(later):
+            for conversation in filter(store.readers, ("a", "b")):
+                at = START + timedelta(days=20 + number)
+                store.add(conversation, speaker="Ana", text=text, id=f"later {number}", at=at)
+            for view in views:
+                view.build_reports()
+    assert steps == [True] * len(later), "Ben's reports should be extended, and not built afresh"
+
+
+def opened_again(store, driver):
+    """The store as a new process has it. Ben's index is in a saved segment that holds hidden turns too."""
+    with pytest.MonkeyPatch.context() as patch:
+        store.owner_view().search("camped")
+        store, fetched = Store.open(store.space, driver=driver), fetches(patch)
+        parts = corpus_of(store.view("ben")).index.parts
+    hidden = store._space.keys.conversation("b")
+    assert any(
+        hidden in part.segment.conversations and not part.segment.signs.flags.writeable for part in parts
+    )
+    assert len(fetched) < sum(len(part.segment.digests) for part in parts)
+    return store
+
+
+@settings(max_examples=4, phases=[Phase.generate])  # To shrink a failure would take many minutes.
 @given(
-    several("a", "b", "c", "d"),
-    st.lists(st.sampled_from(["ben", "everyone", "ana", None]), min_size=4, max_size=4),
+    several("c", "d"),
+    st.lists(st.sampled_from(["ben", "everyone", "ana", None]), min_size=2, max_size=2),
+    st.lists(st.sampled_from(TEXTS + LONG_TEXTS), min_size=2, max_size=2),
+    st.sampled_from([1_000, 8]),
 )
-@example((SHARED, HIDDEN), ["ben", "ana"])
-def test_a_readers_output_equals_that_of_a_store_with_only_what_they_may_read(new_store, run, chats, grants):
+def test_a_readers_output_equals_that_of_a_store_with_only_what_they_may_read(
+    new_store, driver, run, small_segments, chats, grants, later, sample
+):
     shared, alone = new_store(), new_store()
-    for conversation, reader in zip(chats, grants, strict=True):
+    for conversation, reader in [(SHARED, "ben"), (HIDDEN, "ana"), *zip(chats, grants, strict=True)]:
         for store in (shared, alone) if reader in ("ben", "everyone") else (shared,):
             store.ingest(conversation, readers=[reader] if reader else [])
+    shared.ingest(REVOKED, readers="ben")
     shared.alias("Priya", "Ana", readers="ana")
-    shared.owner_view().build_reports()
     shared.owner_view().ask(QUESTIONS[0])
-    assert list(everything_in_python(shared.view("ben"))) == list(everything_in_python(alone.view("ben")))
-    assert list(everything_on_the_command_line(run, shared)) == list(
-        everything_on_the_command_line(run, alone)
-    )
-    assert asyncio.run(everything_over_mcp(shared)) == asyncio.run(everything_over_mcp(alone))
+    with as_if_large(sample=sample, stretch=2):
+        shared.view("ben").overview(QUESTIONS[3])
+        shared.revoke("ben", "gone")
+        others = [shared.owner_view(), shared.view("ana")]
+        for store, views in [(shared, [*others, shared.view("ben")]), (alone, [alone.view("ben")])]:
+            for view in views:
+                view.build_reports()
+            build_in_steps(store, views, later)
+        shared = opened_again(shared, driver)
+        assert list(everything_in_python(shared.view("ben"))) == list(everything_in_python(alone.view("ben")))
+        assert list(everything_on_the_command_line(run, shared)) == list(
+            everything_on_the_command_line(run, alone)
+        )
+        assert asyncio.run(everything_over_mcp(shared)) == asyncio.run(everything_over_mcp(alone))
+
+
+def test_a_reader_with_no_grant_gets_what_an_empty_store_gives(store, other_store):
+    store.ingest(SHARED, HIDDEN, readers="ana")
+    store.owner_view().overview(QUESTIONS[3])
+    nothing = re.compile('There is no (conversation|report) "|Nothing is known of')
+    hidden, empty = (list(everything_in_python(each.view("ben"), nothing)) for each in (store, other_store))
+    assert hidden == empty
 
 
 FILTERS = [
@@ -136,6 +224,7 @@ FILTERS = [
     {"since": "2024-01-10", "until": "2024-01"},
 ]
 WANTED = {"question": QUESTIONS[0], "text": '"Camped at"', "name": "Priya", "conversation": "b", "turn": "1"}
+WRITING = {"/v1/remember", "/v1/forget"}
 RETRIEVING = {
     "langchain": lambda kind, view, only: kind(view=view).invoke(QUESTIONS[1], **only),
     "llama_index": lambda kind, view, only: kind(view, **only).retrieve(QUESTIONS[1]),
@@ -152,7 +241,7 @@ def everything_through_filters_and_retrievers(view):
     for each in pkgutil.iter_modules(retrievers.__path__):
         if kind := getattr(import_module(f"kgstore.retrievers.{each.name}"), "KgstoreRetriever", None):
             calls.append(lambda kind=kind, name=each.name, **only: RETRIEVING[name](kind, view, only))
-    return [outcome(call, **only) for call in calls for only in FILTERS]
+    return [outcome(call, only) for call in calls for only in FILTERS]
 
 
 async def everything_over_http(url, token):
@@ -167,16 +256,20 @@ async def everything_over_http(url, token):
         described = http.get("/openapi.json").json()
         for path in filter(lambda path: path != "/health", described["paths"]):
             schema = described["components"]["schemas"][f"{path.removeprefix('/v1/').title()}Request"]
-            replies += [http.post(path, json=body).text for body in calls(schema)]
+            for body in calls(schema):
+                reply = http.post(path, json=body)
+                if path in WRITING:
+                    assert reply.status_code == 403
+                else:
+                    assert reply.status_code == 200 or MISSING.search(reply.json()["error"]), reply.text
+                replies.append(reply.text)
     async with over_mcp(url, token) as client:
         for tool in (await client.list_tools()).tools:
-            replies += [
-                (await client.call_tool(tool.name, each)).content for each in calls(tool.input_schema)
-            ]
+            replies += [await reply_of(client, tool, arguments) for arguments in calls(tool.input_schema)]
     return replies
 
 
-def test_that_holds_through_every_filter_retriever_and_route(new_store):
+def test_that_holds_through_every_filter_retriever_and_route(new_store, small_segments):
     assert {name for only in FILTERS for name in only} == Filters.__optional_keys__
     shared, alone = new_store(), new_store()
     shared.ingest(HIDDEN, readers="ana")
