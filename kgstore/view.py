@@ -93,7 +93,7 @@ class View:
         *,
         method: Method = "fused",
         k: int = 10,
-        at: date | None = None,
+        at: date | str | None = None,
         me: str | None = None,
         explain: bool = False,
         **filters: Unpack[Filters],
@@ -117,7 +117,7 @@ class View:
         text: str,
         *,
         k: int = 10,
-        at: date | None = None,
+        at: date | str | None = None,
         me: str | None = None,
         explain: bool = False,
         **filters: Unpack[Filters],
@@ -138,7 +138,7 @@ class View:
         *,
         max_characters: int = 4_000,
         k: int = 10,
-        at: date | None = None,
+        at: date | str | None = None,
         me: str | None = None,
         **filters: Unpack[Filters],
     ) -> str:
@@ -197,7 +197,12 @@ class View:
     # Exports, reports and the language model are imported on first use, so that `ask` does not pay for them.
 
     def cypher(
-        self, question: str, *, at: date | None = None, me: str | None = None, **filters: Unpack[Filters]
+        self,
+        question: str,
+        *,
+        at: date | str | None = None,
+        me: str | None = None,
+        **filters: Unpack[Filters],
     ) -> str:
         """A statement by which Neo4j Browser draws the assertions that answer, or else the best turns."""
         corpus = self._corpus(at, **filters)
@@ -327,7 +332,7 @@ class View:
             Asking(text, k=_SEARCHED, me=self._me(corpus, None), exact=False),
         )
 
-    def _corpus(self, at: date | None = None, **filters: Unpack[Filters]) -> Corpus:
+    def _corpus(self, at: date | str | None = None, **filters: Unpack[Filters]) -> Corpus:
         reads = self._reads()
         reads = reads.filtered(filter_on(reads, self._shared.corpora, filters, at))
         self._shared.tell_if_outdated(reads)

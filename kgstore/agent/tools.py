@@ -14,7 +14,7 @@ from kgstore.arguments import checked_name
 from kgstore.errors import InputError
 from kgstore.ingest.notes import as_asked_by_the_user
 from kgstore.model import EVERYONE, MAX_NAME, Answer, Profile, Source
-from kgstore.recall.filters import Filters, days_of
+from kgstore.recall.filters import Filters
 from kgstore.recall.understand import MAX_QUESTION
 from kgstore.reports.model import Overview, OverviewMethod
 from kgstore.store import Store
@@ -28,7 +28,7 @@ _PAGE = 500
 """Turns."""
 
 _Names = Annotated[list[str], Field(max_length=100)] | str | None
-# MCP passes over an argument that it does not know, so a filter in the singular would silently be none.
+# Agents often write these two filters in the singular.
 _Conversations = Annotated[
     _Names,
     Field(
@@ -43,7 +43,9 @@ _Speakers = Annotated[
     ),
 ]
 _Text = Annotated[str, Field(coerce_numbers_to_str=True)]
-_Since = Annotated[_Text | None, Field(description="The first day to use: 2024-03-01, 2024-03 or 2024.")]
+_Since = Annotated[
+    _Text | None, Field(description="The first day to use: 2024-03-01, 2024-03 or 2024. No time of day.")
+]
 _Until = Annotated[_Text | None, Field(description="The last day, month or year to use.")]
 _At = Annotated[_Text | None, Field(description="Use only what had been said by this day.")]
 _K = Annotated[int, Field(ge=1, le=100, description="How many turns to give at most.")]
@@ -86,9 +88,9 @@ class Tools:
         until: _Until = None,
     ) -> Answer:
         """Answer one specific question, such as "Where does Ana live?", with the turns that say so."""
-        only, day = _filters(conversations, speakers, since, until), days_of(at).end if at else None
+        only = _filters(conversations, speakers, since, until)
         for wording in dict.fromkeys([self._in_own_words(question), question]):
-            answer = self._view.ask(wording, k=k, at=day, me=self._me, **only)
+            answer = self._view.ask(wording, k=k, at=at or None, me=self._me, **only)
             if answer.answered:
                 break
         return within(self._size, answer, f"{question} {answer.answer or ''}")

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date
+from functools import partial
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Annotated
 
@@ -13,7 +14,6 @@ from kgstore.cli.terminal import Bars
 from kgstore.errors import InputError, SetupError
 
 if TYPE_CHECKING:
-    from kgstore.model import Period
     from kgstore.recall.filters import Filters
     from kgstore.store import Store
     from kgstore.view import View
@@ -40,11 +40,12 @@ MaxTokensOption = Annotated[
 ]
 
 
-def _days(text: str) -> "Period":
-    from kgstore.recall.filters import days_of
+def _day(text: str, *, first: bool = False) -> date:
+    """The last day of the period that `text` names, or else its `first`."""
+    from kgstore.recall.filters import days_of, first_day
 
     try:
-        return days_of(text)
+        return first_day(text) if first else days_of(text).end
     except InputError as error:
         raise typer.BadParameter(str(error)) from None
 
@@ -61,20 +62,16 @@ SpeakersOption = Annotated[
 SinceOption = Annotated[
     date | None,
     typer.Option(
-        parser=lambda text: _days(text).start, metavar="DATE", help="The first day, month or year to use."
+        parser=partial(_day, first=True), metavar="DATE", help="The first day, month or year to use."
     ),
 ]
 UntilOption = Annotated[
     date | None,
-    typer.Option(
-        parser=lambda text: _days(text).end, metavar="DATE", help="The last day, month or year to use."
-    ),
+    typer.Option(parser=_day, metavar="DATE", help="The last day, month or year to use."),
 ]
 AtOption = Annotated[
     date | None,
-    typer.Option(
-        parser=lambda text: _days(text).end, metavar="DATE", help="Use only what had been said by then."
-    ),
+    typer.Option(parser=_day, metavar="DATE", help="Use only what had been said by then."),
 ]
 
 

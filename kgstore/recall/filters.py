@@ -20,7 +20,9 @@ from kgstore.recall.corpora import Corpora
 from kgstore.recall.corpus import Corpus
 
 _LONGEST_DATE = 100
-_ISO = re.compile(r"(\d{4})(?:-(\d\d)(?:-(\d\d)(?:[T ]\d\d:.*)?)?)?")
+_ISO = re.compile(r"(\d{4})(?:-(\d\d)(?:-(\d\d))?)?")
+_TIME_OF_DAY = re.compile(r"\d(?:T\d|:\d\d| ?[ap]m\b)", re.IGNORECASE)
+_LOCAL_MIDNIGHT = re.compile(r"[T ]00:00(?::00(?:\.0+)?)?$")
 
 
 class Filters(TypedDict, total=False):
@@ -32,18 +34,17 @@ class Filters(TypedDict, total=False):
     """Names or ids."""
     since: date | str | None
     until: date | str | None
-    """Both are included. Text may name a day, a month or a year."""
+    """Both are included. Text may name a day, a month or a year. A time of day is refused."""
 
 
-def filter_on(reads: ViewReads, corpora: Corpora, filters: Filters, at: date | None = None) -> Filter:
+def filter_on(reads: ViewReads, corpora: Corpora, filters: Filters, at: date | str | None = None) -> Filter:
     """Names are looked up in the whole view, so that a speaker who was silent in a period is no error."""
     if unknown := sorted(filters.keys() - Filters.__optional_keys__):
         raise TypeError(f"got an unexpected keyword argument {unknown[0]!r}")
     since, until = filters.get("since"), filters.get("until")
-    first, last = (
-        (None if since is None else days_of(since).start),
-        (None if until is None else days_of(until).end),
-    )
+    first = None if since is None else first_day(since)
+    last = None if until is None else days_of(until).end
+    as_of = None if at is None else days_of(at).end
     if first and last and first > last:
         raise InputError(f"since is {first}, which is after until, {last}. Swap them.")
     conversations = speakers = None
@@ -52,17 +53,22 @@ def filter_on(reads: ViewReads, corpora: Corpora, filters: Filters, at: date | N
     if (names := _names(filters.get("speakers"), "speaker")) is not None:
         corpus = corpora.corpus(reads)
         speakers = frozenset(each for name in names for each in _speakers_called(corpus, name))
-    return Filter(
-        conversations, speakers, first, min(filter(None, [last, at and days_of(at).end]), default=None)
-    )
+    return Filter(conversations, speakers, first, min(filter(None, [last, as_of]), default=None))
+
+
+def first_day(given: date | str) -> date:
+    """The day on which `given` starts. Midnight with no time zone is exactly the start of its day."""
+    return days_of(_LOCAL_MIDNIGHT.sub("", str(given))).start
 
 
 def days_of(given: date | str) -> Period:
     """The days of a date, or of a day, a month or a year as people write them."""
-    if isinstance(given, date):
-        start = date(given.year, given.month, given.day)
-        return Period(start=start, end=start)
-    text = given.strip()[:_LONGEST_DATE]
+    text = str(given).strip()[:_LONGEST_DATE]
+    if _TIME_OF_DAY.search(text):  # The index holds only the day of each turn.
+        raise InputError(
+            f'"{text}" has a time of day, but since, until and at count whole days. '
+            "Give the date alone, such as 2024-03-01."
+        )
     if iso := _ISO.fullmatch(text):
         with suppress(ValueError):
             year, month, day = (int(each or 0) for each in iso.groups())
@@ -70,7 +76,7 @@ def days_of(given: date | str) -> Period:
             return Period(start=start, end=start + relativedelta(month=month or 12, day=day or 31))
     sentence = f"in {text}"
     mentions = find_periods(sentence, None)
-    if len(mentions) != 1 or mentions[0].end != len(sentence):
+    if len(mentions) != 1 or sentence[mentions[0].start : mentions[0].end] != text:
         raise InputError('Write a date such as 2024-03-01, 2024-03, 2024 or "1 March 2024".')
     return mentions[0].period
 

@@ -1,6 +1,6 @@
 """A filtered view reads as a store that holds only the turns which the filter admits."""
 
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
@@ -136,7 +136,7 @@ def test_the_commands_take_the_filters(camping, run, command):
         ("9999", "9999-01-01 9999-12-31"),
         ("2024-02", "2024-02-01 2024-02-29"),
         ("0001-01-01", "0001-01-01 0001-01-01"),
-        (" 2024-03-01T23:30:00Z", "2024-03-01 2024-03-01"),
+        (" Fri, 1 Mar 2024", "2024-03-01 2024-03-01"),
         ("March 2024", "2024-03-01 2024-03-31"),
     ],
 )
@@ -144,10 +144,50 @@ def test_a_date_stands_for_all_its_days(text, days):
     assert f"{days_of(text).start} {days_of(text).end}" == days
 
 
-@pytest.mark.parametrize("text", ["2024-13", "2024-00", "2023-02-29", "0000", "yesterday", ""])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2024-13",
+        "2024-00",
+        "2023-02-29",
+        "0000",
+        "yesterday",
+        "",
+        "before March 2024",
+        "noon on 1 March 2024",
+    ],
+)
 def test_what_is_no_date_is_refused(text):
     with pytest.raises(InputError, match="Write a date"):
         days_of(text)
+
+
+@pytest.mark.parametrize("name", ["since", "until", "at"])
+@pytest.mark.parametrize(
+    "moment",
+    [
+        datetime.fromisoformat("2024-01-12T11:00"),
+        datetime(2024, 1, 12, tzinfo=UTC),
+        "2024-01-12T11:00:00Z",
+        "2024-01-12T11",
+        "11:00 12 January 2024",
+        "3pm on 12 January 2024",
+    ],
+)
+def test_a_time_of_day_is_refused_and_not_dropped(camping, run, name, moment):
+    with pytest.raises(InputError, match="has a time of day"):
+        camping.view("ben").search("camped", **{name: moment})
+    code, _, message = run("search", "camped", f"--{name}", moment, "--space", camping.space)
+    assert (code, f"--{name}" in message, "has a time of day" in message) == (2, True, True)
+
+
+def test_a_period_may_start_at_local_midnight_but_not_end_there(camping):
+    view, midnight = camping.view("ben"), datetime.fromisoformat("2024-01-13")
+    found = view.search("camped", since=midnight.date())
+    assert 0 < len(found) < len(view.search("camped"))
+    assert view.search("camped", since=midnight) == view.search("camped", since="2024-01-13T00:00") == found
+    with pytest.raises(InputError, match="has a time of day"):
+        view.search("camped", until=midnight)
 
 
 def test_the_walk_and_python_agree_on_what_falls_in_a_period(store):
