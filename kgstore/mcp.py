@@ -4,11 +4,16 @@ import logging
 from collections.abc import Callable, Sequence
 from functools import wraps
 from importlib.metadata import version
+from typing import Any
 
 from mcp.server import MCPServer
-from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import ToolAnnotations
+from mcp.server.mcpserver import Context
+from mcp.server.mcpserver.exceptions import ToolError, UnexpectedToolError
+from mcp.server.mcpserver.tools import Tool
+from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
+from pydantic import ValidationError
 
+from kgstore.agent.arguments import Arguments, argument_error
 from kgstore.agent.tools import MAX_TOKENS, READING, WRITING, Tools
 from kgstore.errors import KgstoreError
 from kgstore.store import Store
@@ -47,17 +52,43 @@ def create_server(
 
 def server_of(tools: Tools, word: Callable[[KgstoreError], str] = str) -> MCPServer:
     """`word` gives what the agent is told of an error."""
-    server = MCPServer(
+    writing = {} if tools.read_only else {"overview": _REMOVES, "remember": _ADDS, "forget": _REMOVES}
+    return _Server(
         "kgstore",
         instructions=_INSTRUCTIONS,
         version=version("kgstore"),
+        tools=[
+            _strict_tool(_worded(getattr(tools, name), word), writing.get(name, _READS))
+            for name in READING + WRITING * tools.may_write
+        ],
         log_level="WARNING",
         subscriptions=False,
     )
-    writing = {} if tools.read_only else {"overview": _REMOVES, "remember": _ADDS, "forget": _REMOVES}
-    for name in READING + WRITING * tools.may_write:
-        server.add_tool(_worded(getattr(tools, name), word), annotations=writing.get(name, _READS))
-    return server
+
+
+class _Server(MCPServer):
+    """Reports a bad argument in one line, where the SDK would send pydantic's whole message."""
+
+    async def call_tool(
+        self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
+    ) -> CallToolResult | InputRequiredResult:
+        try:
+            return await super().call_tool(name, arguments, context)
+        except ToolError as error:
+            if isinstance(error, UnexpectedToolError) or not isinstance(error.__cause__, ValidationError):
+                raise
+            first = error.__cause__.errors()[0]
+        (known,) = (tool.input_schema["properties"] for tool in await self.list_tools() if tool.name == name)
+        raise ToolError(argument_error(first["loc"][0], first, known))
+
+
+def _strict_tool(function: Callable[..., object], annotations: ToolAnnotations) -> Tool:
+    """The SDK's own argument model would ignore an unknown argument, such as a misspelt filter."""
+    tool = Tool.from_function(function, annotations=annotations)
+    generated = tool.fn_metadata.arg_model
+    tool.fn_metadata.arg_model = type(generated.__name__, (generated, Arguments), {})
+    tool.parameters["additionalProperties"] = False
+    return tool
 
 
 def _worded(tool: Callable[..., object], word: Callable[[KgstoreError], str]) -> Callable[..., object]:

@@ -11,10 +11,11 @@ from fastapi import Body, Depends, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.security import HTTPBearer
 from mcp.server.transport_security import TransportSecuritySettings
-from pydantic import BaseModel, ConfigDict, create_model
+from pydantic import BaseModel, create_model
 from starlette.exceptions import HTTPException
 from starlette.types import Receive, Scope, Send
 
+from kgstore.agent.arguments import Arguments, argument_error
 from kgstore.agent.tools import MAX_TOKENS, READING, WRITING, Tools
 from kgstore.errors import KgstoreError
 from kgstore.serve.callers import Caller, Callers
@@ -76,16 +77,22 @@ def create_app(
     return app
 
 
+def _parameters(tool: str) -> dict[str, inspect.Parameter]:
+    _, *parameters = inspect.signature(getattr(Tools, tool)).parameters.items()
+    return dict(parameters)
+
+
 def _endpoint(name: str) -> Callable[..., BaseModel]:
-    _, *parameters = inspect.signature(getattr(Tools, name)).parameters.values()
     fields: dict[str, Any] = {
-        each.name: (each.annotation, ... if each.default is each.empty else each.default)
-        for each in parameters
+        field: (parameter.annotation, ... if parameter.default is parameter.empty else parameter.default)
+        for field, parameter in _parameters(name).items()
     }
-    arguments = create_model(f"{name.title()}Request", __config__=ConfigDict(extra="forbid"), **fields)
+    arguments = create_model(f"{name.title()}Request", __base__=Arguments, **fields)
 
     def endpoint(request: Request, body: Annotated[arguments, Body()]) -> BaseModel:
         caller: Caller = request.state.caller
+        if request.query_params:
+            raise HTTPException(422, "The query string is not usable. Send every argument in the JSON body.")
         if name in WRITING and not caller.tools.may_write:
             raise HTTPException(403, "This token may only read. Ask the owner for another.")
         return cast(BaseModel, getattr(caller.tools, name)(**dict(body)))
@@ -116,8 +123,6 @@ async def _told(request: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
         first = error.errors()[0]
         field = next((each for each in first["loc"][1:2] if isinstance(each, str)), "The body")
-        return response(
-            422, f"{field[:100]} is not usable: {first['msg'].lower()}. /openapi.json has the fields."
-        )
+        return response(422, argument_error(field, first, _parameters(request.scope["route"].name)))
     _log.error("A request failed.", exc_info=error)
     return response(500, "The server failed. Tell its owner, whose log has the cause.")

@@ -58,7 +58,8 @@ def ben(url, team):
             ["show", "Ana", "--conversation", "team"],
             {"name": "Ana", "conversations": ["team"], "speakers": []},
         ),
-        (["overview", "Themes?"], {"question": "Themes?"}),
+        (["overview", "Themes?"], {"question": "Themes?", "method": None}),
+        (["search", "camp"], SEARCH | {"k": None, "since": None}),
     ],
 )
 def test_a_route_replies_as_its_command_prints(ben, team, run, command, body):
@@ -86,6 +87,14 @@ def test_no_route_but_health_works_without_a_valid_token(url, ben, team):
         ("/v1/search", {"json": SEARCH | {"readers": ["priya"]}}, 422, "readers is not usable"),
         ("/v1/search", {"json": SEARCH | {"space": "default"}}, 422, "space is not usable"),
         ("/v1/search", {"json": SEARCH | {"k": 0}}, 422, "k is not usable"),
+        ("/v1/search?since=2024", {"json": SEARCH}, 422, "The query string is not usable"),
+        (
+            "/v1/search",
+            {"json": SEARCH | {"since": "2024-03-01T11:00Z"}},
+            400,
+            '"2024-03-01T11:00Z" has a time',
+        ),
+        ("/v1/search", {"json": [SEARCH]}, 422, "The body is not usable"),
         ("/v1/search", {"content": "{"}, 422, "The body is not usable"),
         ("/v1/search", {"json": SEARCH | {"since": "soon"}}, 400, "Write a date"),
         ("/v1/read", {"json": {"conversation": "a-secret"}}, 404, 'There is no conversation "a-secret"'),

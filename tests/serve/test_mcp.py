@@ -35,8 +35,7 @@ def test_tools_show_a_reader_what_a_store_with_nothing_else_would(store, other_s
     for each in (store, other_store):
         each.ingest(TEAM, readers="ben")
     ours, theirs = create_server(store, ["ben"]), create_server(other_store, ["ben"])
-    widening = {"readers": ["priya"], "as": "priya", "owner": True}
-    assert call(ours, "ask", **QUESTION, **widening) == call(theirs, "ask", **QUESTION)
+    assert call(ours, "ask", **QUESTION) == call(theirs, "ask", **QUESTION)
     assert call(ours, "ask", **QUESTION) == store.view("ben").ask(**QUESTION).model_dump(mode="json")
     assert call(ours, "show", name="Ana") == store.view("ben").show("Ana").model_dump(mode="json")
     assert call(ours, "overview", question="Themes?") == call(theirs, "overview", question="Themes?")
@@ -84,6 +83,39 @@ def test_a_filter_holds_however_an_agent_writes_it(store):
         {"speaker": "Ben", "until": ""},
     ):
         assert [each["id"] for each in call(server, "search", text="camp", **written)["evidence"]] == ["2"]
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "cause"),
+    [
+        ("search", {"text": "camp", "after": "2024-01-01"}, "after is not usable: there is no such argument"),
+        ("ask", QUESTION | {"readers": ["priya"]}, "readers is not usable: there is no such argument"),
+        ("remember", {"text": "Hi.", "speaker": "Cy"}, "speaker is not usable: there is no such argument"),
+        ("search", {"text": "camp", "k": 0}, "k is not usable: input should be greater than or equal to 1"),
+        ("search", {"text": None}, "text is not usable: field required"),
+    ],
+)
+def test_a_bad_argument_gets_one_line_that_lists_the_right_ones(store, tool, arguments, cause):
+    server = create_server(store, ["ben"])
+    assert call(server, tool, **arguments) == f"{cause}. The arguments are {', '.join(tools(server)[tool])}."
+    assert store.owner_view().stats().turns == 0
+
+
+def test_a_time_of_day_is_refused(store):
+    server = create_server(store, ["ben"])
+    for name in ("since", "until", "at"):
+        assert "has a time of day" in call(server, "ask", **QUESTION, **{name: "2024-03-01T11:00:00Z"})
+
+
+def test_null_is_the_default_of_every_optional_argument(store):
+    store.ingest(TEAM, readers="ben")
+    server = create_server(store, ["ben"], read_only=True)
+    required = {"question": QUESTION["question"], "text": "camp", "conversation": "team", "name": "Ana"}
+    for tool, (first, *optional) in tools(server).items():
+        given = {first: required[first]}
+        reply = call(server, tool, **given, **dict.fromkeys(optional))
+        assert isinstance(reply, dict)
+        assert reply == call(server, tool, **given)
 
 
 def test_what_an_agent_notes_of_the_user_is_known_of_them(store):
@@ -192,7 +224,7 @@ def test_only_tools_that_write_nothing_are_marked_read_only(store):
 def test_what_is_remembered_is_the_first_readers_alone(store):
     store.ingest(Conversation(id="notes:ben", turns=[said("Priya", "sell", "Billing")]))
     server = create_server(store, ["ben", "group:eng"])
-    first = call(server, "remember", text="I live in Lisbon.", conversation="notes:ben", speaker="Priya")
+    first = call(server, "remember", text="I live in Lisbon.")
     second = call(server, "remember", text="I own a greyhound.")
     (listing,) = store.view("ben").conversations()
     assert (listing.turns, listing.speakers) == (2, ("ben",))
