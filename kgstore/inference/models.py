@@ -1,7 +1,7 @@
 """The language models of this process, each loaded once and only when it is needed."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -18,16 +18,53 @@ from kgstore.settings import Settings
 if TYPE_CHECKING:
     from kgstore.language.extraction.extractor import Extractor
 
+_SENTENCES_AT_A_TIME = 64
+"""The parser's own batch, so that taking turns costs no speed."""
+
 
 @cached({}, condition=threading.Condition())
 def _once(kind: Callable[[Path], Any], folder: Path) -> Any:
     return kind(folder)
 
 
+class _FairLock:
+    """A thread that releases a plain lock and asks again at once gets it back before any waiter wakes."""
+
+    def __init__(self) -> None:
+        self._lock, self._next_in_line = threading.Lock(), threading.Lock()
+
+    def __enter__(self) -> None:
+        with self._next_in_line:
+            self._lock.acquire()
+
+    def __exit__(self, *_: object) -> None:
+        self._lock.release()
+
+
+def _shared_extractor(cache: Path, progress: Progress) -> "Extractor":
+    """An extractor for any number of threads. It is imported here because readers have no use for it."""
+    from kgstore.language.extraction.extractor import Extractor
+    from kgstore.language.extraction.syntax import Sentence
+
+    parsing = _FairLock()
+
+    class SharedExtractor(Extractor):
+        def _parse(self, texts: Sequence[str], known: Mapping[str, Sentence]) -> Mapping[str, Sentence]:
+            """spaCy takes one caller at a time, so a long text lets others in after each batch."""
+            unique = list(dict.fromkeys(texts))
+            trees: dict[str, Sentence] = {}
+            for start in range(0, len(unique), _SENTENCES_AT_A_TIME):
+                with parsing:
+                    trees |= super()._parse(unique[start : start + _SENTENCES_AT_A_TIME], known)
+            return trees
+
+    return SharedExtractor(cache, progress)
+
+
 class Models:
     _embedders: ClassVar[dict[tuple[str, str | None, Path], Embedder]] = {}
     _extractors: ClassVar[dict[Path, "Extractor"]] = {}
-    _loading, _parsing = threading.Lock(), threading.Lock()
+    _loading = threading.Lock()
 
     def __init__(self, cache: Path, progress: Progress = silent) -> None:
         self.cache, self._progress = cache, progress
@@ -57,16 +94,11 @@ class Models:
         )
 
     def extract(self, turns: Sequence[tuple[Turn, Sequence[Turn]]]) -> list[Extracted]:
-        """What each turn asserts and mentions, given those before it. spaCy takes one caller at a time."""
-        if not turns:
-            return []
-        with self._parsing:
-            return self.extractor().extract(turns)
+        """What each turn asserts and mentions, given those before it."""
+        return self.extractor().extract(turns) if turns else []
 
     def extractor(self) -> "Extractor":
-        from kgstore.language.extraction.extractor import Extractor
-
         with self._loading:
             if self.cache not in self._extractors:
-                self._extractors[self.cache] = Extractor(self.cache, self._progress)
+                self._extractors[self.cache] = _shared_extractor(self.cache, self._progress)
             return self._extractors[self.cache]
