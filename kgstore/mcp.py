@@ -2,10 +2,11 @@
 
 import logging
 from collections.abc import Callable, Sequence
-from functools import wraps
+from functools import partial, wraps
 from importlib.metadata import version
 from typing import Any
 
+from anyio import CapacityLimiter, to_thread
 from mcp.server import MCPServer
 from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError, UnexpectedToolError
@@ -50,15 +51,19 @@ def create_server(
     return server_of(Tools(store, readers, owner=owner, read_only=read_only, max_tokens=max_tokens))
 
 
-def server_of(tools: Tools, word: Callable[[KgstoreError], str] = str) -> MCPServer:
-    """`word` gives what the agent is told of an error."""
+def server_of(
+    tools: Tools,
+    word: Callable[[KgstoreError], str] = str,
+    limiter: Callable[[str], CapacityLimiter | None] = lambda name: None,
+) -> MCPServer:
+    """`word` gives what the agent is told of an error, and `limiter` the threads that a tool may run on."""
     writing = {} if tools.read_only else {"overview": _REMOVES, "remember": _ADDS, "forget": _REMOVES}
     return _Server(
         "kgstore",
         instructions=_INSTRUCTIONS,
         version=version("kgstore"),
         tools=[
-            _strict_tool(_worded(getattr(tools, name), word), writing.get(name, _READS))
+            _strict_tool(_worded(getattr(tools, name), word, limiter(name)), writing.get(name, _READS))
             for name in READING + WRITING * tools.may_write
         ],
         log_level="WARNING",
@@ -91,13 +96,15 @@ def _strict_tool(function: Callable[..., object], annotations: ToolAnnotations) 
     return tool
 
 
-def _worded(tool: Callable[..., object], word: Callable[[KgstoreError], str]) -> Callable[..., object]:
+def _worded(
+    tool: Callable[..., object], word: Callable[[KgstoreError], str], limiter: CapacityLimiter | None
+) -> Callable[..., object]:
     """The SDK hides the message of any exception but its own from the agent."""
 
     @wraps(tool)
-    def call(**arguments: object) -> object:
+    async def call(**arguments: object) -> object:
         try:
-            return tool(**arguments)
+            return await to_thread.run_sync(partial(tool, **arguments), limiter=limiter)
         except KgstoreError as error:
             raise ToolError(word(error)) from None
         except Exception:

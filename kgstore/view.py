@@ -356,10 +356,15 @@ class View:
 
     def _current(self, request: "Request", summarizer: "Summarizer | None", only: Filter = _ALL) -> "Current":
         from kgstore.reports.brief import BRIEF
+        from kgstore.reports.threads import lock_for
         from kgstore.reports.upkeep import current_reports
 
-        may_write = request.shelf is Shelf and not request.dry_run
-        (self._shared.update if may_write else self._shared.tell_if_outdated)(self._reads())
+        reads = self._reads()
+        if request.shelf is Shelf and not request.dry_run:
+            with lock_for("update", reads.keys.space, reads.readers):
+                self._shared.update(reads)
+        else:
+            self._shared.tell_if_outdated(reads)
         with self._writer() as writer:
             summarizer = summarizer or (writer.summarizer if writer else BRIEF)
             return current_reports(

@@ -1,9 +1,7 @@
 """The tools. Their signatures and docstrings are what agents read, as MCP's schemas and as OpenAPI."""
 
-import threading
 from collections.abc import Sequence
 from typing import Annotated
-from weakref import WeakValueDictionary
 
 from pydantic import AliasChoices, Field, JsonValue
 
@@ -52,10 +50,6 @@ _K = Annotated[int, Field(ge=1, le=100, description="How many turns to give at m
 _Turn = Annotated[_Text, Field(description="The `id` of a cited turn.")]
 
 
-_OVERVIEWS: WeakValueDictionary[tuple[str, frozenset[str]], threading.Semaphore] = WeakValueDictionary()
-"""By space and readers: what makes the overviews of one view take turns."""
-
-
 class Tools:
     """Of what `readers` may read or, with `owner`, of everything. No argument of a tool can widen that."""
 
@@ -73,7 +67,6 @@ class Tools:
         self._me = None if reader == EVERYONE else reader or store.me
         self._notes = Notes(store, self._view, self._me, [reader] if reader else []) if self._me else None
         self._size = max_tokens * BYTES_A_TOKEN
-        self._overviews = _OVERVIEWS.setdefault((store.space, frozenset(readers)), threading.Semaphore())
         self.read_only = read_only
         self.may_write = bool(self._notes) and not read_only
 
@@ -150,9 +143,7 @@ class Tools:
     ) -> Overview:
         """Answer a broad question, such as "What are the main themes?". drift also searches for details."""
         only = _filters(conversations, speakers, since, until)
-        # Side by side, they would all build the same reports, and each would make the others begin again.
-        with self._overviews:
-            overview = self._view.overview(question, method=method, read_only=self.read_only, **only)
+        overview = self._view.overview(question, method=method, read_only=self.read_only, **only)
         return within(self._size, overview, question)
 
     def context(

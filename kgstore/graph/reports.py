@@ -4,7 +4,7 @@ A report is always used by a partition that holds all its conversations. A parti
 if none of its turns has gone, and goes when one does. So no report outlives a turn that shaped it.
 """
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from kgstore.graph.connection import Row, Run
@@ -81,6 +81,11 @@ class Shelf:
     def __init__(self, reads: ViewReads) -> None:
         self._reads, self._database = reads, reads.database
         self._key = reads.keys.key("partition", None if reads.readers is None else sorted(reads.readers))
+
+    @property
+    def target(self) -> Hashable:
+        """Equal for shelves whose builds would write the same reports to the same place."""
+        return self._key
 
     def partition(self) -> StoredPartition | None:
         """The last one, unless the view has lost a turn since."""
@@ -163,6 +168,10 @@ class ReadOnlyShelf(Shelf):
         super().__init__(reads)
         self._memory = memory
         self._turns: Collection[ReadTurn] = ()
+
+    @property
+    def target(self) -> Hashable:
+        return id(self._memory), self._reads.filter
 
     def reports(self, keys: Iterable[str]) -> dict[str, StoredReport]:
         keys = list(keys)

@@ -1,12 +1,23 @@
-"""Bounded concurrency for steps that wait on a model."""
+"""Threads for steps that wait on a model, and locks that make builds take turns."""
 
-from collections.abc import Callable, Iterable, Iterator
+import threading
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from multiprocessing.pool import ThreadPool
 from typing import TypeVar
+from weakref import WeakValueDictionary
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+_locks: "WeakValueDictionary[Hashable, threading.RLock]" = WeakValueDictionary()
+_locks_guard = threading.Lock()
+
+
+def lock_for(*key: Hashable) -> "threading.RLock":
+    """The process's one lock for `key`. It exists only while somebody holds it or waits for it."""
+    with _locks_guard:
+        return _locks.setdefault(key, threading.RLock())
 
 
 @contextmanager

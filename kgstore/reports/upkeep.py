@@ -39,7 +39,7 @@ from kgstore.reports.model import (
 )
 from kgstore.reports.outline import Outline
 from kgstore.reports.survey import Survey, afresh, extended
-from kgstore.reports.threads import finishing
+from kgstore.reports.threads import finishing, lock_for
 from kgstore.timing import timed
 
 GRAPH_VERSION = 4
@@ -82,9 +82,20 @@ class Current(NamedTuple):
 def current_reports(
     open_view: Callable[[], ViewReads], summarizer: Summarizer, request: Request, progress: Progress
 ) -> Current:
-    """Builds what is needed."""
+    """Builds what is needed.
+
+    Builds of one view take turns: side by side, they would write the same reports and make each other
+    begin again. A call that has nothing to write does not wait.
+    """
     reads = open_view()
-    build, reports, _ = current = _Upkeep(reads, summarizer, request, progress).run()
+    upkeep = _Upkeep(reads, summarizer, request, progress)
+    if request.dry_run or upkeep.current_partition():
+        current = upkeep.run()
+    else:
+        with lock_for(request.shelf(reads).target):
+            reads = open_view()  # The build that this one waited for may have done the work.
+            current = _Upkeep(reads, summarizer, request, progress).run()
+    build, reports, _ = current
     # A build can take minutes, and a revoke in that time must hold for what it returns.
     may_shrink = build.rebuilt and reads.readers is not None
     if may_shrink and not set(reads.conversations) <= set(open_view().conversations):
@@ -110,11 +121,15 @@ class _Upkeep:
         self._communities: dict[str, Community] = {}
         """Those that have been read, by id. The others have the reports that they had."""
 
-    def run(self) -> Current:
+    def current_partition(self) -> StoredPartition | None:
+        """The stored one, if it is up to date and the reports that are needed are built."""
         partition, only = self._previous, self._request.only
         built = all(key in self._stored for each, key in self._last_keys.items() if only in (None, each))
-        if not (partition and built and partition.revision == self._revision(self._reads.revisions)):
-            partition = self._update()
+        is_current = partition and built and partition.revision == self._revision(self._reads.revisions)
+        return partition if is_current else None
+
+    def run(self) -> Current:
+        partition, only = self.current_partition() or self._update(), self._request.only
         keys = _report_keys(partition)
         if only is not None and only not in keys:
             raise NotFoundError(f'There is no report "{only}". `kgstore reports list` shows their ids.')

@@ -2,7 +2,8 @@
 
 import inspect
 import logging
-from collections.abc import Callable, Collection
+from collections.abc import Awaitable, Callable, Collection
+from functools import partial
 from importlib.metadata import version
 from typing import Annotated, Any, cast
 
@@ -82,20 +83,21 @@ def _parameters(tool: str) -> dict[str, inspect.Parameter]:
     return dict(parameters)
 
 
-def _endpoint(name: str) -> Callable[..., BaseModel]:
+def _endpoint(name: str) -> Callable[..., Awaitable[BaseModel]]:
     fields: dict[str, Any] = {
         field: (parameter.annotation, ... if parameter.default is parameter.empty else parameter.default)
         for field, parameter in _parameters(name).items()
     }
     arguments = create_model(f"{name.title()}Request", __base__=Arguments, **fields)
 
-    def endpoint(request: Request, body: Annotated[arguments, Body()]) -> BaseModel:
+    async def endpoint(request: Request, body: Annotated[arguments, Body()]) -> BaseModel:
         caller: Caller = request.state.caller
         if request.query_params:
             raise HTTPException(422, "The query string is not usable. Send every argument in the JSON body.")
         if name in WRITING and not caller.tools.may_write:
             raise HTTPException(403, "This token may only read. Ask the owner for another.")
-        return cast(BaseModel, getattr(caller.tools, name)(**dict(body)))
+        call = partial(getattr(caller.tools, name), **dict(body))
+        return cast(BaseModel, await to_thread.run_sync(call, limiter=caller.limiter(name)))
 
     return endpoint
 

@@ -3,7 +3,7 @@
 import threading
 from functools import cached_property, partial
 
-import anyio
+from anyio import CapacityLimiter
 from cachetools import LRUCache
 from mcp.server import MCPServer
 
@@ -13,8 +13,8 @@ from kgstore.model import Token
 from kgstore.serve.errors import refusal
 from kgstore.store import Store
 
-AT_WORK = 4
-"""Requests of one token that are worked on at once. The rest of theirs wait."""
+THREADS, OVERVIEW_THREADS = 4, 2
+"""For each token. Its further requests wait without a thread, and never for another token's."""
 _KEPT = 256
 _JSON_TOKENS = 1_000_000
 """A program has more room for a reply than a model has: about 3 MB."""
@@ -29,11 +29,15 @@ class Caller:
         self._agents_tools = tools(max_tokens=max_tokens)
         self.requests = 0
         """Those under way."""
-        self.at_work = anyio.Semaphore(AT_WORK)
+        self._threads, self._overview_threads = CapacityLimiter(THREADS), CapacityLimiter(OVERVIEW_THREADS)
+
+    def limiter(self, tool: str) -> CapacityLimiter:
+        """An overview may wait minutes for a build, so it never takes a thread that the other tools need."""
+        return self._overview_threads if tool == "overview" else self._threads
 
     @cached_property
     def mcp(self) -> MCPServer:
-        return server_of(self._agents_tools, lambda error: refusal(error).detail)
+        return server_of(self._agents_tools, lambda error: refusal(error).detail, self.limiter)
 
 
 class Callers:

@@ -13,7 +13,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from kgstore.errors import KgstoreError
-from kgstore.serve.callers import AT_WORK, Caller, Callers
+from kgstore.serve.callers import Caller, Callers
 from kgstore.serve.errors import refusal, response
 from kgstore.timing import timed
 
@@ -38,8 +38,7 @@ class Gate:
         self._names = TransportSecurityMiddleware(
             TransportSecuritySettings(allowed_hosts=names, allowed_origins=origins)
         )
-        self.requests = 0
-        self._at_work = anyio.Semaphore(2 * AT_WORK)
+        self._requests = 0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
@@ -62,16 +61,28 @@ class Gate:
         if request.scope["path"] == HEALTH:
             await self._app(request.scope, request.receive, send)
             return
-        with _counted(self, self._max_requests):
-            caller = await self._caller(request)
-            # One token cannot crowd out all the others.
-            with _counted(caller, -(-self._max_requests // 2)), timed(_log, f"request of token {caller.id}"):
-                receive = _replaying(await _body(request), request.receive)
-                # Every body is JSON, whatever `curl -d` calls it.
-                MutableHeaders(scope=request.scope)["content-type"] = "application/json"
-                request.state.caller = caller
-                async with caller.at_work, self._at_work:
-                    await self._app(request.scope, receive, send)
+        caller = await self._caller(request)
+        with self._counted(caller), timed(_log, f"request of token {caller.id}"):
+            receive = _replaying(await _body(request), request.receive)
+            # Every body is JSON, whatever `curl -d` calls it.
+            MutableHeaders(scope=request.scope)["content-type"] = "application/json"
+            request.state.caller = caller
+            await self._app(request.scope, receive, send)
+
+    @contextmanager
+    def _counted(self, caller: Caller) -> Iterator[None]:
+        """A token gets at most half of the places that the others leave, so busy tokens leave room."""
+        if caller.requests >= self._max_requests - self._requests:
+            raise HTTPException(
+                429, "Too many requests are under way. Try again shortly.", {"Retry-After": "1"}
+            )
+        self._requests += 1
+        caller.requests += 1
+        try:
+            yield
+        finally:
+            self._requests -= 1
+            caller.requests -= 1
 
     async def _caller(self, request: Request) -> Caller:
         scheme, _, secret = request.headers.get("authorization", "").partition(" ")
@@ -84,17 +95,6 @@ class Gate:
             "Send a valid token, as `Authorization: Bearer TOKEN`. `kgstore token create` makes one.",
             {"WWW-Authenticate": "Bearer"},
         )
-
-
-@contextmanager
-def _counted(load: Gate | Caller, limit: int) -> Iterator[None]:
-    if load.requests >= limit:
-        raise HTTPException(429, "Too many requests are under way. Try again shortly.", {"Retry-After": "1"})
-    load.requests += 1
-    try:
-        yield
-    finally:
-        load.requests -= 1
 
 
 async def _body(request: Request) -> bytes:

@@ -6,20 +6,25 @@ import signal
 import subprocess
 import sys
 import threading
-from concurrent.futures import ThreadPoolExecutor
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import ExitStack
+from itertools import islice
 
 import pytest
 from mcp import MCPError
 
 from kgstore import View
 from kgstore.errors import DatabaseError
+from kgstore.reports.model import Overview
+from kgstore.serve.callers import OVERVIEW_THREADS, THREADS
 from kgstore.serve.gate import MAX_BODY
 from tests.chats import graph_of
 from tests.interop.chats import SECRET, TEAM
 from tests.serve.clients import load, over_http, over_mcp, serving
 
 SEARCH = {"text": "camp"}
+THEMES = {"question": "Themes?"}
 
 
 @pytest.fixture(scope="module")
@@ -146,6 +151,39 @@ def test_a_token_has_half_of_the_requests_that_may_be_under_way(team, monkeypatc
             assert (reply.status_code, reply.headers["Retry-After"]) == (429, "1")
         leave.set()
         assert pending.result().status_code == cy.post("/v1/search", json=SEARCH).status_code == 200
+
+
+def test_tokens_whose_overviews_wait_hold_up_no_other_request(team, monkeypatch):
+    """Two tokens fill all the places that they can get, over both transports."""
+    entered, leave = threading.Semaphore(0), threading.Event()
+
+    def overview(*_, **__):
+        entered.release()
+        leave.wait(60)
+        return Overview(answered=False, answer=None)
+
+    async def over_the_sdk(url, token):
+        async with over_mcp(url, token) as client:
+            return await client.call_tool("overview", THEMES)
+
+    monkeypatch.setattr(View, "overview", overview)
+    with serving(team, max_requests=16) as url, ThreadPoolExecutor(32) as pool, ExitStack() as stack:
+        tokens = [team.create_token(name, "group:eng") for name in ("ana", "ben", "cy")]
+        ana, ben, cy = (stack.enter_context(over_http(url, token)) for token in tokens)
+        stack.callback(leave.set)
+        agents = [pool.submit(asyncio.run, over_the_sdk(url, tokens[0])) for _ in range(OVERVIEW_THREADS)]
+        assert all(entered.acquire(timeout=60) for _ in agents)
+        waiting = [pool.submit(ana.post, "/v1/overview", json=THEMES) for _ in range(THREADS)]
+        assert ana.post("/v1/search", json=SEARCH).json()["evidence"]
+        for client, sent, refused in ((ana, 4, 2), (ben, 8, 4)):  # Ana keeps 8 of 16, and Ben 4 of the rest.
+            done = [request for request in waiting if request.done()]
+            waiting += [pool.submit(client.post, "/v1/overview", json=THEMES) for _ in range(sent)]
+            refusals = islice(as_completed(set(waiting) - set(done), timeout=60), refused)
+            assert [request.result().status_code for request in refusals] == [429] * refused
+        assert cy.post("/v1/search", json=SEARCH).json()["evidence"]
+        assert not any(agent.done() for agent in agents)
+        leave.set()
+        assert Counter(request.result().status_code for request in waiting) == {200: 10, 429: 6}
 
 
 @pytest.mark.parametrize("mode", ["auto", "legacy"])
