@@ -251,11 +251,12 @@ class View:
 
         `partition` and `resolution` stay in force until changed, or until the view starts over: on
         `fresh`, or when it loses a turn. If some reports fail, the rest are stored and `ReportError`
-        is raised.
+        is raised. The language model is asked again for any report that had to be written without it.
         """
         from kgstore.reports.upkeep import Request
 
-        return self._current(Request(partition, resolution, fresh, dry_run), summarizer)[0]
+        request = Request(partition, resolution, fresh, dry_run, retry_fallbacks=True)
+        return self._current(request, summarizer)[0]
 
     def reports(self, *, summarizer: "Summarizer | None" = None) -> "list[Report]":
         """Every report, largest first, after bringing them up to date."""

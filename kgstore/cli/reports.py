@@ -126,6 +126,8 @@ def show(
     title, _, body = report.text.partition("\n")
     say((title, "bold"))
     _print_lines(body)
+    if report.note:
+        say((report.note, "dim"))
 
 
 def overview(
@@ -193,6 +195,8 @@ def _print_build(done: "Build", dry_run: bool, as_json: bool) -> None:
     counts = f"{done.rebuilt:,} rebuilt, {done.reused:,} reused, {done.removed:,} removed"
     failed = f", {len(done.failures):,} failed" if done.failures else ""
     say("Dry run. " * dry_run, f"{counted(done.communities, 'report')}: {counts}{failed}.")
+    if done.refused:
+        say(f"Written without the language model, which refused them: {', '.join(done.refused)}.")
 
 
 def print_list(reports: "Sequence[Report]", as_json: bool) -> None:
@@ -202,6 +206,8 @@ def print_list(reports: "Sequence[Report]", as_json: bool) -> None:
     for report in reports:
         say((report.community, "cyan"), "  ", (report.title, "bold"))
         say(report.lead, indent=10)
+        if report.note:
+            say((report.note, "dim"), indent=10)
 
 
 def _print_lines(text: str) -> None:

@@ -73,6 +73,8 @@ class NewReport(NamedTuple):
     conversations: Sequence[str]
     names: Sequence[str]
     """Those of the nodes that its members come from."""
+    replaces: bool
+    """Whether it takes the place of a stored report with the same key."""
 
 
 class Shelf:
@@ -143,10 +145,13 @@ class Shelf:
             }
             for each in reports
         ]
-        (row,) = self._database.write(
-            self._reads.keys, lambda run: run("write/reports", partition=self._key, rows=rows)
-        )
-        if row["reports"] != len(rows):
+
+        def write(run: Run) -> list[Row]:
+            if replacements := [new.report._asdict() for new in reports if new.replaces]:
+                run("write/replace_reports", rows=replacements)
+            return run("write/reports", partition=self._key, rows=rows)
+
+        if self._database.write(self._reads.keys, write)[0]["reports"] != len(rows):
             raise OvertakenError
 
     def release(self) -> None:

@@ -9,8 +9,9 @@ from urllib.request import getproxies
 
 from pydantic import BaseModel, ValidationError
 
-from kgstore.errors import InputError, KgstoreError, SetupError
+from kgstore.errors import InputError, SetupError
 from kgstore.loopback import is_loopback
+from kgstore.reports.model import ModelError, RefusalError, ReplyError
 from kgstore.settings import Settings
 
 try:
@@ -28,14 +29,6 @@ GIVE_UP_AFTER = 5
 
 _FILTER_CODES = ("content_filter", "content_policy_violation")
 _HEADERS = frozenset({"host", "accept", "accept-encoding", "content-type", "content-length"})
-
-
-class ModelError(KgstoreError):
-    """The language model cannot be reached, or its reply cannot be used."""
-
-
-class RefusalError(ModelError):
-    """The model, or a content filter before it, will not work on this text."""
 
 
 class Endpoint:
@@ -94,7 +87,7 @@ class Endpoint:
             if ending == "length"
             else "is not the JSON that was asked for, or cites a turn that was not sent. Try a larger model"
         )
-        raise ModelError(f"The reply of the model at {self._host} {cause}.")
+        raise ReplyError(f"The reply of the model at {self._host} {cause}.")
 
     def _request(self, instructions: str, data: str, shape: type[Reply]) -> Any:
         limit: dict[str, Any] = {self._limit_name: self._settings.llm_output_tokens}

@@ -10,7 +10,7 @@ from typing import Any
 
 from kgstore.graph.keys import digest
 from kgstore.language.passages import Quotable
-from kgstore.llm.endpoint import Endpoint, ModelError
+from kgstore.llm.endpoint import Endpoint
 from kgstore.llm.replies import (
     MAX_NUMBERS,
     Conclusions,
@@ -28,7 +28,9 @@ from kgstore.reports.model import (
     Digest,
     Finding,
     Material,
+    ModelError,
     Part,
+    ReplyError,
     Report,
     Summarizer,
     Summary,
@@ -71,6 +73,8 @@ class Writer:
         return Summary(title=reply.title, lead=reply.lead, findings=_findings(reply.statements, sent))
 
     def map(self, question: str, report: Report) -> Finding | None:
+        if report.note:  # The model has failed on these turns once, so they are not sent again.
+            raise ReplyError(report.note)
         if not report.sources:
             return None
         about = {"question": _cut(question), "report": _cut(f"{report.title}. {report.lead}")}

@@ -22,7 +22,7 @@ Search = Callable[[str], Sequence[Evidence]]
 
 _FOLLOW_UPS = 2
 """Of a report, and of a search."""
-_NEW_TURNS = 4
+NEW_TURNS = 4
 """Of a search."""
 _FORMS: dict[Kind, str] = {
     "point": "What about {}?",
@@ -106,7 +106,7 @@ class ByMembers:
         asked, report = self._asked, self._reports[community]
         if report.turns <= FEW_TURNS and asked.is_named_in(terms(report.title)):
             asked = replace(asked, focus=frozenset())  # Each of its members is then on the subject.
-        findings = findings_in(turns, asked, self._wanted[search])[:_NEW_TURNS]
+        findings = findings_in(turns, asked, self._wanted[search])[:NEW_TURNS]
         return findings, self._questions(_named(findings, report), report)
 
     def _questions(self, members: Iterable[str], report: Report) -> list[str]:

@@ -6,7 +6,7 @@ from urllib.parse import quote
 import regex
 
 from kgstore.model import Source
-from kgstore.reports.model import Finding, Overview, Summary, sections
+from kgstore.reports.model import Finding, Overview, Report, sections
 
 _MARKS = regex.compile(r"[\\`*_\[\]<>&|~$#@]|:(?=//|\w++:)|(?<=\b(?i:www))\.|^[-+=]|(?<=^[0-9]++)[.)]")
 """Whatever could begin markup, a link, a mention or an emoji."""
@@ -23,10 +23,11 @@ def overview_page(question: str, overview: Overview) -> list[str]:
     return _page(question, [*body, _paragraph(overview.note or "")])
 
 
-def report_page(report: Summary) -> list[str]:
+def report_page(report: Report) -> list[str]:
     """Its lines."""
     assertions = [["## Assertions"], list(map(_item, report.assertions))] if report.assertions else []
-    return _page(report.title, [_paragraph(report.lead), *_lists(report.findings), *assertions])
+    body = [_paragraph(report.lead), *_lists(report.findings), *assertions]
+    return _page(report.title, [*body, _paragraph(report.note or "")])
 
 
 def _page(title: str, blocks: list[list[str]]) -> list[str]:

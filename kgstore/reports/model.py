@@ -138,6 +138,8 @@ class Report(Summary):
     text: str
     sources: tuple[Source, ...]
     """The turns that it cites."""
+    note: str | None = Field(default=None, exclude_if=lambda note: note is None)
+    """Set if the report is a fallback: the default brief, in place of one by the language model."""
 
 
 class PlanStep(Model):
@@ -155,6 +157,8 @@ class Build(Model):
     removed: int
     """Communities that had a report and are no more."""
     failures: tuple[str, ...] = ()
+    refused: tuple[str, ...] = ()
+    """The ids of the rebuilt reports that the language model refused. They were written without it."""
     plan: tuple[PlanStep, ...] = ()
     """In a dry run."""
 
@@ -197,6 +201,18 @@ class Overview(Model):
     exhausted: bool = False
     """A limit left reports unread or follow-up questions unasked."""
     note: str | None = None
+
+
+class ModelError(KgstoreError):
+    """The language model cannot be reached, or its reply cannot be used."""
+
+
+class ReplyError(ModelError):
+    """The model replied, but gave nothing usable for this text."""
+
+
+class RefusalError(ReplyError):
+    """The model, or a content filter before it, will not work on this text."""
 
 
 class ReportError(KgstoreError):

@@ -19,6 +19,7 @@ from kgstore.reports.drift import (
     findings_in,
     follow_up,
 )
+from kgstore.reports.fallback import Fallback, FallbackGuide
 from kgstore.reports.model import (
     CitedReport,
     Digest,
@@ -36,6 +37,7 @@ from kgstore.reports.ranking import Ranked
 from kgstore.reports.threads import finishing
 
 _NEAREST = 5
+_FELL_BACK = "The language model refused some text or gave no usable reply, so that part was done without it."
 _CALLED: dict[Kind, str] = {"decision": "decision", "promise": "promise", "open": "open matter"}
 
 
@@ -57,19 +59,27 @@ def overview(asked: Asked, ranked: Sequence[Ranked], outline: Outline, how: Step
     """Maps the best reports and reduces once, with DRIFT's searches in between."""
     if asked.is_asker_unknown:
         return Overview(answered=False, answer=None, note='To ask about "I", set KGSTORE_ME, or give a name.')
-    digester = Digester(asked, ranked, outline)
+    digester, fallback = Digester(asked, ranked, outline), Fallback()
+    relevant = {entry.report.community for entry in ranked if entry.relevant}
+
+    def default_map(question: str, report: Report) -> Finding | None:
+        return digester.map(question, report) if report.community in relevant else None
+
     candidates = [each.report for each in ranked if each.relevant or how.map]
     reports = candidates[: min(how.limit, PRIMER) if how.drifts else how.limit]
-    parts = _mapped(asked.text, reports, how.map or digester.map, how.concurrency)
+    parts = _mapped(
+        asked.text, reports, fallback.around(how.map or default_map, default_map), how.concurrency
+    )
     if asked.focus and ranked and not how.map:
         known = {each.text for part in parts for each in part.findings}
         parts += _searched(asked, [each.report for each in ranked], how.search, known)
     drift = Drift()
     if how.drifts:
         guide = how.guide or ByMembers(asked, (each.report for each in ranked))
-        drift = follow_up(asked.text, parts, guide, how.search)
+        drift = follow_up(asked.text, parts, FallbackGuide(guide, asked, fallback), how.search)
     parts += drift.parts
-    answer = (how.reduce or digester.reduce)(asked.text, parts) if parts else None
+    reduce = fallback.around(how.reduce or digester.reduce, digester.reduce)
+    answer = reduce(asked.text, parts) if parts else None
     limits = []
     if len(reports) < len(candidates):
         limits.append(f"The best {len(reports)} of {len(candidates):,} reports were read.")
@@ -80,13 +90,14 @@ def overview(asked: Asked, ranked: Sequence[Ranked], outline: Outline, how: Step
     is_answered = bool(answer and answer.text.strip())
     basis = f"From {outline.extent}." if asked.is_broad and not how.reduce else None
     why = basis if is_answered else _why_not(asked, ranked)
+    fell_back = fallback.was_used or any(report.note for report in reports)
     result = Overview(
         answered=False,
         answer=None,
         reports=_cited([each.report for each in ranked[:_NEAREST]]),
         searches=tuple(drift.searches),
         exhausted=bool(limits),
-        note=" ".join(filter(None, [why, asked.scope, *limits])) or None,
+        note=" ".join(filter(None, [why, asked.scope, _FELL_BACK if fell_back else None, *limits])) or None,
     )
     if not (answer and is_answered):
         return result

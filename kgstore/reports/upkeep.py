@@ -1,7 +1,7 @@
 """Brings a view's reports up to date, at the cost of what has changed."""
 
 import logging
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple, get_args
@@ -24,13 +24,17 @@ from kgstore.graph.reports import (
 )
 from kgstore.model import well_formed
 from kgstore.progress import Progress
+from kgstore.reports.brief import BRIEF
 from kgstore.reports.citing import with_excerpts
 from kgstore.reports.communities import Community
 from kgstore.reports.layout import Before
 from kgstore.reports.model import (
     Build,
+    Material,
     PartitionMethod,
     PlanStep,
+    RefusalError,
+    ReplyError,
     Report,
     ReportError,
     Summarizer,
@@ -47,6 +51,9 @@ GRAPH_VERSION = 4
 
 _ANSWER = "overview"
 _ATTEMPTS = 8
+_FALLBACK_NOTE = (
+    "The language model refused these turns or gave no usable reply, so this was written without it."
+)
 
 _log = logging.getLogger(__name__)
 
@@ -63,6 +70,8 @@ class Request:
     """The id of the one community whose report is needed."""
     shelf: Callable[[ViewReads], Shelf] = Shelf
     """Where reports are found and kept."""
+    retry_fallbacks: bool = False
+    """Asks the model again for the reports that were written without it. An unusable reply then fails."""
 
     def __post_init__(self) -> None:
         if self.method not in (None, *(methods := get_args(PartitionMethod))):
@@ -116,8 +125,11 @@ class _Upkeep:
         self._method = request.method or (previous.method if previous else "leiden")
         self._resolution = float(request.resolution or (previous.resolution if previous else 1))
         self._recipe = summarizer.version, summarizer.configuration
-        self._stored = self._shelf.reports(self._last_keys.values())
+        self._stored: dict[str, StoredReport] = {}
         """Stored reports, by key."""
+        self._retried: set[str] = set()
+        """The keys of the stored fallbacks that are to be written again, and so count as missing."""
+        self._load(self._last_keys.values())
         self._communities: dict[str, Community] = {}
         """Those that have been read, by id. The others have the reports that they had."""
 
@@ -142,16 +154,29 @@ class _Upkeep:
             # After a failure the old reports stay: they are current again if a mistyped setting is put right.
             if not failures:
                 self._shelf.release()
+        reports = [self._report(each, one) for each in needed if (one := self._stored.get(keys[each]))]
         build = Build(
             communities=len(keys),
             rebuilt=len(stale) - len(failures),
             reused=len(needed) - len(stale),
             removed=len(self._last_keys.keys() - keys.keys()),
             failures=tuple(failures),
+            refused=tuple(report.community for report in reports if report.note),
             plan=self._steps(keys, decisions) if self._request.dry_run else (),
         )
-        reports = [_report(each, one) for each in needed if (one := self._stored.get(keys[each]))]
         return Current(build, reports, Outline.model_validate_json(partition.outline))
+
+    def _load(self, keys: Iterable[str]) -> None:
+        for key, report in self._shelf.reports(keys).items():
+            if self._request.retry_fallbacks and self._is_fallback(report):
+                self._retried.add(key)
+            else:
+                self._stored[key] = report
+
+    def _is_fallback(self, report: StoredReport) -> bool:
+        """A fallback has the key of the report that was wanted, and the name of the brief that wrote it."""
+        wanted = self._report_key(report.membership_revision, report.source_revision)
+        return report.key == wanted and report.summarizer != self._summarizer.version
 
     def _revision(self, revisions: Mapping[str, str]) -> str:
         return digest(GRAPH_VERSION, packed(revisions).hex(), self._method, self._resolution, self._recipe)
@@ -173,7 +198,7 @@ class _Upkeep:
             reported,
             [keys[each] for each in reported],
         )
-        self._stored |= self._shelf.reports(key for key in partition.reports if key not in self._stored)
+        self._load(key for key in partition.reports if key not in self._stored)
         if not self._request.dry_run:
             record = Record(partition, allotment.ledger(), self._reads.revisions)
             self._shelf.keep_partition(record, last, survey.turns.values())
@@ -201,9 +226,10 @@ class _Upkeep:
         return afresh(self._reads, before, self._method, self._resolution), {}
 
     def _key(self, community: Community) -> str:
-        return self._reads.keys.key(
-            "report", community.membership_revision, community.source_revision, *self._recipe
-        )
+        return self._report_key(community.membership_revision, community.source_revision)
+
+    def _report_key(self, membership_revision: str, source_revision: str) -> str:
+        return self._reads.keys.key("report", membership_revision, source_revision, *self._recipe)
 
     def _plan(self, partition: StoredPartition, needed: Sequence[str]) -> dict[str, Decision]:
         """A stored report is its own receipt: its key is the fingerprint of what it was built from."""
@@ -222,7 +248,9 @@ class _Upkeep:
         steps = []
         for each in [*keys, *waiting]:
             state, reason = decisions[each].state, decisions[each].reason
-            if state is State.REBUILD and (old := self._stored.get(self._last_keys.get(each, ""))):
+            if keys.get(each) in self._retried:
+                reason = "it was written without the language model"
+            elif state is State.REBUILD and (old := self._stored.get(self._last_keys.get(each, ""))):
                 reason = _difference(old, self._communities[each])
             steps.append(PlanStep(community=each, state=state.value, reason=reason))
         return tuple(steps)
@@ -247,7 +275,8 @@ class _Upkeep:
         """The report, or why there is none."""
         material = community.material()
         try:
-            summary = with_excerpts(Summary.model_validate(self._summarizer.summarize(material)), material)
+            author, summary = self._summarize(material)
+            summary = with_excerpts(summary, material)
             written = summary.model_dump_json()
         except Exception as error:  # noqa: BLE001  A caller's summarizer may raise anything.
             cause = str(error) if isinstance(error, KgstoreError) else repr(error)
@@ -256,7 +285,8 @@ class _Upkeep:
             self._key(community),
             community.membership_revision,
             community.source_revision,
-            *self._recipe,
+            author.version,
+            author.configuration,
             members=list(material.members),
             turns=len(material.passages) + material.unread,
             title=summary.title,
@@ -264,7 +294,28 @@ class _Upkeep:
             summary=written,
         )
         names = [each.text for each in community.members.values()]
-        return NewReport(report, community.conversations, names)
+        return NewReport(report, community.conversations, names, replaces=report.key in self._retried)
+
+    def _summarize(self, material: Material) -> tuple[Summarizer, Summary]:
+        """The summarizer that wrote it, and the summary. One refused text must not block an overview."""
+        try:
+            return self._summarizer, Summary.model_validate(self._summarizer.summarize(material))
+        except ReplyError as error:
+            if self._request.retry_fallbacks and not isinstance(error, RefusalError):
+                raise
+            _log.warning("%s", error)  # It names the endpoint, which is not for every reader to know.
+            return BRIEF, BRIEF.summarize(material)
+
+    def _report(self, community: str, stored: StoredReport) -> Report:
+        summary = Summary.model_validate_json(stored.summary)
+        shown = ("membership_revision", "source_revision", "summarizer", "members", "turns", "text")
+        return Report(
+            **dict(summary),
+            **{name: getattr(stored, name) for name in shown},
+            community=community,
+            sources=cited([*summary.findings, *summary.assertions]),
+            note=_FALLBACK_NOTE if self._is_fallback(stored) else None,
+        )
 
 
 def _report_keys(stored: StoredPartition) -> dict[str, str]:
@@ -277,14 +328,3 @@ def _difference(old: StoredReport, community: Community) -> str:
     if old.source_revision != community.source_revision:
         return "its turns changed"
     return "the summarizer changed"
-
-
-def _report(community: str, stored: StoredReport) -> Report:
-    summary = Summary.model_validate_json(stored.summary)
-    shown = ("membership_revision", "source_revision", "summarizer", "members", "turns", "text")
-    return Report(
-        **dict(summary),
-        **{name: getattr(stored, name) for name in shown},
-        community=community,
-        sources=cited([*summary.findings, *summary.assertions]),
-    )

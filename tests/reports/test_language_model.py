@@ -11,11 +11,13 @@ import pytest
 
 from kgstore import Conversation, Settings, Store, Turn
 from kgstore.errors import InputError
-from kgstore.llm.endpoint import Endpoint, ModelError
+from kgstore.llm.endpoint import Endpoint
 from kgstore.llm.replies import Conclusions, Searched, Statements, Written, citing
 from kgstore.loopback import is_loopback
-from kgstore.reports.model import ReportError
+from kgstore.mcp import create_server
+from kgstore.reports.model import Build, ModelError, ReportError
 from tests.reports.stub import Stub, fitting, reply
+from tests.serve.test_mcp import call
 
 REFUSALS = [
     reply("", refusal="I cannot help with that."),
@@ -133,6 +135,67 @@ def test_a_report_that_the_model_fails_does_not_lose_the_others(ben, stub):
         ben().build_reports()
     stub.respond = fitting
     assert ben().build_reports().rebuilt == 1
+
+
+def failing_on(word, response):
+    return lambda body: response if word in body["messages"][-1]["content"] else fitting(body)
+
+
+@pytest.mark.parametrize("response", [*REFUSALS, reply("I cannot help with that."), reply('{"ti', "length")])
+def test_a_report_that_the_model_refuses_is_the_default_brief_until_a_build_asks_again(
+    ben, view, stub, response
+):
+    (brief,) = (report for report in view.reports() if "jazz band" in report.members)
+    stub.respond = failing_on("jazz", response)
+    overview = ben().overview("What goes on?")
+    assert ("jazz band" in overview.answer, "done without it" in overview.note) == (True, True)
+    stub.bodies.clear()
+    (fallback,) = (report for report in ben().reports() if report.note)
+    assert (fallback.text, fallback.summarizer, stub.bodies) == (brief.text, brief.summarizer, [])
+
+    stub.respond = fitting
+    plan = ben().build_reports(dry_run=True).plan
+    assert [step.reason for step in plan if step.state == "rebuild"] == [
+        "it was written without the language model"
+    ]
+    assert ben().build_reports() == Build(communities=5, rebuilt=1, reused=4, removed=0)
+    assert {(report.title, report.note) for report in ben().reports()} == {("A title", None)}
+    assert ben().overview("What goes on?").note is None
+
+
+@pytest.mark.parametrize("step", ["report", "notes", "topic", "search"])
+def test_an_overview_goes_on_past_any_step_that_the_model_refuses(ben, stub, step):
+    """Each step is known by a field of its request."""
+    ben().build_reports()
+    stub.respond = failing_on(f'"{step}": ', REFUSALS[0])
+    overview = ben().overview("What goes on?", method="drift")
+    assert (overview.answered, bool(overview.sources), "done without it" in overview.note) == (True,) * 3
+
+
+def test_the_commands_and_tools_say_what_the_model_refused(shared, stub, run, driver, monkeypatch):
+    monkeypatch.setenv("KGSTORE_LLM_URL", stub.url)
+    stub.respond = failing_on("jazz", REFUSALS[0])
+
+    def printed(*command):
+        code, out, _ = run(*command, "--as", "ben", "--space", shared.space)
+        assert code == 0
+        return " ".join(out.split())
+
+    (refused,) = json.loads(printed("reports", "build", "--json"))["refused"]
+    assert f"which refused them: {refused}." in printed("reports", "build")
+    for command in (("reports", "list"), ("reports", "show", refused), ("overview", "What goes on?")):
+        for form in ([], ["--json"], ["--markdown"] * ("list" not in command)):
+            assert "The language model refused" in printed(*command, *form)
+    server = create_server(Store.open(shared.space, driver=driver), ["ben"], read_only=True)
+    assert "The language model refused" in call(server, "overview", question="What goes on?")["note"]
+
+
+def test_an_endpoint_that_is_down_fails_an_overview_and_leaves_no_fallback(ben, stub):
+    stub.respond = lambda body: (500, {}, {})
+    with pytest.raises(ReportError, match="5 of 5"):
+        ben().overview("What goes on?")
+    stub.respond = fitting
+    assert {report.note for report in ben().reports()} == {None}
 
 
 def test_ambient_openai_settings_switch_nothing_on_and_are_never_sent(view, stub, monkeypatch):
