@@ -10,7 +10,7 @@ import pytest
 
 from kgstore import Conversation, Turn
 from kgstore.graph import connection, migrations
-from kgstore.reports.model import ReportError, Summarizer
+from kgstore.reports.model import RefusalError, ReportError, Summarizer
 from tests.chats import START, chat, overtaken, rambling
 from tests.reports.chats import as_if_large
 
@@ -97,6 +97,8 @@ def _tour(store, doomed, driver):
     view.stats()
     store.forget(conversation="b", turn="2")
     store.ingest(chat("b", *LINES), include_forgotten=True)
+    for _ in range(2):  # The second build replaces the fallbacks of the first.
+        view.build_reports(summarizer=Summarizer(mock.Mock(side_effect=RefusalError), "refusing"))
     with pytest.raises(ReportError):  # It leaves reports that the partition no longer wants.
         view.build_reports(summarizer=Summarizer(lambda _: 1 / 0, "broken"))
     doomed.ingest(chat("a", *LINES))
