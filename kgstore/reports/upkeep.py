@@ -12,7 +12,7 @@ from kgstore.algorithms.partitions import check_resolution
 from kgstore.algorithms.planner import Artifact, Decision, Receipt, State, plan
 from kgstore.errors import InputError, KgstoreError, NotFoundError
 from kgstore.graph.keys import digest
-from kgstore.graph.read.report_turns import OvertakenError
+from kgstore.graph.read.report_turns import OvertakenError, missing_turns
 from kgstore.graph.read.view import ViewReads
 from kgstore.graph.reports import (
     NewReport,
@@ -118,6 +118,10 @@ class _Upkeep:
     def __init__(
         self, reads: ViewReads, summarizer: Summarizer, request: Request, progress: Progress
     ) -> None:
+        missing = missing_turns(reads)
+        self._missing = {key: turns for key, turns in missing.items() if turns is not None}
+        if gone := missing.keys() - self._missing.keys():
+            reads = reads.within(set(reads.conversations) - gone)
         self._reads, self._summarizer, self._request, self._progress = reads, summarizer, request, progress
         self._shelf = request.shelf(reads)
         self._previous = previous = None if request.fresh else self._shelf.partition()
@@ -154,6 +158,8 @@ class _Upkeep:
             # After a failure the old reports stay: they are current again if a mistyped setting is put right.
             if not failures:
                 self._shelf.release()
+            if stale and missing_turns(self._reads) != self._missing:
+                raise OvertakenError
         reports = [self._report(each, one) for each in needed if (one := self._stored.get(keys[each]))]
         build = Build(
             communities=len(keys),
@@ -179,7 +185,10 @@ class _Upkeep:
         return report.key == wanted and report.summarizer != self._summarizer.version
 
     def _revision(self, revisions: Mapping[str, str]) -> str:
-        return digest(GRAPH_VERSION, packed(revisions).hex(), self._method, self._resolution, self._recipe)
+        # Keys are written without their space, as `packed` writes them.
+        missing = [(key.removeprefix(self._reads.keys.space), turns) for key, turns in self._missing.items()]
+        settings = self._method, self._resolution, self._recipe
+        return digest(GRAPH_VERSION, packed(revisions).hex(), *settings, *missing)
 
     def _update(self) -> StoredPartition:
         """Brings the partition up to date, and reads the communities that need a report."""

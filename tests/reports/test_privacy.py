@@ -2,9 +2,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from kgstore import Conversation
 from kgstore.errors import NotFoundError
 from kgstore.reports.survey import Survey
-from tests.reports.chats import nodes, secret, team, watched
+from tests.reports.chats import as_if_large, nodes, secret, team, turn, watched
 
 QUESTIONS = [("What goes on?", "map-reduce"), ("What goes on?", "drift"), ("The zebra merger?", "map-reduce")]
 
@@ -117,6 +118,47 @@ def test_a_forget_while_communities_are_found_leaves_none_of_it(both, driver, mo
     both.owner_view().build_reports(summarizer=summarizer)
     assert len(calls) == 5
     assert "zebra" not in str(derived(driver, both))
+
+
+def delete_by_hand(driver, store, label, id):
+    query = f"MATCH (node:{label} {{space: $space, id: $id}}) DETACH DELETE node"
+    assert driver.execute_query(query, space=store.space, id=id).summary.counters.nodes_deleted == 1
+
+
+@pytest.mark.parametrize("sample", [1_000, 30])
+def test_a_turn_that_is_deleted_in_cypher_leaves_every_report(store, driver, sample):
+    store.ingest(team(), Conversation(id="zoo", turns=[turn(99, "jazz band", "zebra")]), readers="ben")
+    store.ingest(Conversation(id="team", turns=[turn(98, "jazz band", "saxophone")]))
+    owner, ben = store.owner_view(), store.view("ben")
+    with as_if_large(sample=sample):
+        for id, word in (("98", "saxophone"), ("99", "zebra")):
+            assert all(word in str(view.reports()) for view in (owner, ben))
+            delete_by_hand(driver, store, "Turn", id)
+            store.ingest(Conversation(id="team", turns=[turn(int(id) + 100, "vegetable garden")]))
+            assert word not in str(ben.overview("What about the jazz band?", read_only=True))
+            for view in (owner, ben):
+                assert word not in str([view.reports(), view.overview("What goes on?")])
+                assert view.build_reports().rebuilt == 0
+            assert word not in str(derived(driver, store))
+
+
+def test_a_conversation_that_is_deleted_in_cypher_leaves_every_report(both, driver):
+    views = both.owner_view(), both.view("ana")
+    assert all("zebra" in str(view.reports()) for view in views)
+    delete_by_hand(driver, both, "Conversation", "board")
+    assert [len(view.reports()) for view in views] == [5, 0]
+    assert views[0].build_reports(fresh=True).communities == 5
+    assert "zebra" not in str([view.overview("What goes on?") for view in views])
+
+
+def test_a_turn_that_is_deleted_in_cypher_during_a_build_is_not_in_its_result(store, driver):
+    store.ingest(team(), Conversation(id="zoo", turns=[turn(99, "jazz band", "zebra")]))
+
+    def delete(material):
+        if "zebra" in material.members:
+            delete_by_hand(driver, store, "Turn", "99")
+
+    assert "zebra" not in str(store.owner_view().reports(summarizer=watched(before=delete)[0]))
 
 
 def test_builds_at_once_store_each_report_once(shared, team_alone, driver):

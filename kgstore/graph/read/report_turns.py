@@ -71,6 +71,17 @@ def sizes(reads: ViewReads) -> dict[str, int]:
     return dict(sorted(reads.read("report_sizes", all=reads.filter.admits_all)[0]["sizes"]))
 
 
+def missing_turns(reads: ViewReads) -> dict[str, int | None]:
+    """How many turns were deleted in Cypher, for each conversation that lost any. None if it is gone."""
+
+    def among(keys: list[str]) -> dict[str, int | None]:
+        rows = reads.database.read("stored/missing_turns", keys=keys) if keys else []
+        return dict(sorted(rows[0]["missing"])) if rows else {}
+
+    # A commit shows a little at a time, so a count that is off is read again.
+    return among(list(among(reads.conversations)))
+
+
 def conversation_ids(reads: ViewReads, keys: Collection[str]) -> dict[str, str]:
     return {each.key: each.id for each in headings(reads, keys)} if keys else {}
 
