@@ -93,7 +93,7 @@ class View:
         *,
         method: Method = "fused",
         k: int = 10,
-        at: date | None = None,
+        at: date | str | None = None,
         me: str | None = None,
         explain: bool = False,
         **filters: Unpack[Filters],
@@ -117,7 +117,7 @@ class View:
         text: str,
         *,
         k: int = 10,
-        at: date | None = None,
+        at: date | str | None = None,
         me: str | None = None,
         explain: bool = False,
         **filters: Unpack[Filters],
@@ -138,7 +138,7 @@ class View:
         *,
         max_characters: int = 4_000,
         k: int = 10,
-        at: date | None = None,
+        at: date | str | None = None,
         me: str | None = None,
         **filters: Unpack[Filters],
     ) -> str:
@@ -197,7 +197,12 @@ class View:
     # Exports, reports and the language model are imported on first use, so that `ask` does not pay for them.
 
     def cypher(
-        self, question: str, *, at: date | None = None, me: str | None = None, **filters: Unpack[Filters]
+        self,
+        question: str,
+        *,
+        at: date | str | None = None,
+        me: str | None = None,
+        **filters: Unpack[Filters],
     ) -> str:
         """A statement by which Neo4j Browser draws the assertions that answer, or else the best turns."""
         corpus = self._corpus(at, **filters)
@@ -246,11 +251,12 @@ class View:
 
         `partition` and `resolution` stay in force until changed, or until the view starts over: on
         `fresh`, or when it loses a turn. If some reports fail, the rest are stored and `ReportError`
-        is raised.
+        is raised. The language model is asked again for any report that had to be written without it.
         """
         from kgstore.reports.upkeep import Request
 
-        return self._current(Request(partition, resolution, fresh, dry_run), summarizer)[0]
+        request = Request(partition, resolution, fresh, dry_run, retry_fallbacks=True)
+        return self._current(request, summarizer)[0]
 
     def reports(self, *, summarizer: "Summarizer | None" = None) -> "list[Report]":
         """Every report, largest first, after bringing them up to date."""
@@ -327,7 +333,7 @@ class View:
             Asking(text, k=_SEARCHED, me=self._me(corpus, None), exact=False),
         )
 
-    def _corpus(self, at: date | None = None, **filters: Unpack[Filters]) -> Corpus:
+    def _corpus(self, at: date | str | None = None, **filters: Unpack[Filters]) -> Corpus:
         reads = self._reads()
         reads = reads.filtered(filter_on(reads, self._shared.corpora, filters, at))
         self._shared.tell_if_outdated(reads)
@@ -351,10 +357,15 @@ class View:
 
     def _current(self, request: "Request", summarizer: "Summarizer | None", only: Filter = _ALL) -> "Current":
         from kgstore.reports.brief import BRIEF
+        from kgstore.reports.threads import lock_for
         from kgstore.reports.upkeep import current_reports
 
-        may_write = request.shelf is Shelf and not request.dry_run
-        (self._shared.update if may_write else self._shared.tell_if_outdated)(self._reads())
+        reads = self._reads()
+        if request.shelf is Shelf and not request.dry_run:
+            with lock_for("update", reads.keys.space, reads.readers):
+                self._shared.update(reads)
+        else:
+            self._shared.tell_if_outdated(reads)
         with self._writer() as writer:
             summarizer = summarizer or (writer.summarizer if writer else BRIEF)
             return current_reports(

@@ -1,9 +1,7 @@
 """The tools. Their signatures and docstrings are what agents read, as MCP's schemas and as OpenAPI."""
 
-import threading
 from collections.abc import Sequence
 from typing import Annotated
-from weakref import WeakValueDictionary
 
 from pydantic import AliasChoices, Field, JsonValue
 
@@ -14,7 +12,7 @@ from kgstore.arguments import checked_name
 from kgstore.errors import InputError
 from kgstore.ingest.notes import as_asked_by_the_user
 from kgstore.model import EVERYONE, MAX_NAME, Answer, Profile, Source
-from kgstore.recall.filters import Filters, days_of
+from kgstore.recall.filters import Filters
 from kgstore.recall.understand import MAX_QUESTION
 from kgstore.reports.model import Overview, OverviewMethod
 from kgstore.store import Store
@@ -28,7 +26,7 @@ _PAGE = 500
 """Turns."""
 
 _Names = Annotated[list[str], Field(max_length=100)] | str | None
-# MCP passes over an argument that it does not know, so a filter in the singular would silently be none.
+# Agents often write these two filters in the singular.
 _Conversations = Annotated[
     _Names,
     Field(
@@ -43,15 +41,13 @@ _Speakers = Annotated[
     ),
 ]
 _Text = Annotated[str, Field(coerce_numbers_to_str=True)]
-_Since = Annotated[_Text | None, Field(description="The first day to use: 2024-03-01, 2024-03 or 2024.")]
+_Since = Annotated[
+    _Text | None, Field(description="The first day to use: 2024-03-01, 2024-03 or 2024. No time of day.")
+]
 _Until = Annotated[_Text | None, Field(description="The last day, month or year to use.")]
 _At = Annotated[_Text | None, Field(description="Use only what had been said by this day.")]
 _K = Annotated[int, Field(ge=1, le=100, description="How many turns to give at most.")]
 _Turn = Annotated[_Text, Field(description="The `id` of a cited turn.")]
-
-
-_OVERVIEWS: WeakValueDictionary[tuple[str, frozenset[str]], threading.Semaphore] = WeakValueDictionary()
-"""By space and readers: what makes the overviews of one view take turns."""
 
 
 class Tools:
@@ -71,7 +67,6 @@ class Tools:
         self._me = None if reader == EVERYONE else reader or store.me
         self._notes = Notes(store, self._view, self._me, [reader] if reader else []) if self._me else None
         self._size = max_tokens * BYTES_A_TOKEN
-        self._overviews = _OVERVIEWS.setdefault((store.space, frozenset(readers)), threading.Semaphore())
         self.read_only = read_only
         self.may_write = bool(self._notes) and not read_only
 
@@ -86,9 +81,9 @@ class Tools:
         until: _Until = None,
     ) -> Answer:
         """Answer one specific question, such as "Where does Ana live?", with the turns that say so."""
-        only, day = _filters(conversations, speakers, since, until), days_of(at).end if at else None
+        only = _filters(conversations, speakers, since, until)
         for wording in dict.fromkeys([self._in_own_words(question), question]):
-            answer = self._view.ask(wording, k=k, at=day, me=self._me, **only)
+            answer = self._view.ask(wording, k=k, at=at or None, me=self._me, **only)
             if answer.answered:
                 break
         return within(self._size, answer, f"{question} {answer.answer or ''}")
@@ -148,9 +143,7 @@ class Tools:
     ) -> Overview:
         """Answer a broad question, such as "What are the main themes?". drift also searches for details."""
         only = _filters(conversations, speakers, since, until)
-        # Side by side, they would all build the same reports, and each would make the others begin again.
-        with self._overviews:
-            overview = self._view.overview(question, method=method, read_only=self.read_only, **only)
+        overview = self._view.overview(question, method=method, read_only=self.read_only, **only)
         return within(self._size, overview, question)
 
     def context(

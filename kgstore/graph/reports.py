@@ -4,7 +4,7 @@ A report is always used by a partition that holds all its conversations. A parti
 if none of its turns has gone, and goes when one does. So no report outlives a turn that shaped it.
 """
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from kgstore.graph.connection import Row, Run
@@ -73,6 +73,8 @@ class NewReport(NamedTuple):
     conversations: Sequence[str]
     names: Sequence[str]
     """Those of the nodes that its members come from."""
+    replaces: bool
+    """Whether it takes the place of a stored report with the same key."""
 
 
 class Shelf:
@@ -81,6 +83,11 @@ class Shelf:
     def __init__(self, reads: ViewReads) -> None:
         self._reads, self._database = reads, reads.database
         self._key = reads.keys.key("partition", None if reads.readers is None else sorted(reads.readers))
+
+    @property
+    def target(self) -> Hashable:
+        """Equal for shelves whose builds would write the same reports to the same place."""
+        return self._key
 
     def partition(self) -> StoredPartition | None:
         """The last one, unless the view has lost a turn since."""
@@ -138,10 +145,13 @@ class Shelf:
             }
             for each in reports
         ]
-        (row,) = self._database.write(
-            self._reads.keys, lambda run: run("write/reports", partition=self._key, rows=rows)
-        )
-        if row["reports"] != len(rows):
+
+        def write(run: Run) -> list[Row]:
+            if replacements := [new.report._asdict() for new in reports if new.replaces]:
+                run("write/replace_reports", rows=replacements)
+            return run("write/reports", partition=self._key, rows=rows)
+
+        if self._database.write(self._reads.keys, write)[0]["reports"] != len(rows):
             raise OvertakenError
 
     def release(self) -> None:
@@ -163,6 +173,10 @@ class ReadOnlyShelf(Shelf):
         super().__init__(reads)
         self._memory = memory
         self._turns: Collection[ReadTurn] = ()
+
+    @property
+    def target(self) -> Hashable:
+        return id(self._memory), self._reads.filter
 
     def reports(self, keys: Iterable[str]) -> dict[str, StoredReport]:
         keys = list(keys)

@@ -2,7 +2,8 @@
 
 import inspect
 import logging
-from collections.abc import Callable, Collection
+from collections.abc import Awaitable, Callable, Collection
+from functools import partial
 from importlib.metadata import version
 from typing import Annotated, Any, cast
 
@@ -11,10 +12,11 @@ from fastapi import Body, Depends, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.security import HTTPBearer
 from mcp.server.transport_security import TransportSecuritySettings
-from pydantic import BaseModel, ConfigDict, create_model
+from pydantic import BaseModel, create_model
 from starlette.exceptions import HTTPException
 from starlette.types import Receive, Scope, Send
 
+from kgstore.agent.arguments import Arguments, argument_error
 from kgstore.agent.tools import MAX_TOKENS, READING, WRITING, Tools
 from kgstore.errors import KgstoreError
 from kgstore.serve.callers import Caller, Callers
@@ -76,19 +78,26 @@ def create_app(
     return app
 
 
-def _endpoint(name: str) -> Callable[..., BaseModel]:
-    _, *parameters = inspect.signature(getattr(Tools, name)).parameters.values()
-    fields: dict[str, Any] = {
-        each.name: (each.annotation, ... if each.default is each.empty else each.default)
-        for each in parameters
-    }
-    arguments = create_model(f"{name.title()}Request", __config__=ConfigDict(extra="forbid"), **fields)
+def _parameters(tool: str) -> dict[str, inspect.Parameter]:
+    _, *parameters = inspect.signature(getattr(Tools, tool)).parameters.items()
+    return dict(parameters)
 
-    def endpoint(request: Request, body: Annotated[arguments, Body()]) -> BaseModel:
+
+def _endpoint(name: str) -> Callable[..., Awaitable[BaseModel]]:
+    fields: dict[str, Any] = {
+        field: (parameter.annotation, ... if parameter.default is parameter.empty else parameter.default)
+        for field, parameter in _parameters(name).items()
+    }
+    arguments = create_model(f"{name.title()}Request", __base__=Arguments, **fields)
+
+    async def endpoint(request: Request, body: Annotated[arguments, Body()]) -> BaseModel:
         caller: Caller = request.state.caller
+        if request.query_params:
+            raise HTTPException(422, "The query string is not usable. Send every argument in the JSON body.")
         if name in WRITING and not caller.tools.may_write:
             raise HTTPException(403, "This token may only read. Ask the owner for another.")
-        return cast(BaseModel, getattr(caller.tools, name)(**dict(body)))
+        call = partial(getattr(caller.tools, name), **dict(body))
+        return cast(BaseModel, await to_thread.run_sync(call, limiter=caller.limiter(name)))
 
     return endpoint
 
@@ -116,8 +125,6 @@ async def _told(request: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
         first = error.errors()[0]
         field = next((each for each in first["loc"][1:2] if isinstance(each, str)), "The body")
-        return response(
-            422, f"{field[:100]} is not usable: {first['msg'].lower()}. /openapi.json has the fields."
-        )
+        return response(422, argument_error(field, first, _parameters(request.scope["route"].name)))
     _log.error("A request failed.", exc_info=error)
     return response(500, "The server failed. Tell its owner, whose log has the cause.")
