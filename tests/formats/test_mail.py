@@ -172,3 +172,98 @@ def test_references_that_go_in_a_circle_end():
 def test_a_header_that_the_email_package_raises_on_is_our_error():
     message = mail(1, "a@x", "b@x", "Hi.", content_type="text/plain; charset*=u\0''x")
     assert "malformed" in Outcome(message).failures[0]
+
+
+def audiences(given):
+    """The members of each message's conversation, by the message's text."""
+    return {turn.text: chat.members for chat in Outcome(given).conversations for turn in chat.turns}
+
+
+@pytest.mark.parametrize(
+    "separator",
+    [
+        "From ",
+        "From",
+        "From -",
+        "From \n",
+        "From hr@x",
+        "From hr@x jeudi 14 mars",
+        "From - Thu Mar 14 10:00 2024",
+    ],
+)
+@pytest.mark.parametrize(
+    "first_header", ["DKIM-Signature: v=1;\n\tb=abc", "Content-Type: text/plain", "Cc: "]
+)
+def test_a_message_is_its_own_whatever_header_it_starts_with(separator, first_header):
+    messages = [mail(1, "hr@x", "ana@x", "You get 90."), mail(2, "hr@x", "ben@x", "You get 70.")]
+    box = "".join(f"{separator}\n{first_header}\n{message}\n" for message in messages)
+    assert audiences(box) == {"You get 90.": ("ana@x", "hr@x"), "You get 70.": ("ben@x", "hr@x")}
+
+
+@pytest.mark.parametrize(
+    "body", ["From the minutes:\nNote: we agreed.", "From\nOslo", "From here on\n\nTo: do"]
+)
+def test_prose_that_starts_with_from_stays_in_its_message(body):
+    assert Outcome(mbox(mail(1, "a@x", "b@x", f"Look.\n\n{body}"))).said == [("a@x", f"Look.\n\n{body}")]
+
+
+@pytest.mark.parametrize(
+    ("headers", "reason"),
+    [
+        ({"x_gmail_labels": "Archiviati,Bozze"}, "draft"),
+        ({"x_gmail_labels": "=?UTF-8?B?5LiL5pu444GN?="}, "draft"),
+        ({"x_gmail_labels": "Wersje robocze"}, "draft"),
+        ({"x_gmail_labels": "Opened,[Imap]/Drafts"}, "draft"),
+        ({"x_gmail_labels": "Спам"}, "spam"),
+        ({"x_gmail_labels": "Sent,Trash"}, "deleted"),
+        ({"x_gmail_labels": "Çöp Kutusu"}, "deleted"),
+        ({"x_status": "T"}, "draft"),
+        ({"x_status": "AD"}, "deleted"),
+        ({"x_mozilla_status": "0009"}, "deleted"),
+        ({"x_mozilla_status2": "00200000"}, "deleted"),
+    ],
+)
+def test_drafts_spam_and_trash_are_known_by_their_labels_and_flags(headers, reason):
+    outcome = Outcome(mbox(mail(1, "a@x", "b@x", "Kept."), mail(2, "a@x", "b@x", "Not kept.", **headers)))
+    assert (outcome.said, outcome.skipped) == ([("a@x", "Kept.")], {reason: 1})
+
+
+@pytest.mark.parametrize(
+    ("path", "skipped"),
+    [
+        ("Mail/Trash", {"deleted": 1}),
+        ("Mail/Trash.sbd/Old.sbd/Older", {"deleted": 1}),
+        ("Mail/[Gmail].sbd/Concepten-1", {"draft": 1}),
+        ("Deleted Messages.mbox/mbox", {"deleted": 1}),
+        ("Entwu\u0308rfe.mbox/mbox", {"draft": 1}),
+        ("Junk Email/1.eml", {"spam": 1}),
+        (".INBOX.Entw&APw-rfe/cur/1700.M1.host", {"draft": 1}),
+        (".Trash.Old/cur/1700.M1.host", {"deleted": 1}),
+        ("drafts/2024.mbox", {}),
+        ("All mail Including Spam and Trash.mbox", {}),
+        (".R&D-team/cur/1700.M1.host", {}),
+    ],
+)
+def test_drafts_spam_and_trash_are_known_by_their_folder(path, skipped):
+    outcome = Outcome(zipped({path: mbox(mail(1, "a@x", "b@x", "Hi."))}))
+    assert (outcome.skipped, len(outcome.turns)) == (skipped, 1 - len(skipped))
+
+
+@pytest.mark.parametrize(
+    ("headers", "members"),
+    [
+        ({"x_gmail_labels": "Dréachtaí"}, ("a@x",)),
+        ({"x_gmail_labels": "Dréachtaí", "received": "from 1 by gmailapi.google.com"}, ("a@x",)),
+        ({"x_gmail_labels": "Bosca Isteach", "received": "from x by mx.google.com"}, ("a@x", "b@x")),
+        ({"x_gmail_labels": "Bosca Isteach", "delivered_to": "b@x"}, ("a@x", "b@x")),
+        ({"x_gmail_labels": "Archiviert,Gesendet"}, ("a@x", "b@x")),
+        ({"x_gmail_labels": "Opened,Projects/Drafts"}, ("a@x", "b@x")),
+    ],
+)
+def test_gmail_with_no_sign_of_having_been_sent_is_its_senders_alone(headers, members):
+    assert audiences(mbox(mail(1, "a@x", "b@x", "I quit.", **headers))) == {"I quit.": members}
+
+
+def test_an_mbox_file_whose_first_separator_is_missing_is_still_cut():
+    box = mail(1, "hr@x", "ana@x", "You get 90.") + "\n" + mbox(mail(2, "hr@x", "ben@x", "You get 70."))
+    assert audiences(zipped({"hr.mbox": box}))["You get 70."] == ("ben@x", "hr@x")

@@ -2,8 +2,8 @@
 
 import io
 import re
-from collections.abc import Iterator
-from itertools import chain, pairwise
+from collections.abc import Iterable, Iterator
+from itertools import islice, takewhile, tee
 from typing import NamedTuple
 
 from kgstore.formats.files.file import File
@@ -16,7 +16,10 @@ _USUAL = re.compile(
     r"(?:return-path|received|delivered-to|message-id|mime-version|from|date|subject|to|status|x-[\w-]+):",
     re.I,
 )
-_ENVELOPE = re.compile(r"From \S.{0,300}\d\d?:\d\d.{0,30}\d{4}")
+_FROM = re.compile(r"From\s")
+_SEPARATOR = re.compile(r"From(?:\s+-)?\s*$|From \S.{0,300}\d\d?:\d\d.{0,30}\d{4}")
+"""A `From ` line that cannot be prose: it is bare, or it has a time and a year."""
+_MAX_HEADER_LINES = 1_000
 _ADDRESS = re.compile(r"(?im)^from:.*(?:\n[ \t].*)?(?:@| at \w)")
 _ESCAPED = re.compile(r">+From ")
 
@@ -29,10 +32,10 @@ class Raw(NamedTuple):
 
 def recognises(file: File) -> bool:
     first, _, rest = file.head[:200_000].partition("\n")
-    headers = (rest if first.startswith("From ") else f"{first}\n{rest}").partition("\n\n")[0]
+    is_mbox = _starts_message(f"{first}\n", rest.split("\n"))
+    headers = (rest.lstrip() if _FROM.match(f"{first}\n") else f"{first}\n{rest}").partition("\n\n")[0]
     names = {field[1].lower() for line in headers.split("\n") if (field := _FIELD.match(line))}
     is_dated = names & {"date", "message-id", "received", "mime-version"} or {"to", "subject"} <= names
-    is_mbox = _starts_message(first, rest)
     return bool(_FIELD.match(headers) and (is_mbox or (is_dated and _ADDRESS.search(headers))))
 
 
@@ -40,15 +43,20 @@ def messages_in(file: File) -> Iterator[Raw]:
     # Each message has an encoding of its own, so the bytes are passed on as they are. Latin-1 does that.
     is_wide = file.encoding.lower().replace("_", "-").startswith(("utf-16", "utf-32"))
     with io.TextIOWrapper(file.tree.open(file.path), file.encoding if is_wide else "latin-1") as stream:
-        lines = iter(lambda: stream.readline(MAX_MESSAGE), "")
-        content, start, is_mbox, is_cut = bytearray(), 1, False, False
-        for number, (line, following) in enumerate(pairwise(chain(lines, [""])), 1):
+        (lines,) = tee(iter(lambda: stream.readline(MAX_MESSAGE), ""), 1)
+        content, start, is_cut = bytearray(), 1, False
+        is_mbox = file.path.suffix.lower() == ".mbox"
+        for number, line in enumerate(lines, 1):
             if not content:
                 line = line.removeprefix("\xef\xbb\xbf").lstrip()
-            if line.startswith("From ") and (is_mbox or not content) and _starts_message(line, following):
+            # Since `lines` is a tee, another one reads ahead without consuming it.
+            if line.startswith("From") and (is_mbox or not content) and _starts_message(line, tee(lines)[1]):
                 if content:
                     yield Raw(start, bytes(content), is_cut)
                 content, start, is_mbox, is_cut = bytearray(), number, True, False
+                line = f"From {line[5:].strip()}\n"
+            elif line.isspace() and re.fullmatch(rb"From .*\n", content):
+                continue  # A blank line under the separator would turn the headers into the body.
             if len(content) >= MAX_MESSAGE:
                 is_cut = True
             else:
@@ -58,8 +66,17 @@ def messages_in(file: File) -> Iterator[Raw]:
             yield Raw(start, bytes(content), is_cut)
 
 
-def _starts_message(line: str, following: str) -> bool:
-    """Either sign is enough: a start that was missed would give one message to another's recipients."""
-    return bool(_ENVELOPE.match(line) and _FIELD.match(following)) or (
-        line.startswith("From ") and bool(_USUAL.match(following))
+def _starts_message(line: str, following: Iterable[str]) -> bool:
+    """Whether `line` is a `From ` line with headers under it.
+
+    This errs towards yes, since a start that is missed gives one message to another's recipients.
+    """
+    if not _FROM.match(line):
+        return False
+    following = islice(following, _MAX_HEADER_LINES)
+    if _SEPARATOR.match(line):
+        return bool(_FIELD.match(next(filter(str.strip, following), "")))
+    headers = takewhile(
+        lambda below: _FIELD.match(below) or (below[:1] in " \t" and below.strip()), following
     )
+    return any(map(_USUAL.match, headers))

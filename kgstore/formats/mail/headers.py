@@ -1,0 +1,77 @@
+"""The headers of a message, as text and as addresses."""
+
+import re
+from collections import defaultdict
+from contextlib import suppress
+from email.errors import MessageError
+from email.header import decode_header
+from email.message import Message
+from email.utils import getaddresses
+
+from kgstore.formats.bad_input import MEND, BadInputError
+from kgstore.formats.files.encoding import encoding_of
+from kgstore.formats.files.file import File
+
+MAX_HEADER = 500_000
+"""Characters: some ten thousand recipients."""
+
+ARCHIVED = re.compile(r"^(\S+) at (\S+\.\S+)(?= \(|$)")
+"""How Mailman's archives write an address."""
+_AS_A_NAME = re.compile(r'(?<![^\s,])[^\s,<>"@]++@[^\s,<>"]++(?=[^,<>"@]{0,200}+<)')
+"""An address in the place of a display name, which older Pythons take for a recipient."""
+_ENCODED_WORD = re.compile(r"=\?[^?\s]{1,40}\?[bq]\?[^?]{0,2000}\?=", re.IGNORECASE)
+_BETWEEN_ENCODED = re.compile(r"(?<=\?=)\s+(?==\?)")
+_SUPERSETS = {"iso-8859-1": "cp1252", "us-ascii": "utf-8", "gb2312": "gb18030", "ks_c_5601-1987": "cp949"}
+
+
+class Headers:
+    """Their raw values. The email package's own parsers of headers are slow, and raise on much real mail."""
+
+    def __init__(self, message: Message, file: File) -> None:
+        self._values: dict[str, list[str]] = defaultdict(list)
+        self._file = file
+        for name, value in message.raw_items():
+            self._values[name.lower()].append(value)
+
+    def __getitem__(self, name: str) -> str:
+        """A header that comes several times is joined with commas."""
+        value = ", ".join(self._values.get(name, ()))
+        if len(value) > MAX_HEADER:
+            raise BadInputError(f"a header is over the limit of {MAX_HEADER:,} characters. {MEND}")
+        if not value.isascii():
+            value = decoded(value.encode("ascii", "surrogateescape"), None, self._file)
+        return " ".join(value.split())
+
+    def text(self, name: str) -> str:
+        return self.unencoded(self[name])
+
+    def addresses(self, *names: str) -> list[tuple[str, str]]:
+        """Each with its display name. That is decoded only now, so that it cannot pass for an address."""
+        values = [_AS_A_NAME.sub("", ARCHIVED.sub(r"\1@\2", self[name])) for name in names if self[name]]
+        found = [pair for value in values for pair in getaddresses([value.strip(" ,;").replace(";", ",")])]
+        return [
+            (
+                self.unencoded(name if "@" in address else name or address).strip("' "),
+                address.lower() * ("@" in address),
+            )
+            for name, address in found
+            if "@" in address or (names == ("from",) and len(found) == 1)
+        ]
+
+    def unencoded(self, value: str) -> str:
+        def word(found: re.Match[str]) -> str:
+            with suppress(MessageError, UnicodeError):
+                content, charset = decode_header(found[0])[0]
+                return content if isinstance(content, str) else decoded(content, charset, self._file)
+            return found[0]
+
+        return _ENCODED_WORD.sub(word, _BETWEEN_ENCODED.sub("", value)).strip()
+
+
+def decoded(payload: bytes, charset: str | None, file: File) -> str:
+    """In the charset that is declared, if that is true."""
+    if charset:
+        with suppress(LookupError, ValueError):
+            return payload.decode(_SUPERSETS.get(charset.lower(), charset))
+    encoding = "ascii" if payload.isascii() else file.options.encoding or encoding_of(payload)
+    return payload.decode(encoding, "replace")
