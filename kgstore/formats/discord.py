@@ -8,6 +8,7 @@ from pydantic import AliasPath, Field
 from kgstore.formats.bad_input import BadInputError
 from kgstore.formats.files.file import File, as_title
 from kgstore.formats.files.json_records import records
+from kgstore.formats.shared.authors import reattributed, unrelayed
 from kgstore.formats.shared.dates import Time
 from kgstore.formats.shared.markup import outside_code, permalink, with_long_quotation, without_markdown
 from kgstore.formats.shared.shapes import Shape, each
@@ -25,6 +26,7 @@ class _Person(Shape):
     id: str | None = None
     name: str = ""
     nickname: str = ""
+    discriminator: str = "0000"
     is_bot: bool = Field(False, validation_alias="isBot")
 
     @property
@@ -102,7 +104,7 @@ def _conversation(export: _Export, file: File) -> Conversation:
 
 def _turn(message: _Message, text: str, url: str | None) -> Turn:
     author = message.author
-    return Turn(
+    turn = Turn(
         id=message.id,
         speaker=author.shown,
         speaker_id=author.id,
@@ -115,6 +117,11 @@ def _turn(message: _Message, text: str, url: str | None) -> Turn:
         text=text,
         url=url,
     )
+    if not author.is_bot:
+        return turn
+    # A webhook, which has no discriminator, posts for anybody under its one id.
+    is_webhook = author.discriminator == "0000"
+    return unrelayed(reattributed(turn, speaker_id=None) if is_webhook else turn, is_bot=True)
 
 
 def _text(message: _Message) -> str:

@@ -39,6 +39,7 @@ from kgstore.formats.files.json_records import records, whole
 from kgstore.formats.files.listing import files_in, may_be_a_conversation, name_of
 from kgstore.formats.interface import Failure, Found, ReadOptions
 from kgstore.formats.lookalikes import lookalike
+from kgstore.formats.shared.authors import with_deleted_accounts_apart
 from kgstore.model import Conversation, well_formed
 
 
@@ -76,6 +77,8 @@ _FORMATS: dict[str, Format] = {
     "transcript": transcript,
 }
 FORMATS = tuple(sorted(_FORMATS))
+_HAVE_ACCOUNTS = {"csv", "discord", "messenger", "slack", "telegram"}
+"""The formats in which one placeholder name may stand for all deleted accounts."""
 
 _NO_TURNS = "holds no turns. Give a chat export or a transcript in which someone speaks."
 _LOOKED_INTO = 20
@@ -160,6 +163,8 @@ def _reported(result: Conversation | BadInputError, name: str, origin: str) -> I
     if isinstance(result, BadInputError):
         yield result.failure(origin)
     elif result.turns:
+        if name in _HAVE_ACCOUNTS:
+            result = with_deleted_accounts_apart(result)
         yield Found(result, name, origin, aside=name == "zoom" and result.private)
 
 

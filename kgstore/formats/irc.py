@@ -8,6 +8,7 @@ from datetime import datetime
 from kgstore.formats.bad_input import BadInputError, located
 from kgstore.formats.files.file import File
 from kgstore.formats.shared import clock
+from kgstore.formats.shared.authors import relays_among, unrelayed
 from kgstore.formats.shared.dates import DAY, moments
 from kgstore.formats.shared.markup import as_shown
 from kgstore.formats.shared.speakers import role_of
@@ -81,6 +82,8 @@ def read(file: File) -> Iterator[Conversation]:
                 )
     if not turns:
         raise BadInputError('no line is like "[10:00] <ana> Hello". Check --format.')
+    relays = relays_among(turns)
+    turns = [unrelayed(turn, is_bot=turn.speaker in relays) for turn in turns]
     source = "\n".join(line for _, line in file.lines())
     yield Reading(title=file.title, turns=tuple(turns), source=source, dated_by_hand=bool(file.options.date))
 

@@ -10,6 +10,7 @@ from pydantic import AliasChoices, Field, model_validator
 from kgstore.formats.bad_input import BadInputError
 from kgstore.formats.files.file import File, as_title
 from kgstore.formats.files.json_records import records
+from kgstore.formats.shared.authors import unrelayed
 from kgstore.formats.shared.dates import Time
 from kgstore.formats.shared.markup import as_quotation, link, permalink, struck
 from kgstore.formats.shared.shapes import Shape, each
@@ -82,7 +83,7 @@ def _conversation(chat: _Chat, file: File, owner: str | None, chosen: bool) -> C
         if message.type == "service":
             file.skipped["event"] += 1
         elif text := _text(message):
-            turns.append(_turn(message, text, chat))
+            turns.append(unrelayed(_turn(message, text, chat)))
         else:
             file.skipped["media" if message.media else "empty"] += 1
     private = not chosen and not chat.type.startswith("public_")

@@ -1,16 +1,21 @@
 """What a turn tells of who spoke, and when that makes two speakers one."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from itertools import combinations
 from typing import NamedTuple, Self
 
-from kgstore.language.terms import fold
+from kgstore.language.terms import fold, words
+from kgstore.wordlists import rows, word_set
 
 _SERVICES = ("slack:", "discord:", "telegram:")
 _MAX_NAMES = 4
 """An id under more names than this is taken for a bot that posts for others, not for somebody renamed."""
 _SERIAL = re.compile(r"(?:(?:speaker|spk|s)\W?_?)?\d{1,3}", re.IGNORECASE)
+_BRACKETED = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
+_SHARED_MAILBOXES = word_set("language/shared_mailboxes")
+_SHORT_FORMS = {(form, name) for name, *forms in rows("language/short_forms") for form in forms}
 
 
 def service_of(conversation_id: str) -> str:
@@ -41,14 +46,48 @@ class Voice(NamedTuple):
 def accounts(voices: Iterable[Voice]) -> dict[Voice, Voice]:
     """For each voice, a value that it shares with just those that are the same person by their id.
 
-    An id is no person's own if it only numbers the speakers of a file, or if a bot posts under it for others.
+    An id is no person's own if it only numbers the speakers of a file, or if several people post under it.
     """
     voices = set(voices)
-    names = Counter(shared for shared, _ in {(voice.by_id(), voice.by_name()) for voice in voices})
+    names: defaultdict[Voice, set[str]] = defaultdict(set)
+    for voice in voices:
+        names[voice.by_id()].add(fold(voice.name))
+    personal = {account for account, used in names.items() if _is_personal(account, used)}
+    return {voice: voice.by_id() if voice.by_id() in personal else voice.by_name() for voice in voices}
 
-    def is_personal(voice: Voice) -> bool:
-        is_serial = not voice.service and _SERIAL.fullmatch(voice.id)
-        is_bot = voice.service == "slack:" and voice.id.startswith("B")
-        return bool(voice.id) and not (is_serial or is_bot) and names[voice.by_id()] <= _MAX_NAMES
 
-    return {voice: voice.by_id() if is_personal(voice) else voice.by_name() for voice in voices}
+def _is_personal(account: Voice, names: Collection[str]) -> bool:
+    if not account.id or len(names) > _MAX_NAMES:
+        return False
+    if account.service:
+        return not (account.service == "slack:" and account.id.startswith("B"))
+    if "@" in account.id:
+        return _is_personal_address(account.id, names)
+    return not _SERIAL.fullmatch(account.id)
+
+
+def _is_personal_address(address: str, names: Collection[str]) -> bool:
+    """A sender may put any name before an address, so a second name is no sign of a rename.
+
+    Lists, services and families send for many people from one address.
+    """
+    mailbox = re.findall(r"[^\W\d_]+", fold(address.partition("@")[0]))
+    given = [words(_BRACKETED.sub(" ", name)) for name in names if name != fold(address)]
+    if len(given) > 1 and not _SHARED_MAILBOXES.isdisjoint(mailbox):
+        return False
+    # Ana Ruiz and Ana Silva are one person at ana@example.org.
+    return all(
+        _is_form_of(one, other) or _is_form_of(other, one) or one[:1] == other[:1] == mailbox[:1]
+        for one, other in combinations(given, 2)
+    )
+
+
+def _is_form_of(short: list[str], full: list[str]) -> bool:
+    """Whether each word of `short` is in `full`, whole or shortened: "Diaz, Bob" and "Robert Diaz"."""
+    left = list(full)
+    for word in sorted(short, key=len, reverse=True):
+        longer = next((name for name in left if name.startswith(word) or (word, name) in _SHORT_FORMS), None)
+        if longer is None:
+            return False
+        left.remove(longer)
+    return bool(short)

@@ -1,13 +1,16 @@
+import io
 from datetime import UTC, date, datetime
 from itertools import permutations
 
 import pytest
 
 from kgstore.graph.read.view import ViewReads
+from kgstore.graph.voices import Voice, accounts
 from kgstore.language.terms import words
 from kgstore.model import Conversation, Turn
 from kgstore.recall.show import assertions_of
 from tests.chats import corpus_of
+from tests.mails import mail, mbox
 
 MEL = "Melanie Ortiz"
 
@@ -306,3 +309,31 @@ def test_an_id_that_numbers_a_files_speakers_or_is_a_bots_joins_nobody(store, co
     )
     assert [called(owners(store), name) for name in ("Ana", "Bob")] == [["Ana"], ["Bob"]]
     assert store.forget(speaker="Ana").conversations == (conversation,)
+
+
+@pytest.mark.parametrize(
+    ("address", "names", "people"),
+    [
+        ("notifications@x.org", ["Ana Ruiz", "Ben Okafor"], 2),
+        ("notifications@x.org", ["Sam", "Sam Lee"], 2),
+        ("tracker@x.org", ["Sam Lee (Tracker)", "Sam Ortiz (Tracker)"], 2),
+        ("ruiz@x.org", ["Ana Ruiz", "Luis Ruiz"], 2),
+        ("support@x.org", ["Support (Ana)", "Support (Ben)"], 2),
+        ("choir@x.org", ["Ana via Choir", "Ben via Choir"], 2),
+        ("rd@x.org", ["Robert Diaz", "Diaz, Bob", "rd@x.org"], 1),
+        ("rd@x.org", ["Robert Diaz (Acme)", "R. Diaz (he/him)"], 1),
+        ("ana@x.org", ["Ana Ruiz", "Ana Silva"], 1),
+    ],
+)
+def test_an_address_is_one_persons_only_if_its_names_agree(address, names, people):
+    assert len(set(accounts(Voice.of("email:1", name, address) for name in names).values())) == people
+
+
+def test_notifications_from_one_address_are_by_several_people(store):
+    posts = [("Ana Ruiz", "Oslo"), ("Ben Okafor", "Rome")]
+    box = [
+        mail(n, f"{name} <bot@x.org>", "me@x.org", f"I live in {town}.")
+        for n, (name, town) in enumerate(posts)
+    ]
+    store.ingest(io.BytesIO(mbox(*box).encode()))
+    assert [(name, store.owner_view().ask(f"Where does {name} live?").answer) for name, _ in posts] == posts

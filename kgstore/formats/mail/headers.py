@@ -17,6 +17,10 @@ MAX_HEADER = 500_000
 
 ARCHIVED = re.compile(r"^(\S+) at (\S+\.\S+)(?= \(|$)")
 """How Mailman's archives write an address."""
+_MASKED = re.compile(r"^@|@$|@.*@|\.\.\.|[…*|]|@(?:hidden|removed|redacted|x{3,}(?:\.\w+)?)$")
+"""What archives leave of an address, such as `an...@example.org` and `address@hidden`."""
+_SCRAMBLED = re.compile(r" @end\S+ \Srom ")
+"""Some archives write `@n@ @end|ng |rom ex@mp|e@org`, parts of which can pass for addresses."""
 _AS_A_NAME = re.compile(r'(?<![^\s,])[^\s,<>"@]++@[^\s,<>"]++(?=[^,<>"@]{0,200}+<)')
 """An address in the place of a display name, which older Pythons take for a recipient."""
 _ENCODED_WORD = re.compile(r"=\?[^?\s]{1,40}\?[bq]\?[^?]{0,2000}\?=", re.IGNORECASE)
@@ -57,6 +61,11 @@ class Headers:
             for name, address in found
             if "@" in address or (names == ("from",) and len(found) == 1)
         ]
+
+    def mailboxes(self, *names: str) -> list[tuple[str, str]]:
+        """The `addresses` that an archive has not masked, and that can therefore name a reader."""
+        found = self.addresses(*(name for name in names if not _SCRAMBLED.search(self[name])))
+        return [(name, address) for name, address in found if address and not _MASKED.search(address[:500])]
 
     def unencoded(self, value: str) -> str:
         def word(found: re.Match[str]) -> str:

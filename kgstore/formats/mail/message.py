@@ -18,6 +18,8 @@ from kgstore.formats.mail.folders import may_be_unsent, why_left_out
 from kgstore.formats.mail.headers import ARCHIVED, Headers, decoded
 from kgstore.formats.mail.markup import as_text
 from kgstore.formats.mail.replies import WORDS, own_words
+from kgstore.formats.mail.senders import author_of
+from kgstore.formats.shared.authors import reattributed
 from kgstore.formats.shared.dates import moments, placed
 from kgstore.model import Turn
 
@@ -55,46 +57,44 @@ def mail_of(raw: Raw, file: File) -> Mail:
         message = message_from_bytes(raw.content, _Part)
         body = _body(message, file)
         headers = Headers(message, file)
-        senders, recipients = headers.addresses("from"), headers.addresses("to", "cc", "bcc")
+        name, address = next(iter(headers.addresses("from")), ("", ""))
+        author, author_id = author_of(headers, name, address)
+        audience = _audience(headers)
     except (RecursionError, MessageError, ValueError, LookupError) as error:
         raise BadInputError(f"a message's headers or parts are malformed. {MEND}") from error
     if raw.is_cut and not body:
         raise BadInputError(
             f"a message has no text in its first {MAX_MESSAGE // 2**20} MiB. Remove its attachments."
         )
-    name, address = senders[0] if senders else ("", "")
     earlier = _ID.findall(headers["references"]) or _ID.findall(headers["in-reply-to"])
     subject, prefix = _subject(headers.text("subject"))
     is_forward = bool(prefix and not prefix[1])
-    text = own_words(body, name, is_reply=bool(earlier or prefix), is_forward=is_forward)
+    text = own_words(body, author, is_reply=bool(earlier or prefix), is_forward=is_forward)
     text = text or ("" if prefix or earlier else subject)
     at = _time(headers["date"], message.get_unixfrom(), file)
     made_id = hashlib.sha256(repr((address, headers["date"], subject, body)).encode()).hexdigest()[:32]
     own_id = next(iter(_ID.findall(headers["message-id"])), headers["message-id"].strip()[:998] or made_id)
     reason = why_left_out(headers, file) or ("" if text else "media" if message.is_multipart() else "empty")
-    if not reason and not (name or address):
+    if not reason and not (author or author_id):
         raise BadInputError(f'a message has no "From". {MEND}')
-    turn = (
-        None
-        if reason
-        else Turn(id=own_id, speaker=name or address, speaker_id=address or None, at=at, text=text)
-    )
-    return Mail(
-        own_id,
-        earlier[0] if earlier else own_id,
-        _audience(address, [] if may_be_unsent(headers) else recipients, headers),
-        subject,
-        turn,
-        reason,
-    )
+    turn = None
+    if not reason:
+        speaker = author or author_id
+        exported = Turn(
+            id=own_id, speaker=name or address or speaker, speaker_id=address or None, at=at, text=text
+        )
+        turn = reattributed(exported, speaker=speaker, speaker_id=author_id or None)
+    return Mail(own_id, earlier[0] if earlier else own_id, audience, subject, turn, reason)
 
 
-def _audience(sender: str, recipients: list[tuple[str, str]], headers: Headers) -> tuple[str, ...]:
+def _audience(headers: Headers) -> tuple[str, ...]:
     """The sender and the recipients. Mail to a list alone is the list's, so that its threads stay whole."""
+    sender = {address for _, address in headers.mailboxes("from")[:1]}
+    recipients = [] if may_be_unsent(headers) else headers.mailboxes("to", "cc", "bcc")
     addresses = {address for _, address in recipients}
     to_list = len(addresses) == 1 and f"mailto:{min(addresses)}>" in headers["list-post"].lower()
     is_archived = not addresses and ARCHIVED.match(headers["from"])
-    return tuple(sorted(addresses if to_list or is_archived else addresses | {sender} - {""}))
+    return tuple(sorted(addresses if to_list or is_archived else addresses | sender))
 
 
 def _subject(subject: str) -> tuple[str, re.Match[str] | None]:

@@ -15,6 +15,7 @@ from kgstore.formats.bad_input import BadInputError, located
 from kgstore.formats.files.file import File, as_title
 from kgstore.formats.mail.boxes import messages_in
 from kgstore.formats.mail.message import mail_of
+from kgstore.formats.shared.authors import as_exported, reattributed
 from kgstore.model import MAX_NAME, Conversation, Turn, well_formed
 
 _CLIMB = """
@@ -35,7 +36,7 @@ class Threads:
     def _held(self) -> sqlite3.Connection:
         held = sqlite3.connect("", check_same_thread=False)
         held.execute("CREATE TABLE link (id PRIMARY KEY, root) WITHOUT ROWID")
-        held.execute("CREATE TABLE mail (id, parent, audience, at, subject, turn, origin)")
+        held.execute("CREATE TABLE mail (id, parent, audience, at, subject, turn, origin, author)")
         return held
 
     def add(self, file: File) -> Iterator[BadInputError]:
@@ -58,10 +59,11 @@ class Threads:
                     audience,
                     at,
                     well_formed(mail.subject),
-                    turn.model_dump_json(),
+                    as_exported(turn).model_dump_json(),
                     well_formed(file.origin),
+                    turn.model_dump_json(include={"speaker", "speaker_id"}),
                 )
-                self._held.execute("INSERT INTO mail VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+                self._held.execute("INSERT INTO mail VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
             else:
                 file.skipped[mail.reason] += 1
 
@@ -73,7 +75,7 @@ class Threads:
             if not self._held.execute(_CLIMB).rowcount:
                 break
         rows = self._held.execute(
-            """SELECT coalesce(link.root, parent) AS thread, audience, subject, turn, origin
+            """SELECT coalesce(link.root, parent) AS thread, audience, subject, turn, origin, author
                FROM mail LEFT JOIN link ON link.id = parent ORDER BY thread, audience, at, mail.id, turn"""
         )
         for (thread, audience), grouped in groupby(rows, key=lambda row: row[:2]):
@@ -86,7 +88,12 @@ class Threads:
                     title=as_title(found[0][2]),
                     members=tuple(each for each in json.loads(audience) if len(each) <= MAX_NAME),
                     private=True,
-                    turns=_distinct([Turn.model_validate_json(row[3]) for row in found]),
+                    turns=_distinct(
+                        [
+                            reattributed(Turn.model_validate_json(row[3]), **json.loads(row[5]))
+                            for row in found
+                        ]
+                    ),
                 ),
             )
 
@@ -107,7 +114,7 @@ def _distinct(turns: Sequence[Turn]) -> tuple[Turn, ...]:
     for turn in turns:
         first = kept.setdefault(turn.id, turn)
         if (first.speaker_id, first.at) != (turn.speaker_id, turn.at):
-            other_id = _hashed(repr((turn.id, turn.speaker_id, turn.at)))
+            other_id = _hashed(repr((turn.id, as_exported(turn).speaker_id, turn.at)))
             kept.setdefault(other_id, turn.model_copy(update={"id": other_id}))
     return tuple(kept.values())
 

@@ -11,6 +11,7 @@ from pydantic import AliasChoices, AliasPath, Field
 from kgstore.formats.bad_input import BadInputError, located
 from kgstore.formats.files.file import File, as_title
 from kgstore.formats.files.json_records import records, whole
+from kgstore.formats.shared.authors import reattributed, unrelayed
 from kgstore.formats.shared.dates import Time, moment
 from kgstore.formats.shared.markup import permalink
 from kgstore.formats.shared.shapes import Shape
@@ -197,7 +198,7 @@ def _turn(message: _Message, workspace: Workspace, day: File) -> Turn | None:
         return None
     own_name = message.user_profile.shown or message.username.strip() or message.bot_profile.shown
     speaker = user.speaker if user else own_name or workspace.name(message.user) or message.bot_id or UNKNOWN
-    return Turn(
+    turn = Turn(
         id=message.ts,
         speaker=speaker,
         speaker_id=message.user or message.bot_id or None,
@@ -207,6 +208,12 @@ def _turn(message: _Message, workspace: Workspace, day: File) -> Turn | None:
         thread=message.thread_ts if message.thread_ts not in ("", message.ts) else None,
         text=text,
     )
+    if not bot:
+        return turn
+    # An app may post under any name, as a bridge does for each person on its other side.
+    if (posted_as := message.username.strip()) and posted_as != speaker:
+        turn = reattributed(turn, speaker=posted_as, speaker_id=message.bot_id or None)
+    return unrelayed(turn, is_bot=True)
 
 
 def _text(message: _Message, workspace: Workspace, *, bot: bool) -> str:
