@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cache
+from typing import NamedTuple
 
 import regex
 from dateutil.relativedelta import relativedelta
@@ -31,22 +32,27 @@ def find_periods(text: str, today: date | None, tense: Tense | None = None) -> l
     """The time expressions of `text`, in order. Relative ones need `today`, the day it was said.
 
     `tense` tells which Monday or March is meant: the coming one for the present and the future,
-    else the latest. One that something is set for is the coming one in any tense.
+    else the latest. A deadline or a plan looks ahead in any tense.
     """
     datings = []
     for match, resolve in _matches(text):
-        is_scheduled = bool(compiled(f"(?<={_SCHEDULING})").match(text, match.start()))
+        frame = _frame_at(text, match.start()) or _Frame("", tense, _JUST_PASSED if tense == "present" else 0)
         try:
-            period = resolve(_Expression(match, today, "future" if is_scheduled else tense))
+            period = resolve(_Expression(match, today, frame.tense, frame.days_behind))
         except (_NoTodayError, ValueError, OverflowError):  # "30 February", or beyond the calendar.
             continue
-        datings.append(Dating(match.start(), match.end(), period, is_scheduled))
+        datings.append(Dating(match.start(), match.end(), period, frame.before == _SCHEDULING))
     return datings
 
 
 def find_spans(text: str) -> list[tuple[int, int]]:
     """Where the time expressions of `text` are, whether or not they can be resolved."""
     return [match.span() for match, _ in _matches(text)]
+
+
+def tells_of_a_plan(text: str) -> bool:
+    """Whether something in `text` is still to come, even if it does not say when."""
+    return bool(compiled(rf"{_WORDS['plans']}|\w+['’]ll|due(?! to)|within {_ROUGHLY}{_LENGTH}").search(text))
 
 
 def _numbered(kind: str) -> dict[str, int]:
@@ -58,6 +64,17 @@ _MONTHS, _WEEKDAYS, _SEASONS = _numbered("month"), _numbered("weekday"), _number
 _COUNTS, _ORDINALS = _numbered("count"), _numbered("ordinal")
 _VAGUE_COUNTS = {"couple": (2, 3), "few": (2, 4), "several": (3, 7), "some": (2, 5)}
 _SATURDAY = 5
+_JUST_PASSED = 30
+"""Days. What "is due on 2 August" is overdue on 13 August, and not due next year."""
+
+
+class _Frame(NamedTuple):
+    """Words before a date that tell which one is meant, whatever the tense of their clause."""
+
+    before: str
+    tense: Tense | None
+    days_behind: int
+    """How long ago a date with no year may have been, before next year's is meant instead."""
 
 
 class _NoTodayError(Exception):
@@ -69,6 +86,7 @@ class _Expression:
     match: regex.Match[str]
     said_on: date | None
     tense: Tense | None
+    days_behind: int
 
     def __getitem__(self, group: str) -> str:
         return (self.match.groupdict().get(group) or "").casefold()
@@ -99,7 +117,12 @@ class _Expression:
         if self["which"] == "this" and self.tense is None:
             years = (in_year(self.today.year + step) for step in (-1, 0, 1))
             return min(years, key=lambda period: abs(period.start - self.today))
-        return self.choose(in_year(self.today.year + step) for step in (-2, -1, 0, 1))
+        periods = [in_year(self.today.year + step) for step in (-2, -1, 0, 1)]
+        # "The wedding is in June", said in July, is next year's.
+        has_leeway = self.days_behind > _JUST_PASSED or (self.days_behind and self["day"])
+        if has_leeway and not self["which"]:
+            return next(period for period in periods if (self.today - period.end).days <= self.days_behind)
+        return self.choose(periods)
 
 
 def _start(period: Period) -> date:
@@ -185,8 +208,8 @@ def counts(match: regex.Match[str]) -> tuple[int, int]:
     """The least and the most that a match of `COUNT` may mean."""
     if match["vague"]:
         return _VAGUE_COUNTS[match["vague"].casefold()]
-    count = _COUNTS.get(match["count"].casefold()) or int(match["count"])
-    return count, count
+    found = [_COUNTS.get(count.casefold()) or int(count) for count in match.captures("count")]
+    return min(found), max(found)
 
 
 def _counted(said: _Expression, direction: int) -> Period:
@@ -204,6 +227,20 @@ def _ahead(said: _Expression) -> Period:
     if said.tense == "past":
         raise ValueError("'I built it in two weeks' gives a duration")
     return _counted(said, 1)
+
+
+def _within(said: _Expression) -> Period:
+    """From today until so many units ahead. "The coming weeks" are a few."""
+    if said.tense == "past":
+        raise ValueError("'It broke in the next few days' counts from another day")
+    most = max(_VAGUE_COUNTS["few"]) if said["plural"] else 1
+    if said["count"] or said["vague"]:
+        most = max(counts(said.match))
+    step = {"day": relativedelta(days=1), "month": relativedelta(months=1), "year": relativedelta(years=1)}
+    end = said.today + step.get(said["unit"], relativedelta(weeks=1)) * most
+    return Period(
+        start=said.today, end=end, precision="month" if said["unit"] in ("month", "year") else "week"
+    )
 
 
 def _day_at(offset: int) -> Callable[[_Expression], Period]:
@@ -228,22 +265,52 @@ _WHICH = (
     r"(?<!\b(?:the|my|our|your|his|her|their|its) )"
     r"(?:this (?P<which>past|coming)|(?P<which>last|this|next))"
 )
-COUNT = rf"(?:(?:a )?{_one_of('vague', _VAGUE_COUNTS)}(?: of)?|{_one_of('count', [*_COUNTS, '[0-9]{1,3}'])})"
+_NUMBER = _one_of("count", [*_COUNTS, "[0-9]{1,3}"])
+COUNT = (
+    rf"(?:(?:a )?{_one_of('vague', _VAGUE_COUNTS)}(?: of)?|{_NUMBER}(?:(?: to | or |\s?[-–]\s?){_NUMBER})?)"
+)
+"""Such as "three", "a few" and "four to six"."""
 _UNIT = r"(?P<unit>day|weekend|week|month|year)"
+_UNITS = rf"{_UNIT}(?P<plural>s)?(?: or (?:so|(?P<count>two)))?"
+_LENGTH = rf"{COUNT} (?:more )?{_UNITS}"
+_ROUGHLY = r"(?:(?:about|around|roughly|approximately|maybe|like|just|another|under|less than),? ){0,2}"
 _DAYTIME = r"(?:morning|afternoon|evening|night)"
 _AFTER_PREPOSITION = r"(?<=\b(?:in|since|during|until|till|early|late|mid|(?:end|start|beginning) of)(?: |-))"
 _NOT_A_COUNT = r"(?![.,][0-9]|%| (?!was\b|has\b|this\b)[a-z]{2,}s\b)"
 _NO_NOUN = r"(?=$|[.,!?]| (?:and|at|after|to|for|with)\b)"
+_DAY_OF_MONTH = rf"the {_DAY}(?<![0-9]){_NO_NOUN}"
 _NOT_THE_VERB = r"(?<!(?-i:[0-9] may))"
-_VERBS = {name: "|".join(sorted(verbs)) for name, verbs in sections("language/scheduling").items()}
+_WORDS = {name: "|".join(sorted(verbs)) for name, verbs in sections("language/scheduling").items()}
 _OBJECT = r"(?:(?!(?:and|but|so|to)\b)[^\s.!?;,]{1,40} ){0,7}"
 # What "was due" or "had been planned" may as well lie behind.
 _NOT_ONCE = r"(?<!\b(?:was|were|had been|originally|initially) )"
 _SCHEDULING = (
-    rf"\b(?:(?:{_VERBS['moving']}) {_OBJECT}to|(?:{_VERBS['delaying']}) {_OBJECT}(?:to|until|till|for)"
-    rf"|{_NOT_ONCE}(?:(?:{_VERBS['setting']}) {_OBJECT}for|due(?: on| by| in)?)) "
+    rf"\b(?:(?:{_WORDS['moving']}) {_OBJECT}to|(?:{_WORDS['delaying']}) {_OBJECT}(?:to|until|till|for)"
+    rf"|{_NOT_ONCE}(?:(?:{_WORDS['setting']}) {_OBJECT}(?:for|until|till)|due(?: on| by| in| before)?)"
+    rf"|(?:{_WORDS['deadlines']})(?::| of| {_OBJECT}(?:is|to)(?: on| in)?)) "
 )
 """What stands before a date that something is set for."""
+_SAME_CLAUSE = rf"(?:(?!(?:{_WORDS['clause_starts']})\b)[^\s!?;,]{{1,40}}(?<![.:]) ){{0,12}}"
+_BY = r"(?:by|before|until|till|no later than)"
+_PART = r"(?: (?:the )?(?:(?:end|start|beginning|middle) of|early|mid|late))?(?: |-)"
+_THEN = rf"{_SAME_CLAUSE}(?:{_BY}|on|in|for|at|around|within),?{_PART}"
+_INTENDED = rf"(?:\b(?:{_WORDS['intending']})|['’]ll) (?!have (?!to |it |the |an? )){_THEN}"
+_AGREED = (
+    rf"\b(?:(?:{_WORDS['agreeing']}) (?:{_OBJECT}to {_THEN}|{_SAME_CLAUSE}{_BY}{_PART})"
+    rf"|(?:{_WORDS['agreeing']}|{_WORDS['saying']}) {_OBJECT}(?:would|\w+['’]d) {_THEN}"
+    rf"|(?:gave|given) {_OBJECT}(?:until|till){_PART})"
+)
+_ONCE_INTENDED = (
+    rf"\b(?:(?:was|were|had been|originally|initially) "
+    rf"(?:{_WORDS['setting']}|{_WORDS['expected']}) (?:{_THEN})?"
+    rf"|(?:{_WORDS['deadlines']}) {_OBJECT}was (?:on |in )?)"
+)
+_FRAMES = (
+    _Frame(_SCHEDULING, "future", _JUST_PASSED),
+    _Frame(_ONCE_INTENDED, "past", 270),  # "It was due on 2 October" is seldom said ten months late.
+    _Frame(_AGREED, "future", 90),  # "We asked them to send it by 2 October."
+    _Frame(_INTENDED, "future", _JUST_PASSED),  # "Please send it by 2 October."
+)
 
 _RULES: list[tuple[str, Callable[[_Expression], Period]]] = [
     (rf"{_YEAR}(?P<mark>[-/])(?P<month>[01][0-9])(?P=mark)(?P<day>[0-3][0-9])(?:T[0-9:]+Z?)?", _calendar_day),
@@ -253,17 +320,19 @@ _RULES: list[tuple[str, Callable[[_Expression], Period]]] = [
         rf"(?:the )?{_one_of('ordinal', _ORDINALS)} (?P<unit>weekend|week) (?:of|in) {_MONTH}{_OF_YEAR}?",
         _part_of_month,
     ),
-    (rf"(?=the )(?<=\bon |{_SCHEDULING})the {_DAY}(?<![0-9]){_NO_NOUN}", _day_of_month),
+    (rf"(?<=\bon ){_DAY_OF_MONTH}", _day_of_month),
     (rf"{_MONTH}{_OF_YEAR}|{_AFTER_PREPOSITION}{_MONTH}(?!['’]s)", _month),
-    (rf"(?={_MONTH}\b)(?<={_SCHEDULING}){_MONTH}(?!['’]s| (?-i:\p{{Lu}}\p{{Ll}}))", _month),
     (rf"{_WHICH} {_MONTH}(?<!(?-i:this ma(?:y|rch)))", _month),
     (rf"(?:the )?{_SEASON}{_OF_YEAR}|{_WHICH} {_SEASON}|(?<=\b(?:over|during) )the {_SEASON}", _season),
     (rf"(?:{_AFTER_PREPOSITION}|(?<=\b(?:from|before|after|around|by|year) )){_YEAR}{_NOT_A_COUNT}", _year),
     (rf"(?:{_WHICH} |(?<=\bon )){_WEEKDAY}(?: {_DAYTIME})?{_OF_WEEK}?", _weekday),
     (rf"(?<!\b(?:every|each|a|one|that|black|cyber) ){_FULL_WEEKDAY}(?: {_DAYTIME})?{_OF_WEEK}?", _weekday),
     (rf"{_WHICH} (?!day){_UNIT}|(?<=\b(?:over|at|during) )the (?P<unit>weekend)", _near_unit),
-    (rf"{COUNT} {_UNIT}s? (?:ago|back)", lambda said: _counted(said, -1)),
-    (rf"(?<=\bin ){COUNT} {_UNIT}s?|{COUNT} {_UNIT}s? from now", _ahead),
+    (rf"{_LENGTH} (?:ago|back)", lambda said: _counted(said, -1)),
+    (rf"{_LENGTH} from (?:now|today)", lambda said: _counted(said, 1)),
+    (rf"(?<=\bin,? ){_ROUGHLY}{_LENGTH}", _ahead),
+    (rf"(?<=\b(?:is|are|['’]s|['’]re|still) ){_ROUGHLY}{_LENGTH} (?:away|out)(?! (?:from|of)\b)", _ahead),
+    (rf"(?<=\b(?:in|over|within|during) )the (?:next|coming),? {_ROUGHLY}(?:{_LENGTH}|{_UNITS})", _within),
     (r"the other (?:day|night)", lambda said: _days(said.today - timedelta(7), 6, "week")),
     (r"the day before yesterday", _day_at(-2)),
     (rf"yesterday(?: {_DAYTIME})?|(?<!\b(?:the|my|our) )last night", _day_at(-1)),
@@ -271,6 +340,13 @@ _RULES: list[tuple[str, Callable[[_Expression], Period]]] = [
     (rf"tomorrow(?: {_DAYTIME})?", _day_at(1)),
     (r"the day after tomorrow", _day_at(2)),
 ]
+_PLAN_RULES: list[tuple[str, Callable[[_Expression], Period]]] = [
+    (_DAY_OF_MONTH, _day_of_month),
+    (rf"(?!(?-i:may)){_MONTH}(?!['’]s| (?-i:\p{{Lu}}\p{{Ll}}))", _month),
+    (rf"(?<=\bwithin,? ){_ROUGHLY}{_LENGTH}(?! of\b)", _within),
+    (rf"(?:the )?end of (?:the )?(?!weekend){_UNIT}", lambda said: _shifted(said.today, said["unit"], 0)),
+]
+"""These are dates only after a frame. Elsewhere, "by April" may name a person."""
 _OF_TIME = regex.compile(
     rf"[0-9]|{_UNIT}|{_DAYTIME}|tomorrow|\b(?:{_MONTH}|{_WEEKDAY}|{_SEASON})\b", regex.IGNORECASE
 )
@@ -283,10 +359,21 @@ def compiled(rule: str) -> regex.Pattern[str]:
     return regex.compile(r"\b(?:{})\b".format(rule.replace(" ", r"\s{1,3}")), regex.IGNORECASE)
 
 
+def _frame_at(text: str, start: int) -> _Frame | None:
+    return next((frame for frame in _FRAMES if compiled(f"(?<={frame.before})").match(text, start)), None)
+
+
 def _matches(text: str) -> Iterator[tuple[regex.Match[str], Callable[[_Expression], Period]]]:
     """The matches of every rule. Of two that overlap, the earlier wins, then the longer."""
-    rules = _RULES if _OF_TIME.search(text) else []
-    found = [(match, resolve) for rule, resolve in rules for match in compiled(rule).finditer(text)]
+    if not _OF_TIME.search(text):
+        return
+    found = [(match, resolve) for rule, resolve in _RULES for match in compiled(rule).finditer(text)]
+    found += [
+        (match, resolve)
+        for rule, resolve in _PLAN_RULES
+        for match in compiled(rule).finditer(text)
+        if _frame_at(text, match.start())
+    ]
     end = 0
     for match, resolve in sorted(found, key=lambda pair: (pair[0].start(), -pair[0].end())):
         if match.start() >= end:

@@ -133,3 +133,59 @@ def test_mentions_come_in_order_with_their_offsets():
 )
 def test_a_date_that_something_is_set_for_is_the_coming_one(text, day):
     assert [period.split()[0] for period in periods(text, tense="past")] == [day]
+
+
+@pytest.mark.parametrize(
+    ("text", "day"),
+    [
+        ("We asked the tenants to return their keys by September 4th.", "2023-09-04"),
+        ("We asked the tenants to return their keys by July 4th.", "2023-07-04"),
+        ("She requested the figures before October.", "2023-10-01"),
+        ("They agreed to open the shop in February.", "2024-02-01"),
+        ("I promised to call on Monday.", "2023-07-17"),
+        ("He said he'd pay by the 20th.", "2023-07-20"),
+        ("I gave them until Wednesday.", "2023-07-19"),
+        ("We booked the hall until 3 August.", "2023-08-03"),
+        ("Please sign it by the end of August.", "2023-08-01"),
+        ("Deadline: 3 August", "2023-08-03"),
+        ("The deadline was set to 3 August.", "2023-08-03"),
+        ("It was due on 3 August.", "2023-08-03"),
+        ("It was supposed to ship in January.", "2023-01-01"),
+        ("It is due on 10 July.", "2023-07-10"),
+        ("We finished it by 3 August.", "2022-08-03"),
+        ("I asked her on Monday.", "2023-07-10"),
+        ("I promised to call when we met on Monday.", "2023-07-10"),
+        ("I asked Ben to check the fix that we shipped on Monday.", "2023-07-10"),
+        ("It should have shipped on Monday.", "2023-07-10"),
+        ("I agreed to help. The move began on Monday.", "2023-07-10"),
+    ],
+)
+def test_a_deadline_looks_ahead_from_a_past_verb_and_an_event_does_not(text, day):
+    assert [period.split()[0] for period in periods(text, tense="past")] == [day]
+
+
+@pytest.mark.parametrize(
+    ("text", "period"),
+    [
+        ("It comes in four to six weeks.", "2023-08-09 2023-08-29 week"),
+        ("It comes in about 2-3 months.", "2023-09-01 2023-10-31 month"),
+        ("It comes in a day or two.", "2023-07-16 2023-07-17 day"),
+        ("It is two months away.", "2023-09-01 2023-09-30 month"),
+        ("It comes in the coming weeks.", "2023-07-15 2023-08-12 week"),
+        ("It comes in the next week or two.", "2023-07-15 2023-07-29 week"),
+        ("We will reply within ten days.", "2023-07-15 2023-07-25 week"),
+        ("It must be done by the end of the month.", "2023-07-01 2023-07-31 month"),
+        ("It began two or three years ago.", "2020-01-01 2021-12-31 year"),
+    ],
+)
+def test_a_rough_offset_is_a_range(text, period):
+    assert periods(text, tense="present") == [period]
+
+
+def test_an_offset_that_was_agreed_is_no_duration():
+    assert periods("We agreed to ship in two days.", tense="past") == ["2023-07-17 2023-07-17 day"]
+
+
+@pytest.mark.parametrize("text", ["Refunds are paid within 14 days.", "It must be signed by April Jones."])
+def test_a_rule_and_a_person_are_no_deadlines(text):
+    assert periods(text, tense="present") == []

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from kgstore.model import Assertion, MentionKind
 
 MODEL = "en_core_web_sm-3.8.0"
-VERSION = f"7+{MODEL}"
+VERSION = f"8+{MODEL}"
 """Changes when the rules or the model do."""
 CONTEXT = 4
 """How many earlier turns a turn's assertions and mentions may depend on."""

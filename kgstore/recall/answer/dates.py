@@ -6,7 +6,8 @@ from dataclasses import replace
 import regex
 
 from kgstore.graph.edges import Edge
-from kgstore.language.dates import find_periods
+from kgstore.language.dates import find_periods, tells_of_a_plan
+from kgstore.language.tense import is_past
 from kgstore.language.terms import terms
 from kgstore.model import Period, Tense
 from kgstore.recall.answer.context import Line
@@ -39,6 +40,12 @@ def dated(question: Question, sentence: Proposal, edges: Sequence[Edge]) -> Prop
     said_on = line.at.date() if line.at else None
     is_coming = _FUTURE.search(sentence.text) and not {"did", "was"} & set(question.words)
     tense: Tense = "future" if is_coming else "past"
+    # The day on which a plan was told of answers "When did they plan it?", but not "When is it planned?".
+    is_plan = question.tense == "present" and tells_of_a_plan(sentence.text)
+    # Nothing looks back in "When is the launch?" and "Maybe 25 February?".
+    own_tense = (
+        "present" if question.tense == "present" and not (is_coming or is_past(sentence.text)) else tense
+    )
 
     def answer(when: Period, signal: str, note: str | None = None) -> Proposal:
         return replace(
@@ -47,13 +54,15 @@ def dated(question: Question, sentence: Proposal, edges: Sequence[Edge]) -> Prop
 
     asserted = (edge for edge in edges if held.issuperset(terms(edge.value)))
     own = [each.when for edge in asserted for each in edge.sayings if each.turn == line.key and each.when]
-    if own := own or [mention.period for mention in find_periods(sentence.text, said_on, tense)]:
+    if own := own or [mention.period for mention in find_periods(sentence.text, said_on, own_tense)]:
         return answer(own[0], "has a date")
     for mention in find_periods(line.text, said_on, tense):
+        if is_plan and said_on and mention.period.end <= said_on:
+            continue
         # "I adopted a dog. Tomorrow I fly to Rome." does not date the adoption.
-        if tense == "future" or said_on is None or mention.period.start <= said_on:
+        if tense == "future" or is_plan or said_on is None or mention.period.start <= said_on:
             return answer(mention.period, "date nearby", "That date is from another sentence of the turn.")
-    if said_on is None:
+    if said_on is None or is_plan:
         return None
     note = "That is the day it was said. The turn does not tell when it happened."
     return answer(Period(start=said_on, end=said_on), "day said", note)
