@@ -184,7 +184,7 @@ def audiences(given):
     [
         "From ",
         "From",
-        "From -",
+        "\ufeffFrom -",
         "From \n",
         "From hr@x",
         "From hr@x jeudi 14 mars",

@@ -47,8 +47,10 @@ def messages_in(file: File) -> Iterator[Raw]:
         content, start, is_cut = bytearray(), 1, False
         is_mbox = file.path.suffix.lower() == ".mbox"
         for number, line in enumerate(lines, 1):
+            # Mailboxes that were joined with `cat` can have a byte order mark before any separator.
+            line = line.removeprefix("\ufeff" if is_wide else "\xef\xbb\xbf")
             if not content:
-                line = line.removeprefix("\xef\xbb\xbf").lstrip()
+                line = line.lstrip()
             # Since `lines` is a tee, another one reads ahead without consuming it.
             if line.startswith("From") and (is_mbox or not content) and _starts_message(line, tee(lines)[1]):
                 if content:
