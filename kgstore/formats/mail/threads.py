@@ -16,7 +16,7 @@ from kgstore.formats.files.file import File, as_title
 from kgstore.formats.mail.boxes import messages_in
 from kgstore.formats.mail.message import mail_of
 from kgstore.formats.shared.authors import as_exported, reattributed
-from kgstore.model import MAX_NAME, Conversation, Turn, well_formed
+from kgstore.model import MAX_NAME, Conversation, MailThread, Turn, well_formed
 
 _CLIMB = """
     UPDATE link SET root = (SELECT above.root FROM link AS above WHERE above.id = link.root)
@@ -36,7 +36,9 @@ class Threads:
     def _held(self) -> sqlite3.Connection:
         held = sqlite3.connect("", check_same_thread=False)
         held.execute("CREATE TABLE link (id PRIMARY KEY, root) WITHOUT ROWID")
-        held.execute("CREATE TABLE mail (id, parent, audience, at, subject, turn, origin, author)")
+        held.execute(
+            "CREATE TABLE mail (id, parent, audience, at, subject, turn, origin, replies_to, author)"
+        )
         return held
 
     def add(self, file: File) -> Iterator[BadInputError]:
@@ -61,9 +63,10 @@ class Threads:
                     well_formed(mail.subject),
                     as_exported(turn).model_dump_json(),
                     well_formed(file.origin),
+                    well_formed(mail.parent),
                     turn.model_dump_json(include={"speaker", "speaker_id"}),
                 )
-                self._held.execute("INSERT INTO mail VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
+                self._held.execute("INSERT INTO mail VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
             else:
                 file.skipped[mail.reason] += 1
 
@@ -75,14 +78,15 @@ class Threads:
             if not self._held.execute(_CLIMB).rowcount:
                 break
         rows = self._held.execute(
-            """SELECT coalesce(link.root, parent) AS thread, audience, subject, turn, origin, author
+            """SELECT coalesce(link.root, parent) AS thread,
+                      audience, subject, turn, origin, replies_to, author
                FROM mail LEFT JOIN link ON link.id = parent ORDER BY thread, audience, at, mail.id, turn"""
         )
         for (thread, audience), grouped in groupby(rows, key=lambda row: row[:2]):
             found = list(grouped)
             yield (
                 found[0][4],
-                Conversation(
+                MailThread(
                     id=f"email:{_hashed(thread + audience)}",
                     # The thread's first subject may not have gone to this audience.
                     title=as_title(found[0][2]),
@@ -90,10 +94,11 @@ class Threads:
                     private=True,
                     turns=_distinct(
                         [
-                            reattributed(Turn.model_validate_json(row[3]), **json.loads(row[5]))
+                            reattributed(Turn.model_validate_json(row[3]), **json.loads(row[6]))
                             for row in found
                         ]
                     ),
+                    replies_to=tuple(sorted({row[5] for row in found})),
                 ),
             )
 
