@@ -3,6 +3,7 @@
 from kgstore import Settings, Turn
 from kgstore.inference.models import Models
 from kgstore.inference.weights import DEFAULT_MODEL
+from kgstore.ingest.masking import Masker
 
 models = Models(Settings().cache)
 models.embedder(DEFAULT_MODEL).embed("Hello.")
@@ -11,3 +12,4 @@ answering = models.answering(Settings())
 answering.relevance("Where?", ["In Lisbon."])
 answering.bounds("Where?", ["In", "Lisbon."])
 answering.write("Where is Lisbon?")
+Masker(models.cache).title("This compiles the rules for secrets.")

@@ -119,9 +119,7 @@ def look_up(space: Space, shortlist: Shortlist, batch: Sequence[Incoming], named
         *(name for chat in chats for name in shortlist.for_(chat)),
         *(next(_own_ids(incoming.chat.turns, named)) for incoming in batch),
     }
-    keys = set(map(space.keys.conversation, ids))
-    space.access(space.conversations(keys))
-    return keys
+    return set(map(space.keys.conversation, ids))
 
 
 def retells(held: Sequence[Turn], arriving: Sequence[Turn]) -> bool:

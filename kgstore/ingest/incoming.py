@@ -20,7 +20,7 @@ class Incoming:
 
         Where a stored turn differs only in its masks, that one stays, unless this one `replaces` it.
         """
-        self._replaces = replaces
+        self.replaces = replaces
         self.given, self._masker = given, replace(masker, masks_secrets=True)
 
         def masked(by: Masker) -> Conversation:
@@ -67,7 +67,7 @@ class Incoming:
             return list(turns)
         ours = dict(zip(self.chat.turns, self._to_store.turns, strict=True))
         theirs = dict(zip(self.comparable(stored), stored, strict=True))
-        forms = theirs | ours if self._replaces else ours | theirs
+        forms = theirs | ours if self.replaces else ours | theirs
         return [forms.get(turn, turn) for turn in turns]
 
     def title_to_store(self, title: str | None, stored: str | None) -> str | None:
@@ -75,7 +75,7 @@ class Incoming:
         if not (self.is_masked and self._masker.title(title) == self.chat.title):
             return title
         is_same = self._masker.title(stored) == self.chat.title
-        return stored if is_same and not self._replaces else self._to_store.title
+        return stored if is_same and not self.replaces else self._to_store.title
 
     def hides(self, old: Turn, new: Turn | None) -> bool:
         """Whether replacing or removing a stored turn takes a secret out of the store."""

@@ -7,37 +7,31 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import groupby
 from operator import attrgetter
-from typing import NamedTuple, TypeGuard
+from typing import NamedTuple
 
-from kgstore.graph.write.access import Access, AccessChange
-from kgstore.graph.write.records import NO_REVISION, Change, Marker, Step, StoredConversation, StoredTurn
-from kgstore.graph.write.repair import damaged, repair
-from kgstore.ingest.collisions import collision
+from kgstore.graph.write.access import AccessChange
+from kgstore.graph.write.records import NO_REVISION, Change, Marker
 from kgstore.ingest.derive import rules
 from kgstore.ingest.destination import Destination
-from kgstore.ingest.identity import Arrival, arrivals, look_up, retells
+from kgstore.ingest.identity import Arrival, retells
 from kgstore.ingest.incoming import Incoming
 from kgstore.ingest.lookahead import Lookahead
-from kgstore.ingest.mail import arrival_of, holders_of
 from kgstore.ingest.markers import Markers
 from kgstore.ingest.masking import Masker
 from kgstore.ingest.pipeline import Plan
-from kgstore.ingest.plan import NO_TIME, came_without_id, chain_to, merged, time_key
-from kgstore.ingest.prints import SEVERAL, opening_digests
+from kgstore.ingest.plan import NO_TIME, time_key
 from kgstore.ingest.readings import matched
+from kgstore.ingest.routing import arrivals, joining_keys, look_ahead
 from kgstore.ingest.shortlist import Shortlist
+from kgstore.ingest.steps import RefusedError, steps_for
 from kgstore.ingest.titles import newest_title, title_without, without_names
-from kgstore.model import Channel, Conversation, IngestSummary, MailThread, Reading, Turn
+from kgstore.model import Channel, Conversation, IngestSummary
 from kgstore.progress import Advance
 
-_TAIL = 50
-"""Turns read from the end of a conversation, to see whether new ones simply follow them."""
 _AT_ONCE = 2_000
 """Conversations whose members change in one transaction."""
 _AHEAD = 5_000
 """Turns whose conversations are looked up together. Each conversation counts for a few more."""
-_SMALL = 200
-"""Turns, beyond which a stored conversation is worth queries of its own."""
 
 
 @dataclass(frozen=True)
@@ -67,10 +61,6 @@ class _Entry:
 class _Given(NamedTuple):
     export: int
     incoming: Incoming
-
-
-class _RefusalError(Exception):
-    """One conversation cannot be stored. The others can."""
 
 
 class Intake:
@@ -137,42 +127,14 @@ class Intake:
         )
         for window in _windows(given):
             self._release()
-            self._look_up([incoming for _, incoming in window if incoming.chat.turns])
-            yield from window
-
-    def _look_up(self, batch: Sequence[Incoming]) -> None:
-        space = self._space
-        named = {space.keys.conversation(each.chat.id): each.chat for each in batch if each.chat.id}
-        threads = [chat for chat in named.values() if _is_thread(chat)]
-        likely = {
-            space.keys.conversation(name) for ids in holders_of(space, threads).values() for name in ids
-        }
-        space.access(likely)
-        if nameless := [incoming for incoming in batch if incoming.chat.id is None]:
-            likely |= look_up(space, self._shortlist, nameless, self._options.readers)
-        stored = space.conversations([*named, *likely])
-        # Counting a long conversation's turns would cost a live turn too much.
-        is_live = self._options.markers is not None
-        checked = [
-            key
-            for key in (*named, *likely)
-            if not (is_live and key in stored and _is_longer(stored[key], named[key]))
-        ]
-        if checked and (broken := damaged(space, checked)):
-            repair(space, broken)
-            space.outdate()
-            stored = space.conversations([*named, *likely])
-        self._pipeline.expect(sum(len(chat.turns) for key, chat in named.items() if key not in stored))
-        whole = [
-            key
-            for key, conversation in stored.items()
-            if (
-                not _is_longer(conversation, named[key])
-                if key in named
-                else conversation.speakers.total() <= _SMALL
+            batch = [incoming for _, incoming in window if incoming.chat.turns]
+            is_live = self._options.markers is not None
+            look_ahead(self._space, self._shortlist, batch, self._options.readers, is_live=is_live)
+            named = (incoming.chat for incoming in batch if incoming.chat.id)
+            self._pipeline.expect(
+                sum(len(chat.turns) for chat in named if not self._space.conversation(chat.id or ""))
             )
-        ]
-        space.keep_turns(whole)
+            yield from window
 
     def _take_export(self, conversations: Iterable[_Given]) -> None:
         # A folder may hold several exports, and the members in each are as new as its own newest message.
@@ -209,7 +171,7 @@ class Intake:
         chat = incoming.chat
         if not chat.turns or not self._is_own_account(chat):
             return []
-        marks = _marks(chat)
+        marks = joining_keys(chat)
         if not self._unsettled_marks.isdisjoint(marks) or (
             chat.id and self._space.keys.conversation(chat.id) in self._unsettled
         ):
@@ -235,17 +197,7 @@ class Intake:
         return bound
 
     def _arrivals(self, entry: _Entry) -> list[Arrival]:
-        incoming, chat, access = entry.incoming, entry.incoming.chat, entry.access
-        if chat.id is None:
-            return arrivals(self._space, self._markers, self._shortlist, incoming, access)
-        if _is_thread(chat):
-            return [arrival_of(self._space, self._markers, incoming, chat, access)]
-        if self._space.conversation(chat.id):
-            return [Arrival(chat, access, is_kept_copy=True)]
-        # A chat that was forgotten does not come back by being given an id.
-        had_no_id = came_without_id(chat.turns[0]) or isinstance(chat, Reading)
-        barred_by = self._markers.on_chat(incoming, Access().after(access).readers) if had_no_id else ()
-        return [Arrival(chat, access, barred_by=frozenset(barred_by))]
+        return arrivals(self._space, self._markers, self._shortlist, entry.incoming, entry.access)
 
     def _planned(self, entry: _Entry, arrival: Arrival) -> Plan | None:
         """What must change, as the store now stands. It may be asked again, and counts nothing twice."""
@@ -255,8 +207,10 @@ class Intake:
         key, stored = self._space.keys.conversation(arrival.id), self._space.conversation(arrival.id)
         try:
             _check_readers(arrival)
-            steps, last, is_whole = self._steps(arrival.id, stored, conversation, entry.incoming)
-        except _RefusalError as error:
+            steps, last, is_whole = steps_for(
+                self._space, self._destination.planner(arrival.id), conversation, entry.incoming
+            )
+        except RefusedError as error:
             self._refused.add(key)
             self._fail(str(error))
             return None
@@ -340,51 +294,6 @@ class Intake:
         if failure not in self._failures:
             self._failures.append(failure)
 
-    def _steps(
-        self, conversation_id: str, stored: StoredConversation | None, chat: Conversation, incoming: Incoming
-    ) -> tuple[Iterable[Step], str, bool]:
-        """The steps that add `chat`, the place of the last stored turn, and whether they cover all turns."""
-        planner = self._destination.planner(conversation_id)
-        _check_ids(conversation_id, (), chat.turns)
-        if stored is None:
-            return planner.opening(incoming.to_store(merged((), chat.turns))), "", True
-        # A live turn must not cost a read of the whole conversation.
-        may_have_other_forms = isinstance(chat, Reading) or (
-            incoming.is_masked and any(map(came_without_id, chat.turns))
-        )
-        if _is_longer(stored, chat) and not (may_have_other_forms or self._options.is_restore):
-            few = chat.model_copy(update={"turns": tuple(incoming.to_store(chat.turns))})
-            if found := self._nearby(stored, few):
-                return *found, False
-        held = self._space.turns(stored.key)
-        turns = [each.turn for each in held]
-        match = matched(incoming.comparable(turns), chat)
-        _check_ids(conversation_id, match.held, match.arriving)
-        wanted = merged(match.held, match.arriving)
-        wanted = incoming.to_store(wanted, turns)
-        return planner.steps(held, wanted), held[-1].placement.place if held else "", True
-
-    def _nearby(self, stored: StoredConversation, chat: Conversation) -> tuple[list[Step], str] | None:
-        """`_steps` for new turns near the end, or for one correction, from the few turns around them."""
-        space, planner, (first, *others) = self._space, self._destination.planner(stored.id), chat.turns
-        keys = [space.keys.turn(stored.id, turn.id or "") for turn in chat.turns]
-
-        def chain_of(thread: str | None, place: str) -> list[StoredTurn]:
-            end = space.thread_end(stored.id, thread, place)
-            return chain_to(end, space.near(end)) if end else []
-
-        if not space.has_any(keys):
-            tail = space.turns(stored.key, _TAIL)
-            steps = planner.appending(tail, chat.turns, chain_of)
-            return None if steps is None else (steps, tail[-1].placement.place)
-        if others or chat.title or came_without_id(first):
-            return None
-        if old := (near := space.near(keys[0])).get(keys[0]):
-            _check_ids(stored.id, [old.turn], [first])
-            if (steps := planner.correcting(near, old, first)) is not None:
-                return steps, ""
-        return None
-
     def _release(self) -> None:
         """Lets go of what has been committed or read so far. It waits only after a conflict."""
         if self._pipeline.receipt.conflicts:
@@ -426,41 +335,15 @@ def _windows(conversations: Iterable[_Given]) -> Iterator[list[_Given]]:
         yield window
 
 
-def _is_thread(chat: Conversation) -> TypeGuard[MailThread]:
-    """Mail that `--conversation` puts under another id is stored like any other turns."""
-    return isinstance(chat, MailThread) and chat.members is not None
-
-
-def _is_longer(stored: StoredConversation, chat: Conversation) -> bool:
-    """Whether reading all of it would cost more than the turns of `chat` do."""
-    return stored.speakers.total() > max(_TAIL, len(chat.turns))
-
-
-def _check_ids(conversation_id: str, held: Sequence[Turn], arriving: Sequence[Turn]) -> None:
-    if cause := collision(conversation_id, held, arriving):
-        raise _RefusalError(
-            f'Conversation "{conversation_id}" was not stored: {cause}. If it is another conversation, '
-            "give it an id of its own, as with --conversation."
-        )
-
-
 def _check_readers(arrival: Arrival) -> None:
     """Whoever read a chat so far may have left it since."""
     if readers := sorted(arrival.unnamed_readers):
         flags = " ".join(f"--reader {shlex.quote(reader)}" for reader in readers)
-        raise _RefusalError(
+        raise RefusedError(
             f'"{arrival.conversation.title or arrival.id}" was not stored: it has new turns for conversation '
             f"{arrival.id}, whose readers may have left the chat. Name those who may read them, as in "
             f"{flags}, or keep a copy apart with --conversation NEW-ID."
         )
-
-
-def _marks(chat: Conversation) -> set[object]:
-    if _is_thread(chat):
-        return {(message, chat.members) for message in chat.message_ids}
-    if chat.id:
-        return set()
-    return {opening_digests(chat.turns[:SEVERAL])[0], *((turn.id, turn.at) for turn in chat.turns if turn.at)}
 
 
 def _account(conversation: Conversation) -> tuple[str, str] | None:

@@ -23,7 +23,7 @@ def queries(monkeypatch):
 def test_replies_late_turns_and_corrections_read_only_what_is_near(
     store, other_store, driver, queries, monkeypatch
 ):
-    monkeypatch.setattr("kgstore.ingest.intake._TAIL", 6)
+    monkeypatch.setattr("kgstore.ingest.steps._TAIL", 6)
     chance = random.Random(0)
 
     def turn(number):
