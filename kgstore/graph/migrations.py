@@ -139,7 +139,7 @@ def _wait_for_writers(run: Run, after: str) -> str | None:
     if not after:
         return "version raised"
     for row in run("migrate/spaces"):
-        run("write/lock", keys=lock_keys(Keys(row["space"]), None))
+        run("write/lock", keys=lock_keys(Keys(row["name"]), None))
     return None
 
 

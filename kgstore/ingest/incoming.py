@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
+from kgstore.formats.shared.authors import as_exported
 from kgstore.ingest.masking import Masker
 from kgstore.ingest.plan import identified
 from kgstore.ingest.readings.traces import Traces
@@ -41,6 +42,14 @@ class Incoming:
             self.versions += [kept, *map(masked, others if masker.redacted else ())]
             if not masker.masks_secrets:
                 self._to_store, self.masked = kept, words_only.counts
+        self._by_exported_id: dict[str | None, Turn] = {}
+        # Version 0.2.0 stored and forgot a turn under the name of the list or the relay that posted it.
+        if (exported := tuple(map(as_exported, given.turns))) != given.turns:
+            self.versions.append(given.model_copy(update={"turns": tuple(identified(exported, after))}))
+            pairs = zip(self.versions[-1].turns, self.chat.turns, strict=True)
+            self._by_exported_id = {
+                old.id: new for old, new in pairs if old.speaker != new.speaker and old.id != new.id
+            }
 
     @cached_property
     def traces(self) -> list[Traces]:
@@ -49,6 +58,7 @@ class Incoming:
 
     def comparable(self, stored: Sequence[Turn]) -> list[Turn]:
         """Stored turns as `chat` would have them."""
+        stored = [self._by_exported_id.get(turn.id, turn) for turn in stored]
         if not self.is_masked:
             return list(stored)
         ids = {

@@ -58,3 +58,32 @@ def test_an_account_that_was_deleted_since_the_last_export_is_no_collision(store
     ingest(store, json.dumps(discord("5", (ana, "Bye."))))
     ingest(store, json.dumps(discord("5", (deleted, "Bye."), ({"id": "8", "name": "Ben"}, "She left."))))
     assert contents(store) == [((), [("Deleted User", "Bye."), ("Ben", "She left.")])]
+
+
+def store_as_exported(store, export):
+    [chat] = Outcome(export).conversations
+    store.ingest(chat.model_copy(update={"turns": tuple(map(as_exported, chat.turns))}))
+
+
+@pytest.mark.parametrize(
+    ("kind", "forgotten", "left"),
+    [
+        ("list", "Ana via Choir", ["Ben"]),
+        ("relay", "gw", ["cy"]),
+        ("webhook", "Ana", []),
+        ("deleted", "Facebook user", []),
+    ],
+)
+def test_a_speaker_who_was_forgotten_as_exported_stays_forgotten(store, kind, forgotten, left):
+    store_as_exported(store, EXPORTS[kind])
+    store.forget(speaker=forgotten)
+    ingest(store, EXPORTS[kind])
+    assert {speaker for _, turns in contents(store) for speaker, _ in turns} == set(left)
+
+
+def test_a_longer_log_repairs_the_relayed_lines_of_a_shorter_one(store, other_store):
+    longer = EXPORTS["relay"] + "[2024-03-14 10:03] <gw> <Ana> I adopted a cat.\n"
+    store_as_exported(store, EXPORTS["relay"])
+    ingest(store, longer)
+    ingest(other_store, longer)
+    assert contents(store) == contents(other_store)

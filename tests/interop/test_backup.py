@@ -117,7 +117,7 @@ def test_a_space_with_only_markers_is_restored(store, other_store, tmp_path):
         (lambda lines: lines[1:], "stdin: is not a backup"),
         *((lambda lines, end=end: lines[:end], "is not a whole backup") for end in (1, 5, -3, -1)),
         (lambda lines: [*lines[:-2], lines[-1]], "is not a whole backup"),
-        (lambda lines: [b'{"kgstore": "backup", "version": 3}\n', *lines[1:]], "Upgrade kgstore"),
+        (lambda lines: [b'{"kgstore": "backup", "version": 99}\n', *lines[1:]], "Upgrade kgstore"),
         (lambda lines: [*lines[:3], lines[3][:20]], "stdin:4: is not a JSON object"),
         (lambda lines: [*lines[:3], b'{"kgstore": "forgotten", "key": "x"}'], 'stdin:4: "forgotten.key"'),
     ],

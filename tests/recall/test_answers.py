@@ -189,3 +189,13 @@ def test_no_false_reason_is_given_for_anybodys_i_or_for_shorthand(view, question
 def test_borrowed_words_answer_nothing_about_the_speaker(store, text):
     store.ingest(chat("c", "Ida: I live in Oslo.", f"Ida: {text}"))
     assert "Iberdrola" not in (store.owner_view().ask("Where does Ida work?").answer or "")
+
+
+def test_a_home_is_no_employer_and_an_employer_no_home(store):
+    store.ingest(chat("c", "Nils: I live in Tromso. Who has a ladder?", "Uma: I work at Northwind."))
+    ask = store.owner_view().ask
+    assert [ask(f"Where does {who}?").answer for who in ("Nils work", "Uma live", "Uma work")] == [
+        None,
+        None,
+        "Northwind",
+    ]

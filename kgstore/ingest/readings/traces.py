@@ -75,7 +75,9 @@ class Traces:
             self._times[position],
             frozenset(own),
             frozenset(nearest),
-            frozenset(self._main_wording(other) for other in self._around(position, 1)),
+            frozenset(
+                short_hash(other < position, self._main_wording(other)) for other in self._around(position, 1)
+            ),
             frozenset(nearest.values()),
         )
 

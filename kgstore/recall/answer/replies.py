@@ -20,7 +20,7 @@ from kgstore.recall.answer.quotations import (
 )
 from kgstore.recall.answer.reply import Reply
 from kgstore.recall.answer.statements import read_for_sentences
-from kgstore.recall.answer.vetoes import is_about_another
+from kgstore.recall.answer.vetoes import is_about_another, is_value_of
 from kgstore.recall.answer.wording import quoting, reply_of, worded
 from kgstore.recall.question import Question
 from kgstore.recall.rank.rankings import Judges, Ranking
@@ -81,7 +81,10 @@ def read_closely(
     of_lines = {line: of_the_line(question, found, line, lines) for line in lines}
 
     def weighed(each: Proposal) -> Proposal:
-        another = float(is_about_another(question, each, read.edges))
+        another = float(
+            is_about_another(question, each, read.edges)
+            or (reading.form == "phrase" and is_value_of(found.other_relations, each, read.edges))
+        )
         return replace(each, signals={**each.signals, **of_lines[each.lines[0]], "another subject": another})
 
     signals = {**reading.signals, **of_the_question(question, found, lines), **person}

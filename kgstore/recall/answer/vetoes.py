@@ -1,6 +1,6 @@
 """What the models propose and cannot be right, however sure they are. They go by nearness, not by grammar."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 
 import regex
 
@@ -36,6 +36,16 @@ def is_about_another(question: Question, proposal: Proposal, edges: Sequence[Edg
     # Where the turn has more of the question than its verb, the parser is as likely to be what is wrong.
     return (
         bool(alike) and others.isdisjoint(line.terms) and all(is_of_another(question, edge) for edge in alike)
+    )
+
+
+def is_value_of(relations: Set[str], proposal: Proposal, edges: Sequence[Edge]) -> bool:
+    """Whether its turn gives it as the value of one of these relations."""
+    return any(
+        edge.relation in relations
+        and set(stems(edge.value)) <= set(stems(proposal.text))
+        and any(saying.turn == proposal.lines[0].key for saying in edge.sayings)
+        for edge in edges
     )
 
 

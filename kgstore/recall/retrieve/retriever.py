@@ -12,6 +12,7 @@ from kgstore.recall.retrieve.beside import Beside, said_beside
 from kgstore.recall.retrieve.candidates import Candidate, Gatherer
 from kgstore.recall.retrieve.facts import FactFinder, Facts
 from kgstore.recall.retrieve.seeds import FAR, NEAR, Reach, grow_subgraph, seed_turns
+from kgstore.recall.retrieve.slot_values import other_relations
 from kgstore.recall.retrieve.subgraph import Subgraph
 from kgstore.recall.retrieve.walk import SHORTLIST, Scope, turns_behind
 from kgstore.recall.timeline.slots import Slot
@@ -40,6 +41,8 @@ class Found:
     """How much each term of its focus tells."""
     titled: Titled
     """The conversations that it names."""
+    other_relations: frozenset[str] = frozenset()
+    """Those whose values cannot be the answer."""
     candidates: Sequence[Candidate] = ()
     rarity: Mapping[str, float] = field(default_factory=dict)
     """How much each term of the candidates tells."""
@@ -51,7 +54,7 @@ class Found:
 
 class Retriever:
     def __init__(self, corpus: Corpus, slots: Sequence[Slot], embedder: Callable[[], Embedder]) -> None:
-        self._corpus, self._embedder = corpus, embedder
+        self._corpus, self._slots, self._embedder = corpus, slots, embedder
         self._finder = FactFinder(corpus, slots, embedder)
 
     def facts(self, question: Question, k: int) -> Found:
@@ -93,4 +96,6 @@ class Retriever:
     def _found(self, question: Question, least_cover: float, scope: Scope) -> Found:
         index, facts = self._corpus.index, self._finder.facts(question, least_cover, scope)
         idf, titled = index.idf(question.focus or question.terms), self._corpus.titles.among(question.terms)
-        return Found(facts, idf, index.weights(question.focus), titled)
+        return Found(
+            facts, idf, index.weights(question.focus), titled, other_relations(question, self._slots)
+        )

@@ -14,8 +14,8 @@ _HARMLESS = frozenset({"for", "as", "of", "before"})
 _MAX_NAMES = 500
 
 
-def slot_values(question: Question, slots: Sequence[Slot], timeline: Timeline) -> list[Match]:
-    """Every value that the question's names have or have had for the relation that it asks about."""
+def slot_asked(question: Question, slots: Sequence[Slot]) -> tuple[Slot, list[str]] | None:
+    """The single-valued relation that it asks about, if any, and the words that show it."""
     asked = {*question.asked_words, *map(stem, question.asked_words)}
     ways = [
         (slot, way)
@@ -26,8 +26,23 @@ def slot_values(question: Question, slots: Sequence[Slot], timeline: Timeline) -
         and PARTICLES.intersection(question.asked_words) <= _HARMLESS.union(way)
     ]
     if not ways or question.kind not in ("where", "who", "what", "whether") or question.negated:
+        return None
+    return max(ways, key=lambda pair: len(pair[1]))
+
+
+def other_relations(question: Question, slots: Sequence[Slot]) -> frozenset[str]:
+    """Those that give a value of another slot than the one asked about: an employer is no home."""
+    if not (asked := slot_asked(question, slots)):
+        return frozenset()
+    # "Be" holds a job title, but also much else.
+    return frozenset().union(*(slot.holds for slot in slots)) - asked[0].relations - {"be"}
+
+
+def slot_values(question: Question, slots: Sequence[Slot], timeline: Timeline) -> list[Match]:
+    """Every value that the question's names have or have had for the relation that it asks about."""
+    if not (asked := slot_asked(question, slots)):
         return []
-    slot, way = max(ways, key=lambda pair: len(pair[1]))
+    slot, way = asked
     implies = set(stems(" ".join(way)))
     implies.update(stems(" ".join(slot.same)))
     if "before" in question.asked_words:  # "… before Lisbon?"
