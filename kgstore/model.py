@@ -164,7 +164,7 @@ class Conversation(Model):
     """All that its export lists. That tells exports apart, and tells of channels where nobody spoke."""
 
 
-class Reading(Conversation):
+class TextConversation(Conversation):
     """A conversation as it was read from text, which another version or other options may read otherwise."""
 
     source: str = Field(default="", repr=False)

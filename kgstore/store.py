@@ -445,12 +445,12 @@ class Store:
         return pipeline.receipt.derived
 
     def _update(self, reads: ViewReads) -> None:
-        if reads.roster.derived_by - {rules()}:
+        if reads.catalog.derived_by - {rules()}:
             stored = self._space.conversations(reads.conversations).values()
             self._derive_again(self._destination(), [each for each in stored if each.derived_by != rules()])
 
     def _tell_if_outdated(self, reads: ViewReads) -> None:
-        if reads.roster.derived_by - {rules()} and not self._told_of_reindex:
+        if reads.catalog.derived_by - {rules()} and not self._told_of_reindex:
             self._told_of_reindex = True
             _log.warning(
                 "An older kgstore derived some of these turns. `kgstore reindex` brings them up to date."

@@ -13,7 +13,7 @@ from kgstore.errors import InputError
 from kgstore.graph.read.conversations import count_assertions, listings
 from kgstore.graph.read.filter import Filter
 from kgstore.graph.read.view import ViewReads
-from kgstore.graph.reports import ReadOnlyShelf, Shelf, StoredReport
+from kgstore.graph.reports import ReadOnlyReportStore, ReportStore, StoredReport
 from kgstore.graph.rows import EmbeddingModel
 from kgstore.inference.answering import AnswerModels
 from kgstore.inference.embedder import Embedder
@@ -25,7 +25,7 @@ from kgstore.recall.context import block, current_facts
 from kgstore.recall.corpora import Corpora
 from kgstore.recall.corpus import Corpus
 from kgstore.recall.filters import Filters, filter_on
-from kgstore.recall.rank.rankings import Judges
+from kgstore.recall.rank.rankings import Scorers
 from kgstore.recall.read import Page, read
 from kgstore.recall.retrieve.retriever import Retriever
 from kgstore.recall.show import show
@@ -108,7 +108,7 @@ class View:
         question, k = checked_question(question), _checked_k(k)
         corpus = self._corpus(at, **filters)
         asking = Asking(question, method, k, self._me(corpus, me), explain)
-        answer = ask(corpus, self._retriever(corpus), self._judges(), asking)
+        answer = ask(corpus, self._retriever(corpus), self._scorers(), asking)
         with self._writer() as writer:
             return writer.answer(question, answer) if writer else answer
 
@@ -130,7 +130,7 @@ class View:
         text, k = checked_question(text), _checked_k(k)
         corpus = self._corpus(at, **filters)
         asking = Asking(text, k=k, me=self._me(corpus, me), explain=explain)
-        return search(corpus, self._retriever(corpus), self._judges(), asking)
+        return search(corpus, self._retriever(corpus), self._scorers(), asking)
 
     def context(
         self,
@@ -153,7 +153,7 @@ class View:
         if not corpus.totals.turns:
             return ""
         me, retriever = self._me(corpus, me), self._retriever(corpus)
-        evidence = search(corpus, retriever, self._judges(), Asking(question, k=k, me=me, exact=False))
+        evidence = search(corpus, retriever, self._scorers(), Asking(question, k=k, me=me, exact=False))
         facts = retriever.facts(understand(question, corpus.people, me, corpus.today), k).facts
         current = current_facts(corpus, self._timeline(corpus), facts, evidence, me)
         return block(question, current, evidence, max_characters)
@@ -191,8 +191,8 @@ class View:
     def stats(self) -> Stats:
         reads = self._reads()
         self._shared.tell_if_outdated(reads)
-        turns = sum(listed.turns for _, listed in reads.roster.items())
-        return Stats(conversations=reads.roster.size, turns=turns, assertions=count_assertions(reads))
+        turns = sum(listed.turns for _, listed in reads.catalog.items())
+        return Stats(conversations=reads.catalog.size, turns=turns, assertions=count_assertions(reads))
 
     # Exports, reports and the language model are imported on first use, so that `ask` does not pay for them.
 
@@ -207,7 +207,7 @@ class View:
         """A statement by which Neo4j Browser draws the assertions that answer, or else the best turns."""
         corpus = self._corpus(at, **filters)
         asking = Asking(checked_question(question), me=self._me(corpus, me))
-        return draw(corpus, self._retriever(corpus), self._judges(), asking)
+        return draw(corpus, self._retriever(corpus), self._scorers(), asking)
 
     def export(
         self,
@@ -304,9 +304,11 @@ class View:
         corpus = self._shared.corpora.corpus(self._reads().filtered(only))
         asked = asked_of(corpus, question, only, self._me(corpus, None))
         if asked.only != Filter():
-            request = Request(fresh=True, shelf=partial(ReadOnlyShelf, memory=self._narrowed_reports))
+            request = Request(
+                fresh=True, report_store=partial(ReadOnlyReportStore, memory=self._narrowed_reports)
+            )
         elif read_only:
-            request = Request(shelf=partial(ReadOnlyShelf, memory=self._unstored_reports))
+            request = Request(report_store=partial(ReadOnlyReportStore, memory=self._unstored_reports))
         else:
             request = Request()
         _, reports, outline = self._current(request, summarizer, asked.only)
@@ -329,7 +331,7 @@ class View:
         return search(
             corpus,
             self._retriever(corpus),
-            self._judges(),
+            self._scorers(),
             Asking(text, k=_SEARCHED, me=self._me(corpus, None), exact=False),
         )
 
@@ -352,8 +354,8 @@ class View:
     def _embedder(self, corpus: Corpus) -> Callable[[], Embedder]:
         return partial(self._shared.embedder, corpus.reads.model)
 
-    def _judges(self) -> Judges:
-        return Judges(fitted(), cache(self._shared.answer_models))
+    def _scorers(self) -> Scorers:
+        return Scorers(fitted(), cache(self._shared.answer_models))
 
     def _current(self, request: "Request", summarizer: "Summarizer | None", only: Filter = _ALL) -> "Current":
         from kgstore.reports.brief import BRIEF
@@ -361,7 +363,7 @@ class View:
         from kgstore.reports.upkeep import current_reports
 
         reads = self._reads()
-        if request.shelf is Shelf and not request.dry_run:
+        if request.report_store is ReportStore and not request.dry_run:
             with lock_for("update", reads.keys.space, reads.readers):
                 self._shared.update(reads)
         else:

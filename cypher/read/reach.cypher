@@ -3,7 +3,7 @@
 // $conversations: the keys of the view's conversations
 // $filter: the days (`since`, `until`) and the `speakers` that count
 // $keys: those of the assertions that the index finds most promising
-// $anchors: by handle, each `name` in the question, its `terms`, and the `focus` that is left without
+// $anchors: by handle, each `name` in the question, its `terms`, and the `keywords` that is left without
 //           it, whose terms weigh `weight` in all
 // $speakers: the handles of the speakers named. If there are any, an assertion must be about one or said by one
 // $speakers_terms: the terms of their names
@@ -29,10 +29,10 @@ WITH assertion, stands_on, anchor,
      [term IN split(assertion.terms, ' ') WHERE NOT term IN anchor.terms AND NOT term IN $speakers_terms |
       CASE term WHEN assertion.relation_terms THEN coalesce($paraphrases[assertion.relation], term) ELSE term END] AS far
 WITH assertion, stands_on, anchor, far,
-     reduce(sum = 0.0, term IN anchor.focus | CASE WHEN term IN far THEN sum + $weights[term] ELSE sum END) AS shared
-WHERE shared > 0 OR (anchor.focus = [] AND stands_on <> 'speaker')
+     reduce(sum = 0.0, term IN anchor.keywords | CASE WHEN term IN far THEN sum + $weights[term] ELSE sum END) AS shared
+WHERE shared > 0 OR (anchor.keywords = [] AND stands_on <> 'speaker')
 WITH assertion.kg_id AS key, anchor.name AS anchor, stands_on, far, shared,
-     CASE WHEN anchor.focus = [] THEN 1.0 ELSE shared / anchor.weight END AS cover,
+     CASE WHEN anchor.keywords = [] THEN 1.0 ELSE shared / anchor.weight END AS cover,
      CASE WHEN $period IS NULL THEN true ELSE
        any(i IN range(0, size(assertion.docs) - 1) WHERE CASE
          WHEN $period.by_saying OR assertion.periods[i] = ''

@@ -72,13 +72,13 @@ def propagate(
     `tolerance` (L1). Neither argument need be normalised. With no seed above zero, nothing gets any mass.
     """
     _check_parameters(damping, tolerance, max_iterations)
-    chances = _transition_chances(weights)
-    restart = _restart_chances(seeds, chances.shape[0])
+    softmax = _transition_chances(weights)
+    restart = _restart_chances(seeds, softmax.shape[0])
     if not restart.any():
         return Propagation(restart, iterations=0, converged=True)
 
-    incoming = chances.T.tocsr()
-    dangling = np.diff(chances.indptr) == 0
+    incoming = softmax.T.tocsr()
+    dangling = np.diff(softmax.indptr) == 0
     mass = restart
     for iteration in range(1, max_iterations + 1):
         returning = 1 - damping + damping * mass[dangling].sum()
@@ -89,9 +89,9 @@ def propagate(
 
 
 def _transition_chances(weights: Matrix) -> Matrix:
-    chances = canonical(weights)
-    chances.data /= np.repeat(chances.sum(axis=1), np.diff(chances.indptr))
-    return chances
+    softmax = canonical(weights)
+    softmax.data /= np.repeat(softmax.sum(axis=1), np.diff(softmax.indptr))
+    return softmax
 
 
 def _restart_chances(seeds: Vector, size: int) -> Vector:

@@ -12,7 +12,7 @@ from kgstore.formats.shared.authors import relays_among, unrelayed
 from kgstore.formats.shared.dates import DAY, moments
 from kgstore.formats.shared.markup import as_shown
 from kgstore.formats.shared.speakers import role_of
-from kgstore.model import Conversation, Reading, Turn
+from kgstore.model import Conversation, TextConversation, Turn
 
 _CLOCK = r"\d\d?:\d\d(?::\d\d(?:\.\d{1,6})?)?(?: ?[AaPp][Mm]\b)?"
 _ZONE = r"(?: ?(?:Z|UTC|[+-]\d\d:?\d\d))?"
@@ -85,7 +85,9 @@ def read(file: File) -> Iterator[Conversation]:
     relays = relays_among(turns)
     turns = [unrelayed(turn, is_bot=turn.speaker in relays) for turn in turns]
     source = "\n".join(line for _, line in file.lines())
-    yield Reading(title=file.title, turns=tuple(turns), source=source, dated_by_hand=bool(file.options.date))
+    yield TextConversation(
+        title=file.title, turns=tuple(turns), source=source, dated_by_hand=bool(file.options.date)
+    )
 
 
 def _days(file: File) -> list[_Day]:

@@ -14,7 +14,7 @@ from kgstore.formats.shared.dates import Time
 from kgstore.formats.shared.phrases import any_of
 from kgstore.formats.shared.shapes import Shape
 from kgstore.formats.shared.speakers import role_of
-from kgstore.model import UNKNOWN, Conversation, Reading, Turn
+from kgstore.model import UNKNOWN, Conversation, TextConversation, Turn
 from kgstore.wordlists import sections
 
 _PART = re.compile(r"message_(\d+)\.json")
@@ -58,7 +58,7 @@ def read(file: File) -> Iterator[Conversation]:
     turns.sort(key=lambda turn: turn.at.timestamp() if turn.at else 0)
     title = as_title(_repaired(threads[0].title)) if threads else None
     # A chat that is given alone was picked by the user. Those of a whole download were not.
-    yield Reading(title=title or file.title, private=not file.named, turns=tuple(turns))
+    yield TextConversation(title=title or file.title, private=not file.named, turns=tuple(turns))
 
 
 def _parts(file: File) -> list[File]:

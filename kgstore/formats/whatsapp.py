@@ -13,7 +13,7 @@ from kgstore.formats.shared.dates import CLOCK, DAY, moments, plain
 from kgstore.formats.shared.markup import as_quotation, without_emphasis
 from kgstore.formats.shared.phrases import one_of
 from kgstore.formats.shared.speakers import role_of
-from kgstore.model import Conversation, Reading, Turn
+from kgstore.model import Conversation, TextConversation, Turn
 
 _MARK = "\u200e"
 """The left-to-right mark, which iOS puts before notices and placeholders in every language."""
@@ -96,7 +96,7 @@ def read(file: File) -> Iterator[Conversation]:
                     Turn(speaker=speaker, role=role_of(speaker), at=at, edited_at=edited_at, text=text)
                 )
     source = "\n".join(entry.header + "\n".join(entry.lines) for entry in entries)
-    yield Reading(title=_title(file, entries[0], turns), turns=tuple(turns), source=source)
+    yield TextConversation(title=_title(file, entries[0], turns), turns=tuple(turns), source=source)
 
 
 def _entries(file: File) -> list[_Entry]:

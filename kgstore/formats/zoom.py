@@ -17,7 +17,7 @@ from kgstore.formats.shared.dates import DAY
 from kgstore.formats.shared.markup import as_shown
 from kgstore.formats.shared.phrases import any_of
 from kgstore.formats.shared.speakers import role_of
-from kgstore.model import Conversation, Reading, Turn
+from kgstore.model import Conversation, TextConversation, Turn
 from kgstore.wordlists import sections
 
 _WORDS = {name: any_of(words) for name, words in sections("formats/zoom_words").items()}
@@ -80,7 +80,7 @@ def read(file: File) -> Iterator[Conversation]:
         audiences[parties].append((message, at))
     found = {parties: tuple(_turns(audiences[parties], file)) for parties in sorted(audiences)}
     for parties, turns in found.items():
-        yield Reading(
+        yield TextConversation(
             title=as_title(", ".join(parties)) if parties else file.title,
             private=bool(parties),
             turns=turns,

@@ -8,7 +8,7 @@ from pydantic import Field, StringConstraints
 
 from kgstore.graph.connection import Run
 from kgstore.graph.read.view import ViewReads
-from kgstore.graph.tallies import restamp
+from kgstore.graph.tallies import update_checksums
 from kgstore.graph.write.access import Access, AccessChange, access_of, keep_revokes, write_access
 from kgstore.graph.write.aliases import Alias, stored_aliases, write_aliases
 from kgstore.graph.write.records import Marker
@@ -131,7 +131,7 @@ def restore_records(space: Space, records: Sequence[Record]) -> None:
         ]
         run("write/conversations", rows=accounts)
         write_aliases(run, keys, aliases)
-        restamp(run, keys, stored)
+        update_checksums(run, keys, stored)
 
     space.database.write(space.keys, work)
 

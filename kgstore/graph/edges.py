@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple, Self
 
 from kgstore.graph.connection import Row
-from kgstore.graph.keys import handle
+from kgstore.graph.keys import name_hash
 from kgstore.graph.rows import moment_from
 from kgstore.language.terms import fold, terms
 from kgstore.model import Period, Tense
@@ -26,7 +26,7 @@ def period_from(text: str) -> Period | None:
     return Period.model_validate({"from": date.fromisoformat(start), "to": end, "precision": precision})
 
 
-class Saying(NamedTuple):
+class Support(NamedTuple):
     """One turn's part in an edge."""
 
     turn: str
@@ -47,27 +47,27 @@ class Edge:
     key: str
     conversation: str
     relation: str
-    sayings: tuple[Saying, ...]
+    supports: tuple[Support, ...]
 
     @classmethod
     def from_row(cls, row: Row) -> Self:
-        sayings = (
-            Saying(
+        supports = (
+            Support(
                 turn, subject, value, speaker, speaker_id, moment_from(at), tense, period_from(when), ended
             )
             for turn, subject, value, speaker, speaker_id, at, tense, when, ended in zip(
                 *(row[name] for name in PER_TURN), strict=True
             )
         )
-        return cls(row["key"], row["conversation"], row["relation"], tuple(sayings))
+        return cls(row["key"], row["conversation"], row["relation"], tuple(supports))
 
     @property
     def subject(self) -> str:
-        return self.sayings[0].subject
+        return self.supports[0].subject
 
     @property
     def value(self) -> str:
-        return self.sayings[0].value
+        return self.supports[0].value
 
     def __str__(self) -> str:
         return f"{self.subject} -{self.relation}-> {self.value}"
@@ -80,9 +80,9 @@ def terms_of(subject: str, relation: str, value: str) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=4_096)
-def handles_of(end: str) -> tuple[str, ...]:
+def name_hashes_of(end: str) -> tuple[str, ...]:
     """Of a subject or a value, and of its owners."""
-    return tuple(map(handle, (fold(end), *owners(end))))
+    return tuple(map(name_hash, (fold(end), *owners(end))))
 
 
 def owners(name: str) -> list[str]:

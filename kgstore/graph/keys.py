@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from functools import lru_cache
 
-from kgstore.graph.voices import Voice
+from kgstore.graph.speaker_refs import SpeakerRef
 from kgstore.language.terms import fold, words
 from kgstore.model import Turn
 
@@ -121,7 +121,7 @@ class Keys:
     def forgotten_turn(self, conversation_id: str, turn_id: str | None) -> str:
         return self.key("forgotten turn", conversation_id, turn_id)
 
-    def forgotten_speaker(self, account: Voice) -> str:
+    def forgotten_speaker(self, account: SpeakerRef) -> str:
         return self.key("forgotten speaker", *account)
 
     def redactions(self) -> str:
@@ -130,11 +130,11 @@ class Keys:
 
     def markers_on(self, conversation_id: str, turn: Turn) -> set[str]:
         """The keys of the markers that would keep a turn out."""
-        voice = Voice.of(conversation_id, turn.speaker, turn.speaker_id)
+        speaker_ref = SpeakerRef.of(conversation_id, turn.speaker, turn.speaker_id)
         return {
             self.forgotten_conversation(conversation_id),
             self.forgotten_turn(conversation_id, turn.id),
-            *map(self.forgotten_speaker, (voice.by_id(), voice.by_name())),
+            *map(self.forgotten_speaker, (speaker_ref.by_id(), speaker_ref.by_name())),
         }
 
     def revoke(self, conversation_id: str, reader: str) -> str:
@@ -143,6 +143,6 @@ class Keys:
 
 
 @lru_cache(maxsize=4_096)
-def handle(name: str) -> str:
+def name_hash(name: str) -> str:
     """The token by which a question finds a name, whatever its case, accents and punctuation."""
     return digest("handle", words(name) or fold(name))[:16]

@@ -20,7 +20,7 @@ from kgstore.graph.names import Names
 from kgstore.graph.rows import moment_from
 from kgstore.graph.sketches import signs_in
 from kgstore.graph.sketching import Said, Sketched, sketch_of
-from kgstore.graph.tallies import restamp
+from kgstore.graph.tallies import update_checksums
 from kgstore.language.extraction import Mention
 from kgstore.language.nicknames import nicknames_in
 
@@ -96,7 +96,7 @@ def _sketches(run: Run, after: str) -> str | None:
         (edge.key, each.turn): Said(each.subject, edge.relation, each.value, each.when)
         for row in run("migrate/assertions", keys=edges)
         for edge in [Edge.from_row(row["assertion"])]
-        for each in edge.sayings
+        for each in edge.supports
     }
     rows = [{"kg_id": row["key"], "sketch": _sketch(row, said), "scope": None} for row in turns]
     run("write/update_turns", rows=rows)
@@ -130,7 +130,7 @@ def _blocks_and_tallies(run: Run, after: str) -> str | None:
     for space, rows in groupby(conversations, itemgetter("space")):
         keys = [row["key"] for row in rows]
         rewrite_blocks(run, space, {key: {"", "~"} for key in keys})
-        restamp(run, Keys(space), keys)
+        update_checksums(run, Keys(space), keys)
     return _last_key(conversations)
 
 

@@ -77,7 +77,7 @@ class NewReport(NamedTuple):
     """Whether it takes the place of a stored report with the same key."""
 
 
-class Shelf:
+class ReportStore:
     """The partition and the reports of one view."""
 
     def __init__(self, reads: ViewReads) -> None:
@@ -166,7 +166,7 @@ class Shelf:
         return {"kg_id": key, "space": self._reads.keys.space_name, "conversations": conversations}
 
 
-class ReadOnlyShelf(Shelf):
+class ReadOnlyReportStore(ReportStore):
     """Reads what is stored, and writes nothing: new reports go in `memory`, by key."""
 
     def __init__(self, reads: ViewReads, memory: dict[str, StoredReport]) -> None:

@@ -31,7 +31,7 @@ class Sketch(NamedTuple):
 
     passages: bytes
     passage_tokens: bytes
-    sayings: bytes
+    supports: bytes
     saying_tokens: bytes
     signs: bytes
 

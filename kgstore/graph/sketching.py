@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from kgstore.graph import tags
-from kgstore.graph.edges import handles_of, terms_of
-from kgstore.graph.keys import handle
+from kgstore.graph.edges import name_hashes_of, terms_of
+from kgstore.graph.keys import name_hash
 from kgstore.graph.sketches import PASSAGE, SAYING, Sketch, account_of, hash_of, in_words
 from kgstore.language.extraction import Mention
 from kgstore.model import Period
@@ -33,7 +33,7 @@ class Sketched(NamedTuple):
     at: datetime | None
     passages: Sequence[tuple[Sequence[str], bytes]]
     """The terms and the signs of each."""
-    sayings: Mapping[str, Said]
+    supports: Mapping[str, Said]
     """By the key of the edge."""
     mentions: Sequence[Mention]
     nicknames: Sequence[str]
@@ -48,17 +48,17 @@ def sketch_of(turn: Sketched) -> bytes:
         row = [*sorted(set(map(hash_of, (*terms, *own)))), *names]
         passages.append((*key, speaker, day, len(terms), len(row), number, account, len(names)))
         tokens += row
-    sayings, saying_tokens = [], []
-    for edge, said in turn.sayings.items():
+    supports, saying_tokens = [], []
+    for edge, said in turn.supports.items():
         terms = terms_of(said.subject, said.relation, said.value)
         row = sorted({*map(hash_of, terms), *_saying_tags(said, turn.speaker)})
         days = (said.when.start.toordinal(), said.when.end.toordinal()) if said.when else (0, 0)
-        sayings.append((*_halves(edge), speaker, day, len(terms), len(row), *days))
+        supports.append((*_halves(edge), speaker, day, len(terms), len(row), *days))
         saying_tokens += row
     return Sketch(
         np.array(passages, PASSAGE).tobytes(),
         _packed(tokens),
-        np.array(sayings, SAYING).tobytes(),
+        np.array(supports, SAYING).tobytes(),
         _packed(saying_tokens),
         b"".join(in_words(signs) for _, signs in turn.passages),
     ).pack()
@@ -82,8 +82,8 @@ def _name_tags(turn: Sketched) -> list[int]:
 
 
 def _saying_tags(said: Said, speaker: str) -> Iterable[int]:
-    ends = (tags.reaching(each) for end in (said.subject, said.value) for each in handles_of(end))
-    plain = map(hash_of, (*ends, tags.relating(said.relation), tags.said_by(handle(speaker))))
+    ends = (tags.reaching(each) for end in (said.subject, said.value) for each in name_hashes_of(end))
+    plain = map(hash_of, (*ends, tags.relating(said.relation), tags.said_by(name_hash(speaker))))
     return [*plain, *tags.spelling_tags(said.subject), *tags.spelling_tags(said.value)]
 
 

@@ -14,7 +14,7 @@ _STAMP_DIGITS = 11
 """In hex. That leaves room in Neo4j's integers to add half a million, or 130 million a space."""
 
 
-def restamp(run: Run, keys: Keys, conversations: Iterable[str], going: Collection[str] = ()) -> None:
+def update_checksums(run: Run, keys: Keys, conversations: Iterable[str], going: Collection[str] = ()) -> None:
     """Ends any transaction that changes these conversations. Those `going` are about to be deleted."""
     stamps, sums, leaving = [], Counter[str](), set(going)
     for key, old, *state in run("stored/stamps", keys=sorted(conversations))[0]["conversations"]:

@@ -132,7 +132,7 @@ def signs(vectors: Vector) -> bytes:
     return np.packbits(vectors > 0, axis=-1).tobytes()
 
 
-def likeness(word_vectors: Vector, word_signs: Sequence[bytes]) -> list[list[float]]:
+def max_sim(word_vectors: Vector, word_signs: Sequence[bytes]) -> list[list[float]]:
     """For each passage, and each of a question's words, the cosine to the passage's nearest word.
 
     Those are known by their signs. This is ColBERT's late interaction, at one bit a component. It finds

@@ -51,7 +51,7 @@ class Deriver(Protocol):
         """Abandons the jobs that are left. Whoever waits for one is soon given an error."""
 
 
-class Cores:
+class ProcessDeriver:
     """This process, and a worker for each further core once there is enough to do."""
 
     def __init__(self, models: Models, model: EmbeddingModel | None, go_on: Callable[[], None]) -> None:
@@ -95,7 +95,7 @@ class Cores:
         return results
 
 
-class Elsewhere:
+class ExecutorDeriver:
     """The caller's executor, which stays open."""
 
     batches = 32

@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple, Self
 
 from kgstore.errors import InputError, NotFoundError
-from kgstore.graph.voices import Voice, accounts
+from kgstore.graph.speaker_refs import SpeakerRef, accounts
 from kgstore.graph.write.access import Access
 from kgstore.graph.write.aliases import Alias, remove_aliases, stored_aliases
 from kgstore.graph.write.records import Marker, StoredConversation, StoredTurn
@@ -92,20 +92,29 @@ class Selection:
     @classmethod
     def speaker(cls, space: Space, who: str) -> Self:
         """The turns of the speaker whose id, or else whose name, is `who`."""
-        voices = [voice for conversation in space.all_conversations() for voice in conversation.voices]
-        if not any(who == voice.id or fold(who) in _names(voice) for voice in voices):
-            voices = [
-                voice for orphan in _orphans(space, damaged(space), _DELETED) for voice in orphan.voices
+        speaker_refs = [
+            speaker_ref
+            for conversation in space.all_conversations()
+            for speaker_ref in conversation.speaker_refs
+        ]
+        if not any(who == speaker_ref.id or fold(who) in _names(speaker_ref) for speaker_ref in speaker_refs):
+            speaker_refs = [
+                speaker_ref
+                for orphan in _orphans(space, damaged(space), _DELETED)
+                for speaker_ref in orphan.speaker_refs
             ]
         # Only a service's own ids are trusted so far as to delete what was said under another name.
-        cast = {voice: each if voice.service else voice.by_name() for voice, each in accounts(voices).items()}
+        cast = {
+            speaker_ref: each if speaker_ref.service else speaker_ref.by_name()
+            for speaker_ref, each in accounts(speaker_refs).items()
+        }
         with_id = {each for each in cast.values() if each.id == who}
-        chosen = with_id or {each for voice, each in cast.items() if fold(who) in _names(voice)}
+        chosen = with_id or {each for speaker_ref, each in cast.items() if fold(who) in _names(speaker_ref)}
         if not chosen:
             raise NotFoundError(
                 f'Nobody called "{who}" speaks in this space. `kgstore list` shows the speakers.'
             )
-        names = sorted({voice.name for voice, each in cast.items() if each in chosen})
+        names = sorted({speaker_ref.name for speaker_ref, each in cast.items() if each in chosen})
         if len(with_id) > 1:
             raise InputError(f'Several speakers have the id "{who}". Pass a name: {_some(names)}.')
         ids = [each for each in chosen if each.id]
@@ -115,14 +124,18 @@ class Selection:
                 f"Pass the id of the one you mean to --speaker: {_some(sorted(each.id for each in ids))}."
             )
         # Under `--conversation`, a service's ids count only together with the name.
-        marked = sorted(chosen | {voice.by_name() for voice, each in cast.items() if each in chosen})
+        marked = sorted(
+            chosen | {speaker_ref.by_name() for speaker_ref, each in cast.items() if each in chosen}
+        )
 
-        def is_chosen(voice: Voice) -> bool:
-            return voice.by_id() in chosen or voice.by_name() in chosen
+        def is_chosen(speaker_ref: SpeakerRef) -> bool:
+            return speaker_ref.by_id() in chosen or speaker_ref.by_name() in chosen
 
         return cls(
-            lambda conversation: any(map(is_chosen, conversation.voices)),
-            lambda conversation_id, turn: is_chosen(Voice.of(conversation_id, turn.speaker, turn.speaker_id)),
+            lambda conversation: any(map(is_chosen, conversation.speaker_refs)),
+            lambda conversation_id, turn: is_chosen(
+                SpeakerRef.of(conversation_id, turn.speaker, turn.speaker_id)
+            ),
             lambda going: [markers.of_speaker(space.keys, account, names, going) for account in marked],
             is_speaker=True,
         )
@@ -205,9 +218,9 @@ def _orphans(space: Space, broken: Sequence[str], conversation_id: str) -> Itera
         yield orphan
 
 
-def _names(voice: Voice) -> tuple[str, str]:
+def _names(speaker_ref: SpeakerRef) -> tuple[str, str]:
     """With and without a handle, as in `Ana Ruiz (@bunny)`."""
-    return fold(voice.name), fold(voice.name.partition(" (@")[0])
+    return fold(speaker_ref.name), fold(speaker_ref.name.partition(" (@")[0])
 
 
 def _some(names: Sequence[str], most: int = 20) -> str:

@@ -11,13 +11,13 @@ from itertools import count
 from kgstore.graph.keys import content_id
 from kgstore.graph.write.access import Access, AccessChange
 from kgstore.graph.write.space import Space
+from kgstore.ingest.fingerprints import SEVERAL, opening_digests
 from kgstore.ingest.incoming import Incoming
 from kgstore.ingest.markers import Markers
+from kgstore.ingest.matching import matched
 from kgstore.ingest.plan import came_without_id
-from kgstore.ingest.prints import SEVERAL, opening_digests
-from kgstore.ingest.readings import matched
 from kgstore.ingest.shortlist import Shortlist
-from kgstore.model import EVERYONE, Conversation, Reading, Turn
+from kgstore.model import EVERYONE, Conversation, TextConversation, Turn
 
 _CANDIDATES = 10
 """Stored chats that are compared with an arriving one. A greeting at midnight may be in very many."""
@@ -160,7 +160,7 @@ def _copies(
     """Those that share most with the chat come first."""
     chat, turns, versions = incoming.chat, incoming.chat.turns, incoming.versions
     # Transcripts that were given one date have the same times, whatever their meetings.
-    has_own_times = not (isinstance(chat, Reading) and chat.dated_by_hand)
+    has_own_times = not (isinstance(chat, TextConversation) and chat.dated_by_hand)
     alike = space.copies(content_id(opening) for version in versions for opening in _openings(version))
     found = [*(name for version in versions for name in _overlapping(space, version)), *alike]
     likely = [name for version in versions for name in shortlist.for_(version)]
@@ -202,14 +202,14 @@ def _overlapping(space: Space, chat: Conversation) -> list[str]:
     timed = sum(bool(turn.at) for turn in chat.turns)
     found = space.overlapping(chat.turns, SEVERAL) if timed >= SEVERAL else []
     # A rename or an edit may leave few turns as they were.
-    if timed and not found and isinstance(chat, Reading):
+    if timed and not found and isinstance(chat, TextConversation):
         return space.overlapping(chat.turns, 1)[:_CANDIDATES]
     return found
 
 
 def _has_telling_ids(chat: Conversation) -> bool:
     """Zoom's turns have ids that hold the second, so even one of those in common is no chance."""
-    return isinstance(chat, Reading) and not came_without_id(chat.turns[0])
+    return isinstance(chat, TextConversation) and not came_without_id(chat.turns[0])
 
 
 def _openings(chat: Conversation) -> list[str]:
@@ -235,8 +235,8 @@ def _overlaps(held: Sequence[Turn], arriving: Sequence[Turn]) -> bool:
     end = min(max(at for at, _, _ in side) for side in sides)
     covered = [sum(start <= at <= end for at, _, _ in side) for side in sides]
     monologue = len({speaker for _, speaker, _ in shared}) == 1
-    voices = {speaker for side in sides for _, speaker, _ in side}
-    return 2 * len(shared) > min(covered) and (not monologue or len(voices) == 1)
+    speaker_refs = {speaker for side in sides for _, speaker, _ in side}
+    return 2 * len(shared) > min(covered) and (not monologue or len(speaker_refs) == 1)
 
 
 def _free_id(space: Space, turns: Sequence[Turn], readers: frozenset[str]) -> str:

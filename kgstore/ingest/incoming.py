@@ -6,8 +6,8 @@ from functools import cached_property
 
 from kgstore.formats.shared.authors import as_exported
 from kgstore.ingest.masking import Masker
+from kgstore.ingest.matching.traces import Traces
 from kgstore.ingest.plan import identified
-from kgstore.ingest.readings.traces import Traces
 from kgstore.model import Conversation, Turn
 
 

@@ -18,9 +18,9 @@ from kgstore.ingest.incoming import Incoming
 from kgstore.ingest.lookahead import Lookahead
 from kgstore.ingest.markers import Markers
 from kgstore.ingest.masking import Masker
+from kgstore.ingest.matching import matched
 from kgstore.ingest.pipeline import Plan
 from kgstore.ingest.plan import NO_TIME, time_key
-from kgstore.ingest.readings import matched
 from kgstore.ingest.routing import arrivals, joining_keys, look_ahead
 from kgstore.ingest.shortlist import Shortlist
 from kgstore.ingest.steps import RefusedError, steps_for

@@ -6,17 +6,17 @@ from itertools import chain
 from typing import NamedTuple
 
 from kgstore.graph.keys import Keys, content_id, digest, is_mail, opening_of
-from kgstore.graph.voices import Voice
+from kgstore.graph.speaker_refs import SpeakerRef
 from kgstore.graph.write.access import Access
 from kgstore.graph.write.records import Marker
-from kgstore.ingest import prints
+from kgstore.ingest import fingerprints
+from kgstore.ingest.fingerprints import NEARBY_DAYS, SAME_DAY
 from kgstore.ingest.incoming import Incoming
+from kgstore.ingest.matching.match import DISTINCTIVE, words_of
+from kgstore.ingest.matching.traces import Trace, Traces, short_hash
 from kgstore.ingest.plan import came_without_id, undated
-from kgstore.ingest.prints import NEARBY_DAYS, SAME_DAY
-from kgstore.ingest.readings.match import DISTINCTIVE, words_of
-from kgstore.ingest.readings.traces import Trace, Traces, short_hash
 from kgstore.language.terms import fold
-from kgstore.model import Conversation, MailThread, Reading, Turn
+from kgstore.model import Conversation, MailThread, TextConversation, Turn
 
 _SURE = 8
 """So many of its turns, or half of them, are enough to know a chat again."""
@@ -44,13 +44,13 @@ class Going(NamedTuple):
 def of_conversation(keys: Keys, going: Going) -> Marker:
     """With no hashes where the export gives the ids, for then it comes back under the same."""
     conversation_id, turns, positions, access = going
-    known_by = prints.exact_prints(turns) | _message_prints(conversation_id, turns)
+    known_by = fingerprints.exact_prints(turns) | _message_prints(conversation_id, turns)
     traces: frozenset[str] = frozenset()
     if is_mail(conversation_id) and access.members is not None:
         known_by |= _thread_prints(access.members, (turn.id for turn in turns))
     if _had_no_id(conversation_id, turns):
         audiences = _ANYBODY, sorted(access.readers | access.revoked)
-        known_by |= prints.run_prints(turns, SAME_DAY) or _openings(conversation_id, turns, *audiences)
+        known_by |= fingerprints.run_prints(turns, SAME_DAY) or _openings(conversation_id, turns, *audiences)
         if any(turn.at for turn in turns):
             known_by.add(_wording_print(turns))
         if len(words_of(*(turn.text for turn in turns))) >= DISTINCTIVE:
@@ -64,7 +64,7 @@ def of_revokes(keys: Keys, going: Going) -> Iterator[Marker]:
     conversation_id, turns, _, access = going
     known_by = _message_prints(conversation_id, turns)
     if access.revoked and _had_no_id(conversation_id, turns):
-        known_by |= prints.exact_prints(turns) | _openings(conversation_id, turns, _ANYBODY)
+        known_by |= fingerprints.exact_prints(turns) | _openings(conversation_id, turns, _ANYBODY)
     for reader in sorted(access.revoked) if known_by else ():
         yield Marker(keys.revoke(conversation_id, reader), frozenset(_for(reader, known_by)))
 
@@ -72,12 +72,12 @@ def of_revokes(keys: Keys, going: Going) -> Iterator[Marker]:
 def of_turns(keys: Keys, going: Going) -> Iterator[Marker]:
     for position in going.positions:
         turn = going.turns[position]
-        known_by = prints.turn_prints(turn, SAME_DAY) | _message_prints(going.conversation_id, [turn])
+        known_by = fingerprints.turn_prints(turn, SAME_DAY) | _message_prints(going.conversation_id, [turn])
         key = keys.forgotten_turn(going.conversation_id, turn.id)
         yield Marker(key, frozenset(known_by), going.traces([position]))
 
 
-def of_speaker(keys: Keys, account: Voice, names: Iterable[str], going: Going) -> Marker:
+def of_speaker(keys: Keys, account: SpeakerRef, names: Iterable[str], going: Going) -> Marker:
     """A speaker who has only a name may be given another, and is then known by what they said."""
     nameless = (position for position in going.positions if not going.turns[position].speaker_id)
     traces = frozenset() if account.id else going.traces(nameless)
@@ -157,7 +157,7 @@ class Markers:
             found |= self._on_chat(chat.turns, readers)
             if earlier := self._undated(chat):
                 found |= self._on_chat(earlier, readers)
-            if isinstance(chat, Reading) and not any(turn.at for turn in chat.turns):
+            if isinstance(chat, TextConversation) and not any(turn.at for turn in chat.turns):
                 found.update(self._holding([_wording_print(chat.turns)]))
         for key, positions, _ in self._recognised((), incoming):
             shorter = min(len(incoming.chat.turns), self._trace_counts[key])
@@ -186,7 +186,7 @@ class Markers:
             return by_key & self._stored.keys()
         aliases = (_alias_print(name, turn.speaker) for name in conversation_ids)
         return (by_key & self._stored.keys()).union(
-            self._holding([*prints.turn_prints(turn, NEARBY_DAYS), *aliases])
+            self._holding([*fingerprints.turn_prints(turn, NEARBY_DAYS), *aliases])
         )
 
     def _recognised(
@@ -207,23 +207,23 @@ class Markers:
 
     def _undated(self, chat: Conversation) -> list[Turn]:
         """Its turns as they would have been read without a date, or by a version that gave them no ids."""
-        return undated(chat.turns) if isinstance(chat, Reading) else []
+        return undated(chat.turns) if isinstance(chat, TextConversation) else []
 
     def _on_chat(self, turns: Sequence[Turn], readers: Collection[str]) -> set[str]:
         """Many transcripts open alike, so an untimed one keeps out longer ones only for its own readers."""
-        ids = map(content_id, prints.opening_digests(turns))
-        openings = prints.opening_prints(turns, _ANYBODY)
+        ids = map(content_id, fingerprints.opening_digests(turns))
+        openings = fingerprints.opening_prints(turns, _ANYBODY)
         if readers:
-            openings[1:] = prints.opening_prints(turns, sorted(readers))
+            openings[1:] = fingerprints.opening_prints(turns, sorted(readers))
         # A speaker or a turn may have been forgotten before the rest was.
         kept = [turn for turn in turns if not self._on_turn([""], turn)]
-        runs = prints.run_prints(turns, NEARBY_DAYS)
+        runs = fingerprints.run_prints(turns, NEARBY_DAYS)
         if 0 < len(kept) < len(turns):
-            runs |= prints.run_prints(kept, NEARBY_DAYS)
+            runs |= fingerprints.run_prints(kept, NEARBY_DAYS)
         return (set(map(self._keys.forgotten_conversation, ids)) & self._stored.keys()).union(
             self._holding(openings),
-            self._mostly_holding(prints.exact_prints(turns)),
-            self._mostly_holding(runs, turns_each=prints.SEVERAL),
+            self._mostly_holding(fingerprints.exact_prints(turns)),
+            self._mostly_holding(runs, turns_each=fingerprints.SEVERAL),
         )
 
     def revoked(self, incoming: Incoming, readers: Collection[str]) -> dict[str, set[str]]:
@@ -234,8 +234,8 @@ class Markers:
             sure, exact = [_message_print(message) for message in thread.message_ids], set()
         else:
             versions = [version.turns for version in incoming.versions]
-            sure = [opening for turns in versions for opening in prints.opening_prints(turns, _ANYBODY)]
-            exact = set().union(*map(prints.exact_prints, versions))
+            sure = [opening for turns in versions for opening in fingerprints.opening_prints(turns, _ANYBODY)]
+            exact = set().union(*map(fingerprints.exact_prints, versions))
         found = {
             reader: {*self._holding(_for(reader, sure)), *self._mostly_holding(_for(reader, exact))}
             for reader in readers
@@ -253,7 +253,7 @@ class Markers:
         return {
             key
             for key, hits in self._holding(hashes).items()
-            if hits + turns_each - 1 >= max(prints.SEVERAL, min(_SURE, len(self._stored[key]) / 4))
+            if hits + turns_each - 1 >= max(fingerprints.SEVERAL, min(_SURE, len(self._stored[key]) / 4))
         }
 
 
@@ -263,8 +263,8 @@ def _had_no_id(conversation_id: str, turns: Sequence[Turn]) -> bool:
 
 def _openings(conversation_id: str, turns: Sequence[Turn], *audiences: object) -> set[str]:
     """The prints of what it held when it was first stored, and of what it holds now."""
-    ids = filter(opening_of, [conversation_id, content_id(prints.opening_digests(turns)[0])])
-    return {prints.opening_print(each, audience) for each in ids for audience in audiences}
+    ids = filter(opening_of, [conversation_id, content_id(fingerprints.opening_digests(turns)[0])])
+    return {fingerprints.opening_print(each, audience) for each in ids for audience in audiences}
 
 
 def _wording_print(turns: Sequence[Turn]) -> str:

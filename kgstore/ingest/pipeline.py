@@ -12,7 +12,7 @@ from kgstore.graph.write.batch import Receipt
 from kgstore.graph.write.records import Change, Derived, Step, StoredTurn
 from kgstore.graph.write.space import Space
 from kgstore.inference.models import Models
-from kgstore.ingest.derivers import Cores, Deriver, Elsewhere, Results
+from kgstore.ingest.derivers import Deriver, ExecutorDeriver, ProcessDeriver, Results
 from kgstore.model import Turn
 from kgstore.progress import Advance
 
@@ -55,9 +55,9 @@ class Pipeline:
         """What has been committed so far."""
         self._space, self._model, self._advance = space, model, advance
         self._deriver: Deriver = (
-            Elsewhere(executor, models.cache, model)
+            ExecutorDeriver(executor, models.cache, model)
             if executor and model
-            else Cores(models, model, self._go_on)
+            else ProcessDeriver(models, model, self._go_on)
         )
         self._batch: list[Change] = []
         self._weight = self._queued = 0

@@ -6,15 +6,15 @@ from typing import TypeGuard
 from kgstore.graph.write.access import Access, AccessChange
 from kgstore.graph.write.repair import damaged, repair
 from kgstore.ingest import identity, mail
+from kgstore.ingest.fingerprints import SEVERAL, opening_digests
 from kgstore.ingest.identity import Arrival
 from kgstore.ingest.incoming import Incoming
 from kgstore.ingest.lookahead import Lookahead
 from kgstore.ingest.markers import Markers
 from kgstore.ingest.plan import came_without_id
-from kgstore.ingest.prints import SEVERAL, opening_digests
 from kgstore.ingest.shortlist import Shortlist
 from kgstore.ingest.steps import is_longer
-from kgstore.model import Conversation, MailThread, Reading
+from kgstore.model import Conversation, MailThread, TextConversation
 
 _SMALL = 200
 """Turns, beyond which a stored conversation is worth queries of its own."""
@@ -31,7 +31,7 @@ def arrivals(
     if space.conversation(chat.id):
         return [Arrival(chat, access, is_kept_copy=True)]
     # A chat that was forgotten does not come back by being given an id.
-    had_no_id = came_without_id(chat.turns[0]) or isinstance(chat, Reading)
+    had_no_id = came_without_id(chat.turns[0]) or isinstance(chat, TextConversation)
     barred_by = markers.on_chat(incoming, Access().after(access).readers) if had_no_id else ()
     return [Arrival(chat, access, barred_by=frozenset(barred_by))]
 

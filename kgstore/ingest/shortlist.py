@@ -10,7 +10,7 @@ from kgstore.graph.keys import opening_of
 from kgstore.graph.write.records import StoredConversation
 from kgstore.graph.write.space import Space
 from kgstore.language.terms import terms
-from kgstore.model import Conversation, Reading
+from kgstore.model import Conversation, TextConversation
 
 _NEAR = 20
 """Chats on each side of its length that are compared by their speakers."""
@@ -26,7 +26,7 @@ class Shortlist:
     def for_(self, chat: Conversation) -> Iterator[str]:
         """The ids of the likeliest few with its title, and of those with its speakers."""
         # Of any other conversation, only the zone may differ.
-        if not (isinstance(chat, Reading) or (chat.title and chat.turns[0].at)):
+        if not (isinstance(chat, TextConversation) or (chat.title and chat.turns[0].at)):
             return
         cast = Counter((turn.speaker, turn.speaker_id or "") for turn in chat.turns)
         for mark in _marks(chat.title, cast):

@@ -7,9 +7,9 @@ from kgstore.graph.write.records import Step, StoredConversation, StoredTurn
 from kgstore.graph.write.space import Space
 from kgstore.ingest.collisions import collision
 from kgstore.ingest.incoming import Incoming
+from kgstore.ingest.matching import matched
 from kgstore.ingest.plan import Planner, came_without_id, chain_to, merged
-from kgstore.ingest.readings import matched
-from kgstore.model import Conversation, Reading, Turn
+from kgstore.model import Conversation, TextConversation, Turn
 
 _TAIL = 50
 """Turns read from the end of a conversation, to see whether new ones simply follow them."""
@@ -35,7 +35,7 @@ def steps_for(space: Space, planner: Planner, chat: Conversation, incoming: Inco
     stored = space.conversation(chat.id)
     if stored is None:
         return Steps(planner.opening(incoming.to_store(merged((), chat.turns))), "", True)
-    needs_all = isinstance(chat, Reading) or (
+    needs_all = isinstance(chat, TextConversation) or (
         incoming.is_masked and (not incoming.replaces or any(map(came_without_id, chat.turns)))
     )
     # A live turn must not cost a read of the whole conversation.

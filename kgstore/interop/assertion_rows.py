@@ -44,15 +44,15 @@ class Names:
 
 def assertions(reads: ViewReads) -> Iterator[AssertionRow]:
     for conversation_id, edge, turn_ids in exports.edges(reads):
-        times = [saying.at.isoformat() for saying in edge.sayings if saying.at] or [""]
-        last = edge.sayings[-1]
+        times = [support.at.isoformat() for support in edge.supports if support.at] or [""]
+        last = edge.supports[-1]
         yield AssertionRow(
             subject=edge.subject,
             relation=edge.relation,
             value=edge.value,
             conversation=conversation_id,
             turns=turn_ids,
-            speakers=list(dict.fromkeys(saying.speaker for saying in edge.sayings)),
+            speakers=list(dict.fromkeys(support.speaker for support in edge.supports)),
             first_at=times[0],
             last_at=times[-1],
             tense=last.tense,

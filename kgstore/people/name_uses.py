@@ -7,10 +7,10 @@ from typing import NamedTuple
 from kgstore.graph import tags
 from kgstore.graph.read.names import Surrounded, spellings_of, surrounded
 from kgstore.graph.read.view import ViewReads
-from kgstore.graph.voices import Voice
+from kgstore.graph.speaker_refs import SpeakerRef
 from kgstore.people.names import Key, full_names, key_of
 from kgstore.search.index import Index
-from kgstore.search.sayings import spelt_after
+from kgstore.search.supports import spelt_after
 from kgstore.search.totals import Totals
 
 _REMEMBERED = 50_000
@@ -18,9 +18,9 @@ _REMEMBERED = 50_000
 
 class Spoken(NamedTuple):
     conversation: str
-    voice: Voice
+    speaker_ref: SpeakerRef
     text: str
-    beside: list[Voice]
+    beside: list[SpeakerRef]
     """Who spoke just before and just after."""
     found_by: list[str]
     """Those of the words searched for that it has."""
@@ -108,10 +108,10 @@ class NameUses:
         return [
             Spoken(
                 held[key],
-                totals.voice(held[key], turn.by.speaker, turn.by.speaker_id),
+                totals.speaker_ref(held[key], turn.by.speaker, turn.by.speaker_id),
                 turn.text,
                 [
-                    totals.voice(held[key], name, its_id)
+                    totals.speaker_ref(held[key], name, its_id)
                     for name, its_id, at in turn.beside
                     if admits(name, at)
                 ],

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Self
 
-from kgstore.graph.edges import Edge, Saying
+from kgstore.graph.edges import Edge, Support
 from kgstore.graph.read.view import ViewAlias
 from kgstore.language.terms import words as words_of
 from kgstore.people.aliases import Aliased, with_aliases
@@ -23,11 +23,11 @@ class Person:
     """For display. It tells namesakes apart: "Sam (U123)"."""
     names: frozenset[str]
     """Every name that stands for them in the view. A first name that others have too is not among them."""
-    voices: frozenset[tuple[str, str]] = frozenset()
+    speaker_refs: frozenset[tuple[str, str]] = frozenset()
     """The speaker names and ids of their turns. Empty if they are only talked about."""
 
     def spoke(self, speaker: str, speaker_id: str | None) -> bool:
-        return (speaker, speaker_id or "") in self.voices
+        return (speaker, speaker_id or "") in self.speaker_refs
 
     def is_named_by(self, words: Set[str]) -> bool:
         """Whether `words` has all of some name of theirs."""
@@ -61,7 +61,7 @@ class Known:
         apart = Apart((name, other) for name, other, is_apart in aliases if is_apart)
         joined = [(name, other) for name, other, is_apart in aliases if not is_apart]
         claiming = uses.claiming_turns()
-        basis = uses.totals.speakers.keys(), aliases, [(each.voice, each.text) for each in claiming]
+        basis = uses.totals.speakers.keys(), aliases, [(each.speaker_ref, each.text) for each in claiming]
         if before := before if before and before.basis == basis else None:
             speakers, unaided = before.speakers, before.unaided.afresh()
         else:
@@ -113,12 +113,15 @@ class People:
             return self.called(key)
         return self._persons({*speakers, *self._resolver.called(self._uses, key)})
 
-    def meant(self, name: str, saying: Saying, conversation: str) -> Person | None:
+    def meant(self, name: str, support: Support, conversation: str) -> Person | None:
         """Who an end of an edge is in one saying of it, if that can be told."""
-        key, voice = key_of(name), self._uses.totals.voice(conversation, saying.speaker, saying.speaker_id)
-        speaker = self._resolver.voices.get(voice)
+        key, speaker_ref = (
+            key_of(name),
+            self._uses.totals.speaker_ref(conversation, support.speaker, support.speaker_id),
+        )
+        speaker = self._resolver.speaker_refs.get(speaker_ref)
         # Extraction writes "I" as the speaker's name.
-        if speaker and key == key_of(saying.speaker):
+        if speaker and key == key_of(support.speaker):
             return self._person(speaker)
         found: Collection[Speaker] = self._resolver.called(self._uses, key)
         if len(found) > 1:
@@ -132,22 +135,24 @@ class People:
         """`edge` under its subject's own name, if `names` has its words. Namesakes get an edge each."""
         if tuple(words_of(edge.subject)) not in names:
             return [edge]
-        sayings: dict[str, list[Saying]] = {}
-        for saying in edge.sayings:
-            person = self.meant(saying.subject, saying, edge.conversation)
-            subject = person.name if person else saying.subject
-            sayings.setdefault(subject, []).append(saying._replace(subject=subject))
-        return [replace(edge, sayings=tuple(own)) for own in sayings.values()]
+        supports: dict[str, list[Support]] = {}
+        for support in edge.supports:
+            person = self.meant(support.subject, support, edge.conversation)
+            subject = person.name if person else support.subject
+            supports.setdefault(subject, []).append(support._replace(subject=subject))
+        return [replace(edge, supports=tuple(own)) for own in supports.values()]
 
     def _persons(self, speakers: Collection[Speaker]) -> tuple[Person, ...]:
         self.prepare_names(name for each in speakers if each not in self._people for name in each.names)
-        return tuple(sorted(map(self._person, speakers), key=lambda person: (not person.voices, person.name)))
+        return tuple(
+            sorted(map(self._person, speakers), key=lambda person: (not person.speaker_refs, person.name))
+        )
 
     def _person(self, speaker: Speaker) -> Person:
         if speaker not in self._people:
             self._people[speaker] = Person(
                 label(speaker, self._uses.totals, self._resolver.named),
                 self._resolver.names_of(self._uses, speaker),
-                frozenset((voice.name, voice.id) for voice in speaker.voices),
+                frozenset((speaker_ref.name, speaker_ref.id) for speaker_ref in speaker.speaker_refs),
             )
         return self._people[speaker]

@@ -24,8 +24,10 @@ class Resolver:
         speakers, self._settled, self._synonyms = aliased
         self._apart = apart
         self.named = by_name(speakers)
-        self.voices = {voice: speaker for speaker in speakers for voice in speaker.voices}
-        self._firsts = {speaker: _first_names(speaker) for speaker in speakers if speaker.voices}
+        self.speaker_refs = {
+            speaker_ref: speaker for speaker in speakers for speaker_ref in speaker.speaker_refs
+        }
+        self._firsts = {speaker: _first_names(speaker) for speaker in speakers if speaker.speaker_refs}
         self._barred = {
             speaker: apart.barred((*speaker.names, *firsts.values()))
             for speaker, firsts in self._firsts.items()
@@ -41,7 +43,7 @@ class Resolver:
         self._claiming = self._takers(
             (claimant, (nickname,))
             for turn in claiming
-            if (claimant := self.voices.get(turn.voice))
+            if (claimant := self.speaker_refs.get(turn.speaker_ref))
             for nickname in claims(turn.text, forms[claimant])
         )
         self._hopeful = {
@@ -134,8 +136,10 @@ class Resolver:
     def cast(self, totals: Totals, conversation: str) -> frozenset[Speaker]:
         """Those who speak in a conversation."""
         if conversation not in self._casts:
-            voices = totals.cast(conversation)
-            self._casts[conversation] = frozenset(self.voices[voice] for voice in voices)
+            speaker_refs = totals.cast(conversation)
+            self._casts[conversation] = frozenset(
+                self.speaker_refs[speaker_ref] for speaker_ref in speaker_refs
+            )
         return self._casts[conversation]
 
     def _conversations_of(self, totals: Totals, speaker: Speaker) -> list[str]:
@@ -163,7 +167,7 @@ class Resolver:
         nicknames = {nickname for speaker in speakers for nickname in self._hopes.get(speaker, ())}
         found: dict[str, list[Use]] = {each[0]: [] for each in nicknames if each not in self._borne_out}
         for turn in uses.turns_using(found):
-            if turn.voice in self.voices:
+            if turn.speaker_ref in self.speaker_refs:
                 use = self._use(uses.totals, turn)
                 for word in turn.found_by:
                     found[word].append(use)
@@ -245,8 +249,10 @@ class Resolver:
         return not (name in self._settled or name in self._synonyms or name in self._barred[speaker])
 
     def _use(self, totals: Totals, turn: Spoken) -> Use:
-        speaker, cast = self.voices[turn.voice], self.cast(totals, turn.conversation)
-        beside = frozenset(self.voices[voice] for voice in turn.beside if voice in self.voices)
+        speaker, cast = self.speaker_refs[turn.speaker_ref], self.cast(totals, turn.conversation)
+        beside = frozenset(
+            self.speaker_refs[speaker_ref] for speaker_ref in turn.beside if speaker_ref in self.speaker_refs
+        )
         listener = next(iter(cast - {speaker})) if len(cast) == 2 else None
         return Use(turn.text, frozenset(turn.found_by), speaker, beside, listener)
 

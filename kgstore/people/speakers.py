@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
 
-from kgstore.graph.voices import Voice, accounts
+from kgstore.graph.speaker_refs import SpeakerRef, accounts
 from kgstore.people.names import Key, key_of
 from kgstore.search.totals import Totals
 
@@ -15,17 +15,19 @@ from kgstore.search.totals import Totals
 class Speaker:
     """Voices and names that are one person's. Someone known only by an alias has no voice."""
 
-    voices: frozenset[Voice]
+    speaker_refs: frozenset[SpeakerRef]
     names: frozenset[str]
 
     @cached_property
     def ids(self) -> frozenset[tuple[str, str]]:
         """Each with its service."""
-        return frozenset((voice.service, voice.id) for voice in self.voices if voice.id)
+        return frozenset(
+            (speaker_ref.service, speaker_ref.id) for speaker_ref in self.speaker_refs if speaker_ref.id
+        )
 
     @cached_property
     def tags(self) -> list[Key]:
-        return sorted({key_of(_tag(voice.id)) for voice in self.voices})
+        return sorted({key_of(_tag(speaker_ref.id)) for speaker_ref in self.speaker_refs})
 
 
 class Apart:
@@ -81,7 +83,7 @@ def merged(
         groups.update(dict.fromkeys(small.members, large))
     return [
         Speaker(
-            frozenset(voice for each in group.members for voice in each.voices),
+            frozenset(speaker_ref for each in group.members for speaker_ref in each.speaker_refs),
             frozenset(name for each in group.members for name in each.names),
         )
         for group in dict.fromkeys(groups.values())
@@ -90,13 +92,13 @@ def merged(
 
 def speakers_of(totals: Totals, apart: Apart) -> list[Speaker]:
     speakers = []
-    groups: defaultdict[Voice, list[Speaker]] = defaultdict(list)
-    for voice, account in sorted(accounts(totals.speakers).items(), key=lambda pair: pair[0][::-1]):
-        speakers.append(Speaker(frozenset({voice}), frozenset({voice.name})))
+    groups: defaultdict[SpeakerRef, list[Speaker]] = defaultdict(list)
+    for speaker_ref, account in sorted(accounts(totals.speakers).items(), key=lambda pair: pair[0][::-1]):
+        speakers.append(Speaker(frozenset({speaker_ref}), frozenset({speaker_ref.name})))
         # With no id of their own, "sam.lee" and "Sam Lee" are one too.
-        groups[voice._replace(name=" ".join(key_of(voice.name))) if account.name else account].append(
-            speakers[-1]
-        )
+        groups[
+            speaker_ref._replace(name=" ".join(key_of(speaker_ref.name))) if account.name else account
+        ].append(speakers[-1])
     renames = ((group[0], other) for group in groups.values() for other in group[1:])
     speakers = merged(speakers, renames, apart)
     namesakes = (
@@ -125,12 +127,12 @@ def by_name(speakers: Iterable[Speaker]) -> dict[Key, list[Speaker]]:
 def label(speaker: Speaker, totals: Totals, named: dict[Key, list[Speaker]]) -> str:
     """Their fullest name, or the most used of those, with an id if somebody else has that name too."""
     turns: Counter[str] = Counter()
-    for voice in speaker.voices:
-        turns[voice.name] += totals.speakers[voice]
+    for speaker_ref in speaker.speaker_refs:
+        turns[speaker_ref.name] += totals.speakers[speaker_ref]
     name = min(speaker.names, key=lambda each: (-len(each.split()), -turns[each], -len(each), each))
     if len(named.get(key_of(name), ())) < 2:
         return name
-    return f"{name} ({_tag(min((voice.id for voice in speaker.voices if voice.id), default=''))})"
+    return f"{name} ({_tag(min((ref.id for ref in speaker.speaker_refs if ref.id), default=''))})"
 
 
 def _tag(speaker_id: str) -> str:

@@ -12,7 +12,7 @@ from kgstore.recall.answer.replies import reply_to, turns_to_read
 from kgstore.recall.corpus import Corpus
 from kgstore.recall.phrases import Phrases, exact_first
 from kgstore.recall.question import Question
-from kgstore.recall.rank.rankings import Judges, Ranking, by_fit, by_fusion, by_pagerank, without_models
+from kgstore.recall.rank.rankings import Ranking, Scorers, by_fit, by_fusion, by_pagerank, without_models
 from kgstore.recall.retrieve.retriever import Found, Retriever
 from kgstore.recall.understand import understand
 from kgstore.timing import timed
@@ -24,7 +24,7 @@ class Stages(NamedTuple):
     """A method. Only `retrieve` reads the database."""
 
     retrieve: Callable[[Retriever, Question, int], Found]
-    rank: Callable[[Question, Found, Judges, int], Ranking]
+    rank: Callable[[Question, Found, Scorers, int], Ranking]
 
 
 METHODS: dict[Method, Stages] = {
@@ -44,7 +44,7 @@ class Asking(NamedTuple):
     """Whether a search looks for its phrases word for word."""
 
 
-def ask(corpus: Corpus, retriever: Retriever, judges: Judges, asking: Asking) -> Answer:
+def ask(corpus: Corpus, retriever: Retriever, scorers: Scorers, asking: Asking) -> Answer:
     if not corpus.totals.turns:
         return Answer(answered=False, answer=None)
     stages, k = METHODS[asking.method], asking.k
@@ -53,33 +53,33 @@ def ask(corpus: Corpus, retriever: Retriever, judges: Judges, asking: Asking) ->
     with timed(_log, "retrieve"):
         found = stages.retrieve(retriever, question, k)
     with timed(_log, "rank"):
-        ranking = stages.rank(question, found, judges, k)
+        ranking = stages.rank(question, found, scorers, k)
     with timed(_log, "read the best turns"):
         read = corpus.cited(turns_to_cite(found.facts, ranking), turns_to_read(question, found, ranking))
     with timed(_log, "answer"):
-        reply = reply_to(question, found, ranking, read, judges)
+        reply = reply_to(question, found, ranking, read, scorers)
         return assemble(question, reply, found.facts, ranking.hits, read.turns, k, explain=asking.explain)
 
 
-def search(corpus: Corpus, retriever: Retriever, judges: Judges, asking: Asking) -> tuple[Evidence, ...]:
+def search(corpus: Corpus, retriever: Retriever, scorers: Scorers, asking: Asking) -> tuple[Evidence, ...]:
     """Exact matches, then the first ranking of fused recall. It needs no reranker and no answer model."""
     if not corpus.totals.turns:
         return ()
     question = understand(asking.text, corpus.people, asking.me, corpus.today)
     found = retriever.turns(question, asking.k)
-    hits = without_models(question, found, judges, asking.k).hits
+    hits = without_models(question, found, scorers, asking.k).hits
     if asking.exact:
         hits = exact_first(corpus, Phrases.of(asking.text), hits, asking.k)
     turns = corpus.quotable({hit.turn for hit in hits}, found.candidates)
     return evidence(hits, turns, question.text, explain=asking.explain)
 
 
-def draw(corpus: Corpus, retriever: Retriever, judges: Judges, asking: Asking) -> str:
+def draw(corpus: Corpus, retriever: Retriever, scorers: Scorers, asking: Asking) -> str:
     """A statement for Neo4j Browser: the assertions that fit or, if none answers, the best turns."""
     question = understand(asking.text, corpus.people, asking.me, corpus.today)
     found = retriever.facts_and_turns(question, asking.k)
     if found.facts.matches:
         fits = {match.edge.key: match.fit for match in (*found.facts.roles, *found.facts.matches)}
         return drawing("assertions", islice(fits.items(), 2 * asking.k))
-    hits = without_models(question, found, judges, asking.k // 2).hits
+    hits = without_models(question, found, scorers, asking.k // 2).hits
     return drawing("turns", ((hit.turn, hit.score) for hit in hits))

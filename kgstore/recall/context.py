@@ -38,8 +38,8 @@ def current_facts(
         if not is_history(edge, past):
             current.setdefault(fold(str(edge)), edge)
     chosen = list(islice(current.values(), _MAX_FACTS))
-    turns = corpus.cited(edge.sayings[-1].turn for edge in chosen).turns
-    return [(edge, turns[key].whole) for edge in chosen if (key := edge.sayings[-1].turn) in turns]
+    turns = corpus.cited(edge.supports[-1].turn for edge in chosen).turns
+    return [(edge, turns[key].whole) for edge in chosen if (key := edge.supports[-1].turn) in turns]
 
 
 def block(
@@ -64,8 +64,8 @@ def block(
 def _bears_on(edge: Edge, question: Question, me: str | None) -> bool:
     subject = tuple(words(edge.subject))
     # What is known of the asker may matter to any request, as an allergy does to "Suggest a snack".
-    is_theirs = subject == tuple(words(me or "")) or (subject in question.names and not question.focus)
-    return is_theirs or not set(question.focus).isdisjoint(stems(str(edge)))
+    is_theirs = subject == tuple(words(me or "")) or (subject in question.names and not question.keywords)
+    return is_theirs or not set(question.keywords).isdisjoint(stems(str(edge)))
 
 
 def _fitting(lines: Iterable[str], room: int) -> Iterator[str]:
@@ -76,7 +76,7 @@ def _fitting(lines: Iterable[str], room: int) -> Iterator[str]:
 
 
 def _fact(edge: Edge, source: Source) -> str:
-    when = edge.sayings[-1].when
+    when = edge.supports[-1].when
     said = f", said {source.at.date()}" if source.at else ""
     return f"- {_quoted(f'{edge} ({when})' if when else str(edge))}{said} {_citation(source)}"
 

@@ -9,9 +9,9 @@ from cachetools import LRUCache
 
 from kgstore.graph.database import Database
 from kgstore.graph.keys import Keys
+from kgstore.graph.read.catalog import Catalog
 from kgstore.graph.read.conversations import forgettings
 from kgstore.graph.read.filter import Filter
-from kgstore.graph.read.roster import Roster
 from kgstore.graph.read.view import ViewReads
 from kgstore.model import EVERYONE
 from kgstore.recall.corpus import Corpus, Snapshot
@@ -42,7 +42,7 @@ class _Space:
         self._files = Files(root, keys.space, self._forgettings, self._erasure)
         self._files.delete_others(and_these=found is None)
         self._segments = Segments(self._files)
-        self._rosters: LRUCache[Readers, tuple[Roster, int]] = LRUCache(
+        self._rosters: LRUCache[Readers, tuple[Catalog, int]] = LRUCache(
             _VIEW_BYTES, lambda pair: min(_LISTED_BYTES * (pair[0].size + 1), _VIEW_BYTES)
         )
         """Each with how many conversations have been listed since it was saved."""
@@ -67,15 +67,15 @@ class _Space:
     def reads(self, readers: Readers) -> ViewReads:
         with self._lock:
             kept = self._rosters.get(readers)
-        known, unsaved = kept or (self._files.roster(readers), 0)
+        known, unsaved = kept or (self._files.catalog(readers), 0)
         reads = ViewReads(self._database, self._keys, readers, known)
-        if reads.roster is not known or not kept:
+        if reads.catalog is not known or not kept:
             fresh = (
-                each for digits, each in reads.roster.groups.items() if each is not known.groups.get(digits)
+                each for digits, each in reads.catalog.groups.items() if each is not known.groups.get(digits)
             )
             with self._lock:
                 self._rosters[readers] = (
-                    reads.roster,
+                    reads.catalog,
                     unsaved + sum(len(each.conversations) for each in fresh),
                 )
         return reads
@@ -84,7 +84,7 @@ class _Space:
         view = reads.readers, reads.filter
         with self._lock:
             snapshot = self._snapshots.get(view)
-        if snapshot and snapshot.roster is reads.roster and not snapshot.overtaken:
+        if snapshot and snapshot.catalog is reads.catalog and not snapshot.overtaken:
             return snapshot
         with self._updating:
             with self._lock:
@@ -99,12 +99,12 @@ class _Space:
     def _save_roster(self, readers: Readers) -> None:
         """Only beside a segment, by which another machine's `forget --all` is noticed."""
         with self._lock:
-            roster, unsaved = self._rosters.get(readers) or (Roster(), 0)
-            if unsaved < max(_SAVED_CONVERSATIONS, roster.size // 20):
+            catalog, unsaved = self._rosters.get(readers) or (Catalog(), 0)
+            if unsaved < max(_SAVED_CONVERSATIONS, catalog.size // 20):
                 return
-            self._rosters[readers] = roster, 0
+            self._rosters[readers] = catalog, 0
         if any(self._segments.segments.values()):
-            self._files.save_roster(readers, roster)
+            self._files.save_roster(readers, catalog)
 
 
 class Corpora:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from kgstore.graph.read.roster import Roster
+from kgstore.graph.read.catalog import Catalog
 from kgstore.graph.read.turns import Cited, StoredPassage, cited_turns
 from kgstore.graph.read.view import ViewAlias, ViewReads
 from kgstore.language.passages import Quotable
@@ -23,7 +23,7 @@ class Snapshot:
     """A view under a filter, as its roster had it at one moment."""
 
     index: Index
-    roster: Roster = field(default_factory=Roster)
+    catalog: Catalog = field(default_factory=Catalog)
     totals: Totals = field(default_factory=Totals)
     remembered: Remembered = field(default_factory=Remembered)
     people: tuple[frozenset[ViewAlias] | None, Known] | None = None
@@ -47,23 +47,23 @@ class Snapshot:
 
     def updated(self, reads: ViewReads, segments: Segments) -> "Snapshot":
         """At the cost of the conversations that differ."""
-        roster = reads.roster
-        changed = roster.since(self.roster) | {key: roster.get(key) for key in self.overtaken.copy()}
+        catalog = reads.catalog
+        changed = catalog.since(self.catalog) | {key: catalog.get(key) for key in self.overtaken.copy()}
         if (only := reads.filter.conversations) is not None:
             changed = {key: changed[key] for key in only if key in changed}
         if not changed:
-            self.roster = roster
+            self.catalog = catalog
             return self
         segments.update(reads, changed)
         while keys := self.index.conversations_outside(segments.segments) - changed.keys():
-            segments.update(reads, moved := {key: roster.get(key) for key in keys})
+            segments.update(reads, moved := {key: catalog.get(key) for key in keys})
             changed |= moved
         now = {key: listed and segments.contents.get(key) for key, listed in changed.items()}
         index = self.index.changed({key: segments.blocks(its) if its else () for key, its in now.items()})
         pairs = zip(changed.items(), now.values(), strict=True)
         return Snapshot(
             index,
-            roster,
+            catalog,
             self.totals.changed(now, index),
             self.remembered.unless_full(),
             self.people and (None, self.people[1]),
@@ -77,7 +77,7 @@ class Corpus:
     def __init__(self, reads: ViewReads, snapshot: Snapshot) -> None:
         self.reads, self._snapshot = reads, snapshot
         self.index, self.totals = snapshot.index, snapshot.totals
-        self.titles = Titles(reads.roster, self.totals.conversations)
+        self.titles = Titles(reads.catalog, self.totals.conversations)
         self.today = reads.filter.until or self.index.last_day
         """The day that "last week" counts from: the view's last, not the clock's."""
 
@@ -106,7 +106,7 @@ class Corpus:
         for each in (each for each in read if each.key in turns and each.whole is not None):
             its, listed = (
                 self.totals.conversations[each.conversation],
-                self.reads.roster.get(each.conversation),
+                self.reads.catalog.get(each.conversation),
             )
             found[each.key] = each.quotable(its.id, listed.title if listed and listed.has_title else None)
         unread = [key for key in turns if key not in found]

@@ -85,7 +85,7 @@ def conversations_called(reads: ViewReads, name: str) -> list[Heading]:
     """By id. An id counts before a title, and a title as it is written before one that differs in form."""
     if reads.listed(key := reads.keys.conversation(name)) and (found := headings(reads, [key])):
         return found
-    known = headings(reads, reads.roster.titled(name))
+    known = headings(reads, reads.catalog.titled(name))
     found = [each for each in known if each.title == name] or known
     if not found:
         raise NotFoundError(f'There is no conversation "{name}". `kgstore list` shows them.')
@@ -95,17 +95,23 @@ def conversations_called(reads: ViewReads, name: str) -> list[Heading]:
 def _speakers_called(corpus: Corpus, name: str) -> set[str]:
     """All the names under which they speak. A whole name or an id counts before a part or a nickname."""
     folded = fold(name)
-    exact = {voice for voice in corpus.totals.speakers if voice.id == name or fold(voice.name) == folded}
+    exact = {
+        speaker_ref
+        for speaker_ref in corpus.totals.speakers
+        if speaker_ref.id == name or fold(speaker_ref.name) == folded
+    }
     if exact:
         people = [
             person
-            for voice in exact
-            for person in corpus.people.called(words(voice.name))
-            if person.spoke(voice.name, voice.id)
+            for speaker_ref in exact
+            for person in corpus.people.called(words(speaker_ref.name))
+            if person.spoke(speaker_ref.name, speaker_ref.id)
         ]
     else:
         people = list(corpus.people.bearing(words(name))) if words(name) else []
-    found = {voice.name for voice in exact} | {spoken for person in people for spoken, _ in person.voices}
+    found = {speaker_ref.name for speaker_ref in exact} | {
+        spoken for person in people for spoken, _ in person.speaker_refs
+    }
     if not found:
         raise NotFoundError(f'There is no speaker "{name}". `kgstore list` shows who speaks where.')
     return found

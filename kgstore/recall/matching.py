@@ -18,10 +18,10 @@ def paraphrases(question: Question) -> dict[str, str]:
 
     It does not go the other way, nor for a denial, nor for "What is Ana like?".
     """
-    asked = [term for term in stems("like enjoy") if term in question.focus]
+    asked = [term for term in stems("like enjoy") if term in question.keywords]
     if not asked or question.negated or _BE.intersection(question.asked_words):
         return {}
-    return {relation: asked[0] for relation in sorted(LIKING) if stem(relation) not in question.focus}
+    return {relation: asked[0] for relation in sorted(LIKING) if stem(relation) not in question.keywords}
 
 
 def relation_stems(question: Question, edge: Edge) -> list[str]:
@@ -50,7 +50,7 @@ def suits(question: Question, edge: Edge) -> bool:
     wanted, last = wanted_end(question, edge), edge.relation.split()[-1]
     if not wanted:
         return False
-    if wanted == edge.subject == edge.sayings[0].speaker and question.asked_words[:1] == ("what",):
+    if wanted == edge.subject == edge.supports[0].speaker and question.asked_words[:1] == ("what",):
         return bool(question.sought)  # "What shipped in 2.0?" does not ask who shipped it.
     if question.kind == "where":
         named_object = last not in _PREPOSITIONS and wanted[0].isupper()
@@ -137,5 +137,5 @@ def _is_named(question: Question, end: str) -> bool:
 
 
 def _is_theirs(question: Question, edge: Edge) -> bool:
-    said_by_them = any(question.names_speaker(each.speaker, each.speaker_id) for each in edge.sayings)
+    said_by_them = any(question.names_speaker(each.speaker, each.speaker_id) for each in edge.supports)
     return said_by_them or _is_named(question, edge.subject) or _is_named(question, edge.value)

@@ -38,7 +38,7 @@ class Question:
     """All their names, and those that it calls them by."""
     namesakes: tuple[Person, ...]
     """Several of those, where one of its names could be any of them."""
-    focus: tuple[str, ...]
+    keywords: tuple[str, ...]
     """Its terms, less those of its people and its dates."""
     asked_focus: tuple[str, ...]
     """Those of the sentence that asks, if it says itself whom it is about. Otherwise all."""
@@ -84,12 +84,12 @@ class Question:
     def terms(self) -> list[str]:
         """All of them, its people's included."""
         stems = [stem(word) for word in self.words if word not in STOP_WORDS]
-        return [*stems, *(term for term in self.focus if term in self.wholes)]
+        return [*stems, *(term for term in self.keywords if term in self.wholes)]
 
     @cached_property
     def wholes(self) -> frozenset[str]:
         """The terms of its focus that are no word's stem, and that a text with the same words may lack."""
-        return frozenset(self.focus) - self.known
+        return frozenset(self.keywords) - self.known
 
     @cached_property
     def names(self) -> frozenset[tuple[str, ...]]:
@@ -104,8 +104,8 @@ class Question:
         return frozenset(map(stem, chain(self.words, *self.names)))
 
     @cached_property
-    def voices(self) -> frozenset[tuple[str, str]]:
-        return frozenset(voice for person in self.people for voice in person.voices)
+    def speaker_refs(self) -> frozenset[tuple[str, str]]:
+        return frozenset(speaker_ref for person in self.people for speaker_ref in person.speaker_refs)
 
     @cached_property
     def distinct_people(self) -> tuple[Person, ...]:
@@ -115,7 +115,7 @@ class Question:
 
     def names_speaker(self, speaker: str, speaker_id: str | None) -> bool:
         """Whether one of its people speaks under this name and id."""
-        return (speaker, speaker_id or "") in self.voices
+        return (speaker, speaker_id or "") in self.speaker_refs
 
     def phrases(self) -> Iterator[tuple[str, ...]]:
         """The runs of its words that could be the name of a node, first those of the sentence that asks."""

@@ -8,7 +8,7 @@ from statistics import multimode
 
 from kgstore.errors import NotFoundError
 from kgstore.graph.edges import Edge, owners
-from kgstore.graph.keys import handle
+from kgstore.graph.keys import name_hash
 from kgstore.graph.read.assertions import assertions_on
 from kgstore.graph.read.mentions import Naming, Talk, talk_of
 from kgstore.graph.tags import reaching
@@ -20,7 +20,7 @@ from kgstore.recall.answer.relations import Grouped, cited
 from kgstore.recall.corpus import Corpus
 from kgstore.recall.timeline.claims import Past, is_history
 from kgstore.recall.timeline.timeline import Timeline
-from kgstore.search.sayings import with_each
+from kgstore.search.supports import with_each
 
 _RELATED, _TALKERS, _TELLING, _MAX_TERMS = 10, 10, 5, 10
 _TOPIC = 0.3
@@ -37,16 +37,16 @@ def show(corpus: Corpus, timeline: Timeline, name: str, limit: int) -> Profile:
     found, talk = assertions_of(corpus, names, limit + 1, None if people else typed), talk_of(reads, names)
     if not (found or people or talk.turns):
         raise NotFoundError(f'Nothing is known of "{name}". `kgstore ask` searches the turns for words.')
-    handles, past = set(map(handle, names)), timeline.past(found[:limit])
+    handles, past = set(map(name_hash, names)), timeline.past(found[:limit])
     # What is said of them comes before what is said of their things, and of others.
     ordered = sorted(
         found[:limit],
-        key=lambda edge: (handle(edge.subject) not in handles, fold(edge.subject), edge.relation),
+        key=lambda edge: (name_hash(edge.subject) not in handles, fold(edge.subject), edge.relation),
     )
     worded = {tuple(words(each)) for each in names}
     edges = [own for edge in ordered for own in everyone.attributed(edge, worded)]
     grouped, telling = (
-        Grouped(((edge, float(len(edge.sayings))) for edge in edges), past),
+        Grouped(((edge, float(len(edge.supports))) for edge in edges), past),
         _telling(talk, found),
     )
     turns = corpus.cited([*grouped.turns(), *telling]).turns
@@ -70,7 +70,7 @@ def show(corpus: Corpus, timeline: Timeline, name: str, limit: int) -> Profile:
 
 
 def assertions_of(corpus: Corpus, names: set[str], limit: int, inside: str | None = None) -> list[Edge]:
-    handles = set(map(handle, names))
+    handles = set(map(name_hash, names))
     among = with_each(corpus.index, map(reaching, handles))
     if terms := stems(inside or "")[:_MAX_TERMS]:
         among |= with_each(corpus.index, *([term] for term in terms))
@@ -78,7 +78,9 @@ def assertions_of(corpus: Corpus, names: set[str], limit: int, inside: str | Non
 
 
 def _spelling(talk: Talk, ends: Sequence[str], handles: set[str]) -> str | None:
-    asserted = [each for end in ends for each in (end, end.rpartition("'s ")[0]) if handle(each) in handles]
+    asserted = [
+        each for end in ends for each in (end, end.rpartition("'s ")[0]) if name_hash(each) in handles
+    ]
     return next(iter(multimode([*asserted, *(each.wording for each in talk.turns if each.times)])), None)
 
 
@@ -96,9 +98,9 @@ def _kind(talk: Talk) -> MentionKind | None:
 
 def _related(corpus: Corpus, talk: Talk, ends: Sequence[str], names: set[str]) -> tuple[str, ...]:
     """What it is asserted of, or mentioned with. A word that is everywhere counts for little."""
-    handles, own = set(map(handle, names)), {term for name in names for term in stems(name)}
+    handles, own = set(map(name_hash, names)), {term for name in names for term in stems(name)}
     asserted = Counter(
-        end for end in ends if end[0].isupper() and handles.isdisjoint(map(handle, owners(end)))
+        end for end in ends if end[0].isupper() and handles.isdisjoint(map(name_hash, owners(end)))
     )
     companions = (each for each in talk.companions if each.proper or each.turns > 1)
     counts = [(each.wording, each.proper + _TOPIC * (each.turns - each.proper)) for each in companions]
@@ -115,7 +117,7 @@ def _related(corpus: Corpus, talk: Talk, ends: Sequence[str], names: set[str]) -
 
 def _telling(talk: Talk, edges: Sequence[Edge]) -> list[str]:
     """The keys of the turns that are most about it, one for each sitting while there are enough."""
-    asserting = {saying.turn for edge in edges for saying in edge.sayings}
+    asserting = {support.turn for edge in edges for support in edge.supports}
 
     def worth(each: Naming) -> float:
         is_about = min(each.times, 3) + 2 * (each.turn in asserting) + 1 / (1 + each.number)
@@ -137,16 +139,16 @@ def _telling(talk: Talk, edges: Sequence[Edge]) -> list[str]:
 def _events(edges: Sequence[Edge], turns: dict[str, Quotable], past: Past) -> Iterator[Event]:
     for edge in edges:
         history = is_history(edge, past)
-        for saying in edge.sayings:
-            said = Period(start=saying.at.date(), end=saying.at.date()) if saying.at else None
-            when = saying.when or (said if history or saying.tense != "present" else None)
-            if when and saying.turn in turns:
+        for support in edge.supports:
+            said = Period(start=support.at.date(), end=support.at.date()) if support.at else None
+            when = support.when or (said if history or support.tense != "present" else None)
+            if when and support.turn in turns:
                 yield Event(
                     when=when,
-                    dated=saying.when is not None,
+                    dated=support.when is not None,
                     subject=edge.subject,
                     relation=edge.relation,
                     value=edge.value,
                     history=history,
-                    source=cited(saying, turns),
+                    source=cited(support, turns),
                 )

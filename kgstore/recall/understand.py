@@ -117,9 +117,9 @@ def understand(text: str, people: People, me: str | None, today: date | None) ->
     dates = core.dates or ([] if tense == "present" else [*after.dates, *before.dates])
     period = period_of(dates)
     identifiers = find_identifiers(" ".join(part.text for part in parts))
-    focus = _focus(parts, bare=not named) + [each.term for each in identifiers]
-    keeps_to_period = kind in ("what", "who", "whether") and _asks_only_of(period, today, focus, parts)
-    focus = [] if keeps_to_period else focus
+    keywords = _focus(parts, bare=not named) + [each.term for each in identifiers]
+    keeps_to_period = kind in ("what", "who", "whether") and _asks_only_of(period, today, keywords, parts)
+    keywords = [] if keeps_to_period else keywords
     sought = frozenset(stems(match[1]) if (match := _SOUGHT.search(asked)) else ())
     wants_summary = bool(_SUMMARY.search(asked)) or (keeps_to_period and kind == "what")
     # "I want X. Which macro do I override?" asks for advice too.
@@ -132,11 +132,11 @@ def understand(text: str, people: People, me: str | None, today: date | None) ->
         people=tuple(dict.fromkeys(person for _, found in named for person in found)),
         speakers=frozenset(name for called, found in named for name in _names(called, found)),
         namesakes=next((found for _, found in named if len(found) > 1), ()),
-        focus=tuple(dict.fromkeys(focus)),
-        asked_focus=tuple(dict.fromkeys(_focus([core], bare=False) if core.named and focus else focus)),
+        keywords=tuple(dict.fromkeys(keywords)),
+        asked_focus=tuple(dict.fromkeys(_focus([core], bare=False) if core.named and keywords else keywords)),
         identifiers=identifiers,
-        numbered=_numbered(parts, set(focus) - {term for term in sought if term.isdigit()}),
-        proper=frozenset(chain.from_iterable(part.capitalised for part in parts)).intersection(focus),
+        numbered=_numbered(parts, set(keywords) - {term for term in sought if term.isdigit()}),
+        proper=frozenset(chain.from_iterable(part.capitalised for part in parts)).intersection(keywords),
         sought=sought,
         period=period,
         keeps_to_period=keeps_to_period,
@@ -221,18 +221,18 @@ def _focus(parts: Sequence[_Part], *, bare: bool) -> list[str]:
 
 
 def _asks_only_of(
-    period: Period | None, today: date | None, focus: list[str], parts: Sequence[_Part]
+    period: Period | None, today: date | None, keywords: list[str], parts: Sequence[_Part]
 ) -> bool:
     """Whether it asks for whatever happened or was said then. Nothing has been said in days to come."""
     if period is None or (today and period.start > today):
         return False
     has_verb = any(stem(word) in TELLING or stem(word) in HAPPENING for part in parts for word in part.words)
-    return has_verb and set(focus) <= TELLING | HAPPENING | IDLE
+    return has_verb and set(keywords) <= TELLING | HAPPENING | IDLE
 
 
-def _numbered(parts: Sequence[_Part], focus: set[str]) -> frozenset[str]:
+def _numbered(parts: Sequence[_Part], keywords: set[str]) -> frozenset[str]:
     found = (token for part in parts for token in tokens(part.text))
-    return frozenset(each for each in found if any(map(str.isdigit, each)) and {each, stem(each)} & focus)
+    return frozenset(each for each in found if any(map(str.isdigit, each)) and {each, stem(each)} & keywords)
 
 
 def _names(called: Sequence[str], found: Sequence[Person]) -> list[str]:

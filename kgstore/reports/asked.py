@@ -44,7 +44,7 @@ _OF_A_SUBJECT = regex.compile(r"\b(?:about|for|by|due|regarding) (?:the )?$", re
 @dataclass(frozen=True)
 class Asked:
     text: str
-    focus: frozenset[str] = frozenset()
+    keywords: frozenset[str] = frozenset()
     """The terms that narrow it down. "What has the team been working on?" has none."""
     weights: Mapping[str, float] = field(default_factory=dict)
     """Of those of them that the view has or that are names, by their rarity. They sum to 1."""
@@ -68,14 +68,14 @@ class Asked:
 
     @property
     def is_broad(self) -> bool:
-        return not (self.focus or self.kinds or self.people)
+        return not (self.keywords or self.kinds or self.people)
 
     def cover(self, held: Collection[str]) -> float:
         """The share of its focus that is among the terms `held`."""
         return sum(weight for term, weight in self.weights.items() if term in held)
 
     def is_named_in(self, held: Collection[str]) -> bool:
-        return not self.focus or self.cover(held) >= _MOST
+        return not self.keywords or self.cover(held) >= _MOST
 
     def admits(self, finding: Finding) -> bool:
         """Whether it is of a kind that is wanted, and by or about those who are named."""
@@ -97,10 +97,10 @@ def asked_of(corpus: Corpus, text: str, only: Filter, me: str | None) -> Asked:
     matches = list(_KINDS.finditer(rest))
     wanted = set() if _ALSO_A_SUMMARY.search(rest) else {match.lastgroup for match in matches}
     question = understand(_KINDS.sub(" ", rest), corpus.people, me, corpus.today)
-    focus = frozenset(question.focus) - _BROAD
-    idf = corpus.index.idf(sorted(focus)) if focus and corpus.totals.turns else {}
+    keywords = frozenset(question.keywords) - _BROAD
+    idf = corpus.index.idf(sorted(keywords)) if keywords and corpus.totals.turns else {}
     # A name that nobody has used is the rarest word of all, and no finding has it.
-    idf |= dict.fromkeys(sorted((question.proper & focus) - idf.keys()), 1 + sum(idf.values()))
+    idf |= dict.fromkeys(sorted((question.proper & keywords) - idf.keys()), 1 + sum(idf.values()))
     if conversations:
         only = replace(only, conversations=tuple(conversations))
     if period:
@@ -108,9 +108,11 @@ def asked_of(corpus: Corpus, text: str, only: Filter, me: str | None) -> Asked:
         only = replace(only, since=since, until=until)
     return Asked(
         text=text,
-        focus=focus,
+        keywords=keywords,
         weights={term: weight / (sum(idf.values()) or 1.0) for term, weight in idf.items()},
-        subject=" ".join(word for word in rest.replace("?", " ").split() if focus.intersection(stems(word))),
+        subject=" ".join(
+            word for word in rest.replace("?", " ").split() if keywords.intersection(stems(word))
+        ),
         kinds=tuple(kind for kind in HEADINGS if kind in wanted),
         people=question.names if question.people and "miss" not in question.known else frozenset(),
         is_asker_unknown=question.asker_unknown and bool(wanted),

@@ -72,7 +72,7 @@ class Digester:
 
     def _lines(self, place: int, part: Part) -> Iterator[Line[Finding]]:
         asked = self._asked
-        gain = _RELEVANCE * self._ranked[part.community].score if asked.focus else 0.0
+        gain = _RELEVANCE * self._ranked[part.community].score if asked.keywords else 0.0
         # A caller's map gives one text, and its order is all that is known of its worth.
         whole = Finding(text=f"{part.title}: {part.text}", sources=part.sources, weight=-place)
         for each in part.findings or ([] if part.lead else [whole]):

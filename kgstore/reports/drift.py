@@ -105,7 +105,7 @@ class ByMembers:
     ) -> tuple[Sequence[Finding], Sequence[str]]:
         asked, report = self._asked, self._reports[community]
         if report.turns <= FEW_TURNS and asked.is_named_in(terms(report.title)):
-            asked = replace(asked, focus=frozenset())  # Each of its members is then on the subject.
+            asked = replace(asked, keywords=frozenset())  # Each of its members is then on the subject.
         findings = findings_in(turns, asked, self._wanted[search])[:NEW_TURNS]
         return findings, self._questions(_named(findings, report), report)
 
@@ -115,10 +115,10 @@ class ByMembers:
         subject = (
             " ".join(word for word in asked.subject.split() if known.issuperset(terms(word))) or asked.subject
         )
-        focus = frozenset(terms(subject))
+        keywords = frozenset(terms(subject))
         for member in members:
-            if not (own := frozenset(terms(member))) <= focus:
-                about = member if own >= focus else f"{subject} and {member}"
+            if not (own := frozenset(terms(member))) <= keywords:
+                about = member if own >= keywords else f"{subject} and {member}"
                 searches.append(_FORMS[asked.kinds[0] if asked.kinds else "point"].format(about))
                 self._wanted[searches[-1]] = own
         return searches

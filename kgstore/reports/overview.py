@@ -70,7 +70,7 @@ def overview(asked: Asked, ranked: Sequence[Ranked], outline: Outline, how: Step
     parts = _mapped(
         asked.text, reports, fallback.around(how.map or default_map, default_map), how.concurrency
     )
-    if asked.focus and ranked and not how.map:
+    if asked.keywords and ranked and not how.map:
         known = {each.text for part in parts for each in part.findings}
         parts += _searched(asked, [each.report for each in ranked], how.search, known)
     drift = Drift()
@@ -120,7 +120,7 @@ def _searched(asked: Asked, reports: Sequence[Report], search: Search, known: Se
     """A report keeps few lines, which need not be those on the subject. So that is also searched for."""
     text = asked.text if asked.scope is None else asked.subject
     findings = [each for each in findings_in(search(text), asked) if each.text not in known]
-    has_it = (each for each in reports if not asked.focus.isdisjoint(terms(" ".join(each.members))))
+    has_it = (each for each in reports if not asked.keywords.isdisjoint(terms(" ".join(each.members))))
     return [Part.of_report(Digest.of(findings), next(has_it, reports[0]), text)] if findings else []
 
 

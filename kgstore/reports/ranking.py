@@ -30,7 +30,9 @@ def rank(asked: Asked, reports: Sequence[Report], embedder: Callable[[], Embedde
     Those that have no finding of the kind or the person that it asks for come last.
     """
     ranked = (
-        _by_focus(asked, reports, embedder) if asked.focus else [Ranked(r, _size(r), True) for r in reports]
+        _by_focus(asked, reports, embedder)
+        if asked.keywords
+        else [Ranked(r, _size(r), True) for r in reports]
     )
     if asked.kinds or asked.people:
         ranked = [
@@ -41,11 +43,11 @@ def rank(asked: Asked, reports: Sequence[Report], embedder: Callable[[], Embedde
 
 
 def _by_focus(asked: Asked, reports: Sequence[Report], embedder: Callable[[], Embedder]) -> list[Ranked]:
-    focus = asked.focus
+    keywords = asked.keywords
     covers = [
         sum(
             asked.weights.get(term, 0.0) * prominence
-            for term, prominence in sorted(_matches(focus, each).items())
+            for term, prominence in sorted(_matches(keywords, each).items())
         )
         for each in reports
     ]
@@ -63,7 +65,7 @@ def _by_focus(asked: Asked, reports: Sequence[Report], embedder: Callable[[], Em
         is_near = cosine >= _NEAR
         # Where the view lacks most of the words, meaning is all that there is to go by.
         is_on_subject = asked.is_named_in(terms(report.title)) or (
-            is_near and len(asked.weights) <= len(focus) / 2
+            is_near and len(asked.weights) <= len(keywords) / 2
         )
         ranked[position] = Ranked(report, score + cosine, relevant or is_near, is_on_subject)
     return ranked
@@ -73,8 +75,8 @@ def _size(report: Report) -> float:
     return _SIZE * math.log(1 + report.turns)
 
 
-def _matches(focus: frozenset[str], report: Report) -> dict[str, float]:
+def _matches(keywords: frozenset[str], report: Report) -> dict[str, float]:
     """How prominent each term of the focus is in a report that has it."""
     said = " ".join([report.lead, *(each.text for each in (*report.all_findings, *report.assertions))])
     places = ((said, 0.4), (" ".join(report.members), 0.6), (report.title, 1.0))
-    return {term: prominence for text, prominence in places for term in focus.intersection(terms(text))}
+    return {term: prominence for text, prominence in places for term in keywords.intersection(terms(text))}

@@ -17,7 +17,7 @@ from kgstore.graph.read.view import ViewReads
 from kgstore.graph.reports import (
     NewReport,
     Record,
-    Shelf,
+    ReportStore,
     StoredPartition,
     StoredReport,
     packed,
@@ -68,7 +68,7 @@ class Request:
     dry_run: bool = False
     only: str | None = None
     """The id of the one community whose report is needed."""
-    shelf: Callable[[ViewReads], Shelf] = Shelf
+    report_store: Callable[[ViewReads], ReportStore] = ReportStore
     """Where reports are found and kept."""
     retry_fallbacks: bool = False
     """Asks the model again for the reports that were written without it. An unusable reply then fails."""
@@ -101,7 +101,7 @@ def current_reports(
     if request.dry_run or upkeep.current_partition():
         current = upkeep.run()
     else:
-        with lock_for(request.shelf(reads).target):
+        with lock_for(request.report_store(reads).target):
             reads = open_view()  # The build that this one waited for may have done the work.
             current = _Upkeep(reads, summarizer, request, progress).run()
     build, reports, _ = current
@@ -123,8 +123,8 @@ class _Upkeep:
         if gone := missing.keys() - self._missing.keys():
             reads = reads.within(set(reads.conversations) - gone)
         self._reads, self._summarizer, self._request, self._progress = reads, summarizer, request, progress
-        self._shelf = request.shelf(reads)
-        self._previous = previous = None if request.fresh else self._shelf.partition()
+        self._report_store = request.report_store(reads)
+        self._previous = previous = None if request.fresh else self._report_store.partition()
         self._last_keys = _report_keys(previous) if previous else {}
         self._method = request.method or (previous.method if previous else "leiden")
         self._resolution = float(request.resolution or (previous.resolution if previous else 1))
@@ -157,7 +157,7 @@ class _Upkeep:
             failures = self._rebuild([self._communities[each] for each in stale])
             # After a failure the old reports stay: they are current again if a mistyped setting is put right.
             if not failures:
-                self._shelf.release()
+                self._report_store.release()
             if stale and missing_turns(self._reads) != self._missing:
                 raise OvertakenError
         reports = [self._report(each, one) for each in needed if (one := self._stored.get(keys[each]))]
@@ -173,7 +173,7 @@ class _Upkeep:
         return Current(build, reports, Outline.model_validate_json(partition.outline))
 
     def _load(self, keys: Iterable[str]) -> None:
-        for key, report in self._shelf.reports(keys).items():
+        for key, report in self._report_store.reports(keys).items():
             if self._request.retry_fallbacks and self._is_fallback(report):
                 self._retried.add(key)
             else:
@@ -193,7 +193,7 @@ class _Upkeep:
     def _update(self) -> StoredPartition:
         """Brings the partition up to date, and reads the communities that need a report."""
         with self._progress("Finding communities", None), timed(_log, "find communities"):
-            last = self._shelf.record(self._previous) if self._previous else None
+            last = self._report_store.record(self._previous) if self._previous else None
             survey, keys = self._survey(last)
             allotment = survey.allotment
             reported = allotment.reported()
@@ -210,7 +210,7 @@ class _Upkeep:
         self._load(key for key in partition.reports if key not in self._stored)
         if not self._request.dry_run:
             record = Record(partition, allotment.ledger(), self._reads.revisions)
-            self._shelf.keep_partition(record, last, survey.turns.values())
+            self._report_store.keep_partition(record, last, survey.turns.values())
         return partition
 
     def _survey(self, last: Record | None) -> tuple[Survey, dict[str, str]]:
@@ -275,7 +275,7 @@ class _Upkeep:
             while batch := list(islice(outcomes, self._summarizer.batch)):
                 failures += [each for each in batch if isinstance(each, str)]
                 if written := [each for each in batch if not isinstance(each, str)]:
-                    self._shelf.keep_reports(written)
+                    self._report_store.keep_reports(written)
                     self._stored.update((each.report.key, each.report) for each in written)
                 advance(len(batch))
         return sorted(failures)

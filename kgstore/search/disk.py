@@ -32,7 +32,7 @@ from pydantic_core import from_json
 from kgstore.errors import SetupError
 from kgstore.graph.keys import digest
 from kgstore.graph.read.blocks import Contents
-from kgstore.graph.read.roster import Group, Listed, Roster
+from kgstore.graph.read.catalog import Catalog, CatalogEntry, Group
 from kgstore.graph.sketches import PASSAGE, SAYING, VERSION
 from kgstore.local.drafts import whole_file
 from kgstore.search.segment import Array, Segment, Table
@@ -42,7 +42,7 @@ _FORMAT = 2
 _TRUSTED_SECONDS = 24 * 60 * 60
 """How long a checksum's test holds at most. A failing disk changes a file with no trace in its times."""
 _CHECKSUM_DIGITS = 16
-_TABLES = {"passages": PASSAGE, "sayings": SAYING}
+_TABLES = {"passages": PASSAGE, "supports": SAYING}
 
 _log = logging.getLogger(__name__)
 
@@ -144,20 +144,20 @@ class Files:
             _delete(path)
             _delete(_receipt(path))
 
-    def roster(self, readers: Collection[str] | None) -> Roster:
+    def catalog(self, readers: Collection[str] | None) -> Catalog:
         with _unless_failing(), suppress(FileNotFoundError):
             groups = from_json(gzip.decompress(self._roster(readers).read_bytes()))
-            return Roster(
+            return Catalog(
                 {
-                    digits: Group(total, {key: Listed._make(each) for key, each in listed.items()})
+                    digits: Group(total, {key: CatalogEntry._make(each) for key, each in listed.items()})
                     for digits, (total, listed) in groups.items()
                 }
             )
-        return Roster()
+        return Catalog()
 
-    def save_roster(self, readers: Collection[str] | None, roster: Roster) -> None:
+    def save_roster(self, readers: Collection[str] | None, catalog: Catalog) -> None:
         """gzip is used for its checksum alone."""
-        groups = {digits: (each.sum, each.conversations) for digits, each in roster.groups.items()}
+        groups = {digits: (each.sum, each.conversations) for digits, each in catalog.groups.items()}
         with _unless_failing():
             self._write(self._roster(readers), gzip.compress(json.dumps(groups).encode(), compresslevel=0))
 

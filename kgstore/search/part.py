@@ -121,13 +121,13 @@ class Part:
     places: Array
     """Of each block's first passage, or `OUTSIDE`. A conversation's passages have consecutive places."""
     passages: Masked
-    sayings: Masked
+    supports: Masked
 
     @classmethod
     def of(cls, segment: Segment) -> Self:
         """It is of no use until it has been `changed`."""
         places = np.full(len(segment.digests), OUTSIDE)
-        return cls(segment, places, Masked.whole(segment.passages), Masked.whole(segment.sayings))
+        return cls(segment, places, Masked.whole(segment.passages), Masked.whole(segment.supports))
 
     def changed(self, going: Iterable[int], coming: Mapping[int, int], filter: Filter) -> "Part":
         """Without some blocks, and with others at these places."""
@@ -135,10 +135,10 @@ class Part:
         places[list(going)] = OUTSIDE
         places[list(coming)] = list(coming.values())
         inside = places != OUTSIDE
-        passages, sayings = (
-            each.masked(_admitted(each.table, inside, filter)) for each in (self.passages, self.sayings)
+        passages, supports = (
+            each.masked(_admitted(each.table, inside, filter)) for each in (self.passages, self.supports)
         )
-        return Part(self.segment, places, passages, sayings)
+        return Part(self.segment, places, passages, supports)
 
     def blocks_of(self, conversations: Collection[str]) -> list[int]:
         held = self.segment.blocks_of
@@ -169,7 +169,7 @@ class Part:
     @property
     def bytes(self) -> int:
         """What it adds to its segment's."""
-        return sum(each.mask.nbytes + each.counts.nbytes for each in (self.passages, self.sayings))
+        return sum(each.mask.nbytes + each.counts.nbytes for each in (self.passages, self.supports))
 
 
 def _admitted(table: Table, blocks: Mask, filter: Filter) -> Mask:

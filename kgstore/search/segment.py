@@ -109,7 +109,7 @@ class Piece(NamedTuple):
     conversations: list[str]
     digests: list[str]
     passages: _Unindexed
-    sayings: _Unindexed
+    supports: _Unindexed
     signs: Array
 
     @classmethod
@@ -135,7 +135,7 @@ class Segment:
     digests: Sequence[str]
     """Of each block."""
     passages: Table
-    sayings: Table
+    supports: Table
     signs: Array
     """A row for each 64 bits, and a column for each passage."""
     turn_keys: Array
@@ -153,7 +153,7 @@ class Segment:
             [key for each in pieces for key in each.conversations],
             [digest for each in pieces for digest in each.digests],
             passages,
-            Table.of([each.sayings for each in pieces]),
+            Table.of([each.supports for each in pieces]),
             np.ascontiguousarray(np.hstack([each.signs for each in pieces])),
             passages.heads["key"][firsts],
             firsts,
@@ -164,7 +164,7 @@ class Segment:
             list(compress(self.conversations, blocks)),
             list(compress(self.digests, blocks)),
             self.passages.keeping(blocks),
-            self.sayings.keeping(blocks),
+            self.supports.keeping(blocks),
             self.signs[:, blocks[self.passages.block]],
         )
 

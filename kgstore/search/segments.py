@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from kgstore.graph.read.blocks import Block, Contents, contents
-from kgstore.graph.read.roster import Listed
+from kgstore.graph.read.catalog import CatalogEntry
 from kgstore.graph.read.view import ViewReads
 from kgstore.graph.sketches import PASSAGE
 from kgstore.search.disk import Files
@@ -57,7 +57,7 @@ class Segments:
     def blocks(self, conversation: Contents) -> Blocks:
         return list(map(self._blocks.__getitem__, conversation.digests))
 
-    def update(self, reads: ViewReads, conversations: Mapping[str, Listed | None]) -> None:
+    def update(self, reads: ViewReads, conversations: Mapping[str, CatalogEntry | None]) -> None:
         """Brings these conversations of the view up to date. One that has just gone loses its contents."""
         wanted = self._stale(conversations)
         if (
@@ -75,7 +75,7 @@ class Segments:
                     self._take(read, arriving)
         self._take(read, arriving)
 
-    def _stale(self, conversations: Mapping[str, Listed | None]) -> dict[str, int]:
+    def _stale(self, conversations: Mapping[str, CatalogEntry | None]) -> dict[str, int]:
         """With their numbers of turns."""
         return {
             key: listed.turns

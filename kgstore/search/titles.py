@@ -5,7 +5,7 @@ from collections.abc import Container, Iterable
 from itertools import chain
 from typing import NamedTuple
 
-from kgstore.graph.read.roster import Roster
+from kgstore.graph.read.catalog import Catalog
 
 _LEAST_SHARE = 0.5
 
@@ -18,14 +18,14 @@ class Titled(NamedTuple):
 
 
 class Titles(NamedTuple):
-    roster: Roster
+    catalog: Catalog
     counting: Container[str]
     """The keys of the conversations that the filter leaves a turn of."""
 
     def among(self, terms: Iterable[str]) -> Titled:
         """The conversations that have at least half of their title in `terms`."""
         asked, shares, used = frozenset(terms), {}, set[str]()
-        for group in self.roster.groups.values():
+        for group in self.catalog.groups.values():
             held, fewest = group.title_terms
             if len(found := asked & held) >= _LEAST_SHARE * fewest:
                 counts = Counter(chain.from_iterable(map(group.by_title_term.__getitem__, found)))

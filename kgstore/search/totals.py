@@ -9,7 +9,7 @@ import numpy as np
 
 from kgstore.graph.read.blocks import Contents
 from kgstore.graph.sketches import account_of, hash_of
-from kgstore.graph.voices import Voice, service_of
+from kgstore.graph.speaker_refs import SpeakerRef, service_of
 from kgstore.search.index import Index
 from kgstore.search.segment import spans
 
@@ -20,19 +20,19 @@ class Totals:
 
     conversations: Mapping[str, Contents] = field(default_factory=dict)
     """By key, those with a turn that the filter admits, and with only the speakers of such turns."""
-    speakers: Counter[Voice] = field(default_factory=Counter)
+    speakers: Counter[SpeakerRef] = field(default_factory=Counter)
     """How many turns each has."""
     turns: int = 0
 
-    def voice(self, conversation: str, speaker: str, speaker_id: str | None) -> Voice:
+    def speaker_ref(self, conversation: str, speaker: str, speaker_id: str | None) -> SpeakerRef:
         its = self.conversations.get(conversation)
-        return Voice.of(its.id if its else "", speaker, speaker_id)
+        return SpeakerRef.of(its.id if its else "", speaker, speaker_id)
 
-    def cast(self, conversation: str) -> Iterator[Voice]:
+    def cast(self, conversation: str) -> Iterator[SpeakerRef]:
         """Its speakers."""
         if its := self.conversations.get(conversation):
             for name, speaker_id in zip(its.speakers, its.speaker_ids, strict=True):
-                yield Voice.of(its.id, name, speaker_id)
+                yield SpeakerRef.of(its.id, name, speaker_id)
 
     def changed(self, now: Mapping[str, Contents | None], index: Index) -> "Totals":
         """`index` has the change already. A conversation that has gone has no contents."""
@@ -42,23 +42,23 @@ class Totals:
         conversations, speakers = dict(self.conversations), self.speakers.copy()
         gained = _turns(held.values())
         gained.subtract(_turns([conversations.pop(key) for key in now if key in conversations]))
-        for voice, turns in gained.items():
-            speakers[voice] += turns
-            if not speakers[voice]:
-                del speakers[voice]
+        for speaker_ref, turns in gained.items():
+            speakers[speaker_ref] += turns
+            if not speakers[speaker_ref]:
+                del speakers[speaker_ref]
         conversations.update(held)
         return Totals(conversations, speakers, self.turns + gained.total())
 
 
-def _turns(conversations: Collection[Contents]) -> Counter[Voice]:
+def _turns(conversations: Collection[Contents]) -> Counter[SpeakerRef]:
     counts: defaultdict[tuple[str, str, str], int] = defaultdict(int)
     for its in conversations:
         service = service_of(its.id)
         for name, speaker_id, turns in zip(its.speakers, its.speaker_ids, its.speaker_turns, strict=True):
             counts[service, name, speaker_id] += turns
-    found: Counter[Voice] = Counter()
+    found: Counter[SpeakerRef] = Counter()
     for speaker, turns in counts.items():
-        found[Voice.of(*speaker)] += turns
+        found[SpeakerRef.of(*speaker)] += turns
     return found
 
 

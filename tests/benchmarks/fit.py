@@ -16,7 +16,7 @@ from kgstore.recall.answer.from_facts import graph_signals
 from kgstore.recall.answer.replies import read_closely, reply_to, turns_to_read
 from kgstore.recall.answer.wording import worded
 from kgstore.recall.rank.fusion import rank
-from kgstore.recall.rank.rankings import Judges, by_fusion
+from kgstore.recall.rank.rankings import Scorers, by_fusion
 from kgstore.recall.rank.reranking import second_signals
 from kgstore.recall.rank.signals import signals
 from kgstore.recall.understand import understand
@@ -95,7 +95,7 @@ def fit(cases, models):
     """The weights of each fold, and last those of `ALL`."""
     weights = fit_ranking(cases, models)
     for case in cases:
-        read(case, Judges(weights[case.fold], lambda: models))
+        read(case, Scorers(weights[case.fold], lambda: models))
     return fit_answers(cases, weights)
 
 
@@ -158,16 +158,16 @@ def _softmax_by_fold(groups, ridge, floors):
     ]
 
 
-def read(case, judges):
+def read(case, scorers):
     question, found = case.understood, case.found
-    ranking = by_fusion(question, found, judges, 10)
+    ranking = by_fusion(question, found, scorers, 10)
     turns = cited_turns(
         case.reads, turns_to_cite(found.facts, ranking), turns_to_read(question, found, ranking)
     )
     if ranking.graph_answers:
-        case.reply = reply_to(question, found, ranking, turns, judges)
+        case.reply = reply_to(question, found, ranking, turns, scorers)
     elif lines := context(question, ranking.candidates, turns.turns):
-        case.reading = read_closely(question, found, ranking, lines, turns, judges)
+        case.reading = read_closely(question, found, ranking, lines, turns, scorers)
 
 
 def fit_answers(cases, weights):

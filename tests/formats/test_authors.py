@@ -8,7 +8,7 @@ from tests.mails import mail, mbox
 LIST = {"list_post": "<mailto:choir@x.org>"}
 
 
-def voices(given):
+def speaker_refs(given):
     return [(turn.speaker, turn.speaker_id, turn.text) for turn in Outcome(given).turns]
 
 
@@ -39,18 +39,18 @@ def discord(channel, *posts):
 )
 def test_a_post_that_a_list_rewrote_is_its_authors_and_is_granted_to_the_list(sender, headers, author_id):
     post = mail(1, sender, "choir@x.org", "I sing.\n\nAna", **LIST, **headers)
-    assert voices(post) == [("Ana Ruiz", author_id, "I sing.")]
+    assert speaker_refs(post) == [("Ana Ruiz", author_id, "I sing.")]
     assert Outcome(post).conversations[0].members == ("choir@x.org",)
 
 
 def test_a_list_may_keep_the_author_in_cc():
     post = mail(1, "Ana via Choir <choir@x.org>", "choir@x.org", "Hi.", cc="Ben <b@x>, Ana <a@x>", **LIST)
-    assert voices(post) == [("Ana", "a@x", "Hi.")]
+    assert speaker_refs(post) == [("Ana", "a@x", "Hi.")]
 
 
 @pytest.mark.parametrize("sender", ['"Ana Ruiz (via Docs)" <noreply@x.org>', "Ana Ruiz", "Ana Ruiz <>"])
 def test_a_sender_with_no_address_of_their_own_has_their_whole_name_and_no_id(sender):
-    assert voices(mbox(mail(1, sender, "b@x", "Hi."))) == [("Ana Ruiz", None, "Hi.")]
+    assert speaker_refs(mbox(mail(1, sender, "b@x", "Hi."))) == [("Ana Ruiz", None, "Hi.")]
 
 
 @pytest.mark.parametrize(
@@ -89,7 +89,7 @@ def test_a_discord_webhook_or_relay_speaks_for_others():
     webhook = {"id": "7", "isBot": True, "discriminator": "0000"}
     bot = {"id": "8", "name": "Link", "isBot": True, "discriminator": "4411"}
     posts = [(webhook | {"name": "Ana"}, "One."), (bot, "**<ben>** Two."), (bot, "Three.")]
-    assert voices(discord("5", *posts)) == [
+    assert speaker_refs(discord("5", *posts)) == [
         ("Ana", None, "One."),
         ("ben", None, "Two."),
         ("Link", "8", "Three."),
@@ -106,12 +106,12 @@ def test_a_slack_app_speaks_under_the_name_that_it_posts_as():
             post | {"ts": "1710410401.000100", "text": "&lt;ben&gt; Yes."},
         ],
     }
-    assert voices(zipped(export)) == [("Ana", "B1", "Hi."), ("ben", None, "Yes.")]
+    assert speaker_refs(zipped(export)) == [("Ana", "B1", "Hi."), ("ben", None, "Yes.")]
 
 
 def test_a_telegram_relay_speaks_for_others():
     post = {"id": 1, "type": "message", "date": "2024-03-14T10:00:00", "from": "IRC Bot", "from_id": "user9"}
-    assert voices({"id": 5, "messages": [post | {"text": "<ana> Hi."}]}) == [("ana", None, "Hi.")]
+    assert speaker_refs({"id": 5, "messages": [post | {"text": "<ana> Hi."}]}) == [("ana", None, "Hi.")]
 
 
 def messenger(name):
@@ -149,6 +149,6 @@ def test_a_deleted_account_has_one_id_in_each_conversation(chat):
 
 
 def test_a_deleted_account_that_has_its_own_id_keeps_it():
-    assert voices(discord("5", ({"id": "9", "name": "Deleted User"}, "Hi."))) == [
+    assert speaker_refs(discord("5", ({"id": "9", "name": "Deleted User"}, "Hi."))) == [
         ("Deleted User", "9", "Hi.")
     ]

@@ -6,14 +6,14 @@ import pytest
 
 from kgstore import Conversation, Turn
 from kgstore.errors import InputError, NotFoundError
-from kgstore.graph.keys import handle
+from kgstore.graph.keys import name_hash
 from kgstore.graph.read.walk import Anchor, Start, reach
 from kgstore.language.days import Days
 from kgstore.recall.ask import METHODS
 from kgstore.recall.citations import sources_in
 from kgstore.recall.filters import days_of
 from kgstore.recall.show import assertions_of
-from kgstore.search.sayings import within_reach
+from kgstore.search.supports import within_reach
 from tests.chats import START, chat, corpus_of, graph_of
 
 PLACES = ["beach", "lake", "forest", "desert", "valley", "island"]
@@ -101,9 +101,11 @@ def test_a_filter_that_admits_nothing_finds_nothing(camping, filters):
 
 
 def test_a_speaker_is_known_by_id_by_a_part_of_their_name_and_under_their_other_names(store):
-    voices = [("Sam Lee", "U1"), ("sammy", "U1"), ("Sam", "U2"), ("Ana Ruiz", None)]
+    speaker_refs = [("Sam Lee", "U1"), ("sammy", "U1"), ("Sam", "U2"), ("Ana Ruiz", None)]
     store.ingest(
-        Conversation(id="c", turns=[Turn(speaker=name, speaker_id=id, text="Tea.") for name, id in voices])
+        Conversation(
+            id="c", turns=[Turn(speaker=name, speaker_id=id, text="Tea.") for name, id in speaker_refs]
+        )
     )
     for name, found in {
         "U1": {"Sam Lee", "sammy"},
@@ -198,11 +200,11 @@ def test_the_walk_and_python_agree_on_what_falls_in_a_period(store):
     seen = set()
     for first in [date(2019, 6, 1), *(date(2024, 1, day) for day in range(1, 14))]:
         days = Days(first, first)
-        start = Start({handle("Ana"): Anchor("Ana", ["ana"], [], 0)}, {}, [], [], days, False, {})
+        start = Start({name_hash("Ana"): Anchor("Ana", ["ana"], [], 0)}, {}, [], [], days, False, {})
         reached = reach(corpus.reads, start, edges, 10)
         assert list(within_reach(corpus.index, start, 0, 10)) == [each.key for each in reached]
         for each in reached:
-            (saying,) = edges[each.key].sayings
-            assert each.timely == days.hold(saying.when, saying.at)
-            seen.add((saying.value, each.timely))
+            (support,) = edges[each.key].supports
+            assert each.timely == days.hold(support.when, support.at)
+            seen.add((support.value, each.timely))
     assert len(seen) == 2 * len(texts)

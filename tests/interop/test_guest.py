@@ -123,8 +123,8 @@ def test_one_query_goes_from_their_ticket_to_every_turn_that_names_it(store, que
 def test_a_speaker_is_linked_by_id_or_email_unless_two_share_the_name(store, query):
     ids = ["U7", "BEN@example.com", "U8", "1"]
     query("UNWIND $ids AS id CREATE (:Theirs:Staff {login: id, name: id})", ids=ids)
-    voices = [("Ana", "U7"), ("Ben", "ben@example.com"), ("Sam", "U8"), ("Sam", "U9"), ("Cy", "1")]
-    turns = [Turn(speaker=name, speaker_id=its_id, text="Hello.") for name, its_id in voices]
+    speaker_refs = [("Ana", "U7"), ("Ben", "ben@example.com"), ("Sam", "U8"), ("Sam", "U9"), ("Cy", "1")]
+    turns = [Turn(speaker=name, speaker_id=its_id, text="Hello.") for name, its_id in speaker_refs]
     store.ingest(Conversation(id="c", turns=turns))
     done = store.link("Staff", "login")
     assert same_as(query) == [("ana", "U7"), ("ben", "BEN@example.com")]

@@ -5,9 +5,9 @@ from random import Random
 
 import pytest
 
-from kgstore.graph.edges import Edge, Saying
+from kgstore.graph.edges import Edge, Support
 from kgstore.graph.read.view import ViewReads
-from kgstore.graph.voices import Voice
+from kgstore.graph.speaker_refs import SpeakerRef
 from kgstore.model import Conversation, Period
 from kgstore.people.names import key_of
 from kgstore.people.resolver import Resolver
@@ -29,10 +29,10 @@ def random_claims(random):
             for _ in range(random.randint(1, 2)):
                 day = random.choice([None, None, date(2015, 1, 1), date(2016, 1, 1), date(2024, 2, 28)])
                 when = day and Period(start=day, end=day)
-                saying = Saying(str(place), "Ana", "", "Ana", "", at, "past", when, False)
+                support = Support(str(place), "Ana", "", "Ana", "", at, "past", when, False)
                 effect = random.choice(["sets", "sets", "ends", "recalls"])
-                edge = Edge("", conversation, "live in", (saying,))
-                claims.append(Claim(edge, saying, str(place), effect, random.choice("xyz")))
+                edge = Edge("", conversation, "live in", (support,))
+                claims.append(Claim(edge, support, str(place), effect, random.choice("xyz")))
     random.shuffle(claims)
     return claims
 
@@ -70,19 +70,25 @@ def test_the_latest_claims_stand_for_all_that_come_after_one():
 def test_pairs_are_merged_in_order_unless_the_result_is_ruled_out(one_id_a_service):
     for seed in range(500):
         random = Random(seed)
-        voices = [Voice(random.choice("st"), random.choice(["", "1", "2"]), name) for name in "abcdefgh"]
-        speakers = [Speaker(frozenset({voice}), frozenset({voice.name})) for voice in voices]
+        speaker_refs = [
+            SpeakerRef(random.choice("st"), random.choice(["", "1", "2"]), name) for name in "abcdefgh"
+        ]
+        speakers = [
+            Speaker(frozenset({speaker_ref}), frozenset({speaker_ref.name})) for speaker_ref in speaker_refs
+        ]
         pairs = [random.choices(speakers, k=2) for _ in range(8)]
         kept_apart = [random.sample("abcdefgh", 2) for _ in range(2)]
-        whole = {voice: frozenset({voice}) for voice in voices}
+        whole = {speaker_ref: frozenset({speaker_ref}) for speaker_ref in speaker_refs}
         for one, other in pairs:
-            both = whole[min(one.voices)] | whole[min(other.voices)]
-            ids = {(voice.service, voice.id) for voice in both if voice.id}
+            both = whole[min(one.speaker_refs)] | whole[min(other.speaker_refs)]
+            ids = {(speaker_ref.service, speaker_ref.id) for speaker_ref in both if speaker_ref.id}
             clashes = one_id_a_service and len(ids) > len(dict(ids))
-            if not clashes and not any({voice.name for voice in both} >= set(each) for each in kept_apart):
+            if not clashes and not any(
+                {speaker_ref.name for speaker_ref in both} >= set(each) for each in kept_apart
+            ):
                 whole.update(dict.fromkeys(both, both))
         found = merged(speakers, pairs, Apart(kept_apart), one_id_a_service=one_id_a_service)
-        assert [each.voices for each in found] == list(dict.fromkeys(whole.values())), seed
+        assert [each.speaker_refs for each in found] == list(dict.fromkeys(whole.values())), seed
 
 
 def calls(monkeypatch, owner, name):

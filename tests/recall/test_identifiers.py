@@ -72,4 +72,4 @@ def test_the_graph_answers_only_of_the_identifier_asked(view, question, expected
 def test_a_questions_terms_meet_those_of_the_turns(store, text, turns):
     store.ingest(RELEASES)
     corpus = corpus_of(store.owner_view())
-    assert corpus.index.frequencies(understand(text, corpus.people, None, None).focus) == turns
+    assert corpus.index.frequencies(understand(text, corpus.people, None, None).keywords) == turns

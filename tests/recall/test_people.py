@@ -5,7 +5,7 @@ from itertools import permutations
 import pytest
 
 from kgstore.graph.read.view import ViewReads
-from kgstore.graph.voices import Voice, accounts
+from kgstore.graph.speaker_refs import SpeakerRef, accounts
 from kgstore.language.terms import words
 from kgstore.model import Conversation, Turn
 from kgstore.recall.show import assertions_of
@@ -214,7 +214,7 @@ def test_who_the_subject_of_a_saying_is(store):
     )
     corpus = corpus_of(store.owner_view())
     people, edges = corpus.people, assertions_of(corpus, {"Sam", "Zed", "Melanie", "Melanie Chen"}, 100)
-    meant = {edge.value: people.meant(edge.subject, edge.sayings[0], edge.conversation) for edge in edges}
+    meant = {edge.value: people.meant(edge.subject, edge.supports[0], edge.conversation) for edge in edges}
     assert {value: person and person.name for value, person in meant.items()} == {
         "own tea": "Sam (U1)",
         "own jam": "Sam (U2)",
@@ -326,7 +326,7 @@ def test_an_id_that_numbers_a_files_speakers_or_is_a_bots_joins_nobody(store, co
     ],
 )
 def test_an_address_is_one_persons_only_if_its_names_agree(address, names, people):
-    assert len(set(accounts(Voice.of("email:1", name, address) for name in names).values())) == people
+    assert len(set(accounts(SpeakerRef.of("email:1", name, address) for name in names).values())) == people
 
 
 def test_notifications_from_one_address_are_by_several_people(store):

@@ -75,7 +75,7 @@ def understood(new_store):
 def test_a_speaker_is_found_by_any_part_of_their_name(understood, text, expected):
     question = understood(text)
     assert "; ".join(person.name for person in question.people) == expected
-    assert question.focus in (("buy",), ("order",))
+    assert question.keywords in (("buy",), ("order",))
     assert (bool(question.namesakes), question.asker_unknown) == (";" in expected, False)
 
 
@@ -191,7 +191,7 @@ def test_a_question_is_that_of_the_sentence_that_asks(understood, before, asked,
 
 def test_the_focus_has_the_lead_in_and_not_the_frame(understood):
     question = understood("We spoke of the dam. Can you remind me what year it began?")
-    assert question.focus == tuple(terms("spoke dam year began"))
+    assert question.keywords == tuple(terms("spoke dam year began"))
 
 
 def test_a_lead_in_supplies_only_the_people_and_the_period_that_are_lacking(understood):
@@ -245,7 +245,7 @@ def test_only_a_question_of_all_that_happened_or_was_said_keeps_to_its_period(un
 def test_the_focus_has_identifiers_and_code_names_whole_and_in_parts(understood):
     question = understood("Did odd-job fix raco-pkg for OPS-1412 in v0.9.0?")
     assert (
-        set(question.focus)
+        set(question.keywords)
         == set(question.terms) - {"odd", "job"}
         == set(terms("fix raco-pkg OPS-1412 v0.9.0"))
     )

@@ -1,13 +1,13 @@
 import pytest
 
-from kgstore.graph.read.roster import Group, Listed, Roster
+from kgstore.graph.read.catalog import Catalog, CatalogEntry, Group
 from kgstore.language.terms import stems
 from kgstore.search.titles import Titles
 
 NAMED = {"a": "#billing-alerts", "b": "Billing review, spring budget", "c": "The", "d": "Café plans"}
-LISTED = {key: Listed("", title, " ".join(stems(title)), True, 1, "") for key, title in NAMED.items()}
+LISTED = {key: CatalogEntry("", title, " ".join(stems(title)), True, 1, "") for key, title in NAMED.items()}
 FILTERED_OUT = {"e": LISTED["a"]}
-TITLES = Titles(Roster({"00": Group(None, LISTED), "01": Group(None, FILTERED_OUT)}), NAMED)
+TITLES = Titles(Catalog({"00": Group(None, LISTED), "01": Group(None, FILTERED_OUT)}), NAMED)
 
 
 @pytest.mark.parametrize(

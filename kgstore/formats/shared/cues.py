@@ -18,7 +18,7 @@ from kgstore.formats.shared.speakers import (
     role_of,
     without_direction,
 )
-from kgstore.model import UNKNOWN, Conversation, Reading, Turn
+from kgstore.model import UNKNOWN, Conversation, TextConversation, Turn
 
 _OFFSET = r"((?:\d{1,4}:)?\d\d?:\d\d?(?:[.,]\d{1,7})?)"
 TIMING = re.compile(rf"{_OFFSET}\s*-{{1,2}}>\s*{_OFFSET}(?!\S)")
@@ -67,7 +67,7 @@ def conversation(cues: Sequence[Cue], file: File, source: str = "") -> Conversat
             turns.append(
                 Turn(speaker=cue.speaker or UNKNOWN, role=role_of(cue.speaker), text=cue.text, at=at)
             )
-    return Reading(title=file.title, turns=tuple(turns), source=source, dated_by_hand=bool(start))
+    return TextConversation(title=file.title, turns=tuple(turns), source=source, dated_by_hand=bool(start))
 
 
 def spoken(file: File) -> list[Cue]:
@@ -158,9 +158,9 @@ def _unrolled(cue: Cue, previous: Cue | None) -> list[str]:
 def _voices(cue: Cue, names: set[str]) -> Iterator[Cue]:
     parts: list[tuple[str, list[str]]] = [("", [])]
     voiced = bool(_VOICE.search(cue.text))
-    for line in _VOICE.sub(lambda voice: f"\n{voice[0]}", cue.text).split("\n"):
-        if voice := _VOICE.match(line):
-            parts.append((unescaped(voice[1]).strip(), [line[voice.end() :]]))
+    for line in _VOICE.sub(lambda speaker_ref: f"\n{speaker_ref[0]}", cue.text).split("\n"):
+        if speaker_ref := _VOICE.match(line):
+            parts.append((unescaped(speaker_ref[1]).strip(), [line[speaker_ref.end() :]]))
         elif not voiced and (name := _label(line)) in names and name:
             parts.append((unescaped(name), [_LABEL.sub("", line, count=1)]))
         else:

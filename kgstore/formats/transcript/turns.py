@@ -13,7 +13,7 @@ from kgstore.formats.shared.dates import moments
 from kgstore.formats.shared.speakers import is_field, is_personal, role_of
 from kgstore.formats.transcript.labels import TIME, before_colon
 from kgstore.formats.transcript.layout import Layout, Speech, layout_of
-from kgstore.model import Conversation, Reading, Turn
+from kgstore.model import Conversation, TextConversation, Turn
 
 _LOOKED_AT = 2_000
 """Lines by which a file is judged."""
@@ -86,7 +86,7 @@ def read(file: File) -> Iterator[Conversation]:
                 turns.append(Turn(speaker=name, text=text, at=at, role=role_of(name)))
         else:
             file.skipped["empty"] += 1
-    yield Reading(
+    yield TextConversation(
         title=file.title,
         turns=tuple(turns),
         source="\n".join(line for _, line in lines),

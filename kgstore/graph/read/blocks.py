@@ -36,7 +36,7 @@ def contents(reads: ViewReads, held: Collection[str]) -> Iterator[tuple[str, Con
     for row in reads.read("sketches", held=list(held), limit=_BLOCKS):
         its = row["conversation"]
         # A commit may come in the middle of the query, and shows its revision a moment before its blocks.
-        listed, is_whole = reads.roster.get(its["key"]), row["sketched"] == sum(its["speaker_turns"])
+        listed, is_whole = reads.catalog.get(its["key"]), row["sketched"] == sum(its["speaker_turns"])
         revision = its["revision"] if is_whole and listed and listed.revision == its["revision"] else None
         cast = its["speakers"], its["speaker_ids"], its["speaker_turns"]
         blocks = [

@@ -8,7 +8,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from kgstore.graph.edges import Edge
-from kgstore.graph.keys import handle, passage_key
+from kgstore.graph.keys import name_hash, passage_key
 from kgstore.graph.read.view import ViewReads
 from kgstore.graph.rows import moment_from, source_fields
 from kgstore.language.passages import Quotable
@@ -109,7 +109,7 @@ def stored_passages(
         steps=wanted.steps,
         replies=_REPLIES * wanted.steps,
         terms=terms,
-        speakers=sorted(map(handle, speakers)),
+        speakers=sorted(map(name_hash, speakers)),
         embedder=embedder,
         few=_FEW_PASSAGES,
         characters=MAX_QUOTED,

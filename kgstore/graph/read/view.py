@@ -9,8 +9,8 @@ from kgstore.graph.connection import Row
 from kgstore.graph.database import Database
 from kgstore.graph.edges import Edge
 from kgstore.graph.keys import Keys
+from kgstore.graph.read.catalog import Catalog, CatalogEntry, look_up
 from kgstore.graph.read.filter import Filter
-from kgstore.graph.read.roster import Listed, Roster, look_up
 from kgstore.graph.rows import EmbeddingModel
 
 
@@ -26,13 +26,15 @@ class ViewReads:
     It also gets its readers, so that a query which returns text can test their grants itself.
     """
 
-    def __init__(self, database: Database, keys: Keys, readers: frozenset[str] | None, known: Roster) -> None:
+    def __init__(
+        self, database: Database, keys: Keys, readers: frozenset[str] | None, known: Catalog
+    ) -> None:
         """With no `readers`, it is the owner's. What is `known` of the view from before only saves time."""
         self.database, self.keys, self.filter = database, keys, Filter()
         self.readers = readers
         """`everyone` is among them."""
         self._reader_keys = None if readers is None else sorted(map(keys.reader, readers))
-        self.roster, row = look_up(database, keys, self.readers, known)
+        self.catalog, row = look_up(database, keys, self.readers, known)
         self.aliases = frozenset(ViewAlias._make([*each["names"], each["apart"]]) for each in row["aliases"])
         self.model = EmbeddingModel(*row["model"]) if row["model"] else None
         """The space's."""
@@ -53,22 +55,24 @@ class ViewReads:
         narrowed._keys = narrowed._revisions = None
         return narrowed
 
-    def listed(self, key: str) -> Listed | None:
+    def listed(self, key: str) -> CatalogEntry | None:
         """None for a conversation that is not in the view, or that the filter leaves out."""
-        return self.roster.get(key) if self._only is None or key in self._only else None
+        return self.catalog.get(key) if self._only is None or key in self._only else None
 
     @property
     def conversations(self) -> list[str]:
         """Their keys, in order."""
         if self._keys is None:
-            self._keys = sorted((key for key, _ in self.roster.items()) if self._only is None else self._only)
+            self._keys = sorted(
+                (key for key, _ in self.catalog.items()) if self._only is None else self._only
+            )
         return self._keys
 
     @property
     def revisions(self) -> dict[str, str]:
         if self._revisions is None:
             self._revisions = {
-                key: its.revision for key in self.conversations if (its := self.roster.get(key))
+                key: its.revision for key in self.conversations if (its := self.catalog.get(key))
             }
         return self._revisions
 
@@ -87,12 +91,12 @@ class ViewReads:
         edge, deleted = Edge.from_row(assertion), set(assertion["deleted"])
         if self.filter.admits_all and not deleted:
             return edge
-        sayings = tuple(
-            saying
-            for saying in edge.sayings
-            if saying.turn not in deleted and self.filter.admits(saying.speaker, saying.at)
+        supports = tuple(
+            support
+            for support in edge.supports
+            if support.turn not in deleted and self.filter.admits(support.speaker, support.at)
         )
-        return replace(edge, sayings=sayings) if sayings else None
+        return replace(edge, supports=supports) if supports else None
 
     def edges(self, rows: Iterable[Row]) -> list[Edge]:
         """The edges in the `assertion` column of `rows`."""

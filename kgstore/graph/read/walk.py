@@ -15,7 +15,7 @@ class Anchor(NamedTuple):
 
     name: str
     terms: list[str]
-    focus: list[str]
+    keywords: list[str]
     """The terms of the question that are left without it."""
     weight: float
     """Of those terms, in all."""

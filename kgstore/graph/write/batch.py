@@ -12,7 +12,7 @@ from kgstore.graph.keys import Keys, passage_key
 from kgstore.graph.names import Names
 from kgstore.graph.rows import EmbeddingModel
 from kgstore.graph.sketching import Sketched, sketch_of
-from kgstore.graph.tallies import restamp
+from kgstore.graph.tallies import update_checksums
 from kgstore.graph.write.access import access_of, change_access, keep_revokes
 from kgstore.graph.write.conflicts import conflicting
 from kgstore.graph.write.edges import EdgeChanges
@@ -131,7 +131,7 @@ class _Batch:
         first, *others = derived.passages
         if others:
             self._passages += self._passage_rows(stored.key, derived)
-        sayings = self._edges.add(conversation.id, stored, derived.assertions)
+        supports = self._edges.add(conversation.id, stored, derived.assertions)
         signed = [(each.terms, each.signs) for each in derived.passages]
         sketched = Sketched(
             stored.key,
@@ -139,7 +139,7 @@ class _Batch:
             turn.speaker_id,
             turn.at,
             signed,
-            sayings,
+            supports,
             derived.mentions,
             derived.nicknames,
         )
@@ -157,7 +157,7 @@ class _Batch:
             "derivation": stored.derivation,
             "terms": " ".join(derived.terms),
             "length": stored.length,
-            "asserts": list(sayings),
+            "asserts": list(supports),
             "embedder": self._model and self._model.digest,
             "passages": len(derived.passages) if others else None,
             "vector": first.vector,
@@ -202,7 +202,7 @@ class _Batch:
         if self._places:
             rewrite_blocks(run, self._keys.space_name, self._places)
         empty = sorted(self._conversations.keys() - {conversation.key for conversation in live})
-        restamp(run, self._keys, self._conversations, going=empty)
+        update_checksums(run, self._keys, self._conversations, going=empty)
         if empty:
             keep_revokes(
                 run, self._keys, ((each.id, each.access.revoked) for each in access_of(run, empty).values())

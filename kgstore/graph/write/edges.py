@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from kgstore.graph.connection import Row, Run
-from kgstore.graph.edges import PER_TURN, handles_of, period_text, terms_of
-from kgstore.graph.keys import Keys, handle
+from kgstore.graph.edges import PER_TURN, name_hashes_of, period_text, terms_of
+from kgstore.graph.keys import Keys, name_hash
 from kgstore.graph.names import Names
 from kgstore.graph.sketching import Said
 from kgstore.graph.write.records import StoredTurn
@@ -113,8 +113,8 @@ class EdgeChanges:
             "relation": arrivals.relation,
             "conversation": arrivals.conversation,
             "terms": " ".join(terms_of(subject, arrivals.relation, value)),
-            "subject_handles": handles_of(subject),
-            "value_handles": handles_of(value),
+            "subject_handles": name_hashes_of(subject),
+            "value_handles": name_hashes_of(value),
             "relation_terms": " ".join(terms(arrivals.relation)),
         }
 
@@ -122,4 +122,4 @@ class EdgeChanges:
 def _per_turn(said: list[tuple[str, Row]]) -> Row:
     ordered = [entries for _, entries in sorted(said, key=lambda pair: pair[0])]
     lists: Row = {name: [entries[name] for entries in ordered] for name in PER_TURN}
-    return {**lists, "said_by": " ".join(sorted(map(handle, set(lists["speakers"]))))}
+    return {**lists, "said_by": " ".join(sorted(map(name_hash, set(lists["speakers"]))))}

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 
 from kgstore.graph.connection import Row, Run
-from kgstore.graph.voices import accounts
+from kgstore.graph.speaker_refs import accounts
 from kgstore.graph.write.space import Space
 from kgstore.model import Model
 
@@ -32,16 +32,21 @@ class Linking(Model):
 def link(space: Space, label: str, property: str, dry_run: bool) -> Linking:
     """Makes the links by this label and property those that match now: some come, and some may go."""
     keys, match = space.keys, {"label": label, "property": property}
-    voices = {
-        voice for conversation in space.all_conversations() for voice in conversation.voices if voice.id
+    speaker_refs = {
+        speaker_ref
+        for conversation in space.all_conversations()
+        for speaker_ref in conversation.speaker_refs
+        if speaker_ref.id
     }
-    cast = accounts(voices)
-    namesakes = Counter(key for key, _ in {(keys.name(voice.name), each) for voice, each in cast.items()})
+    cast = accounts(speaker_refs)
+    namesakes = Counter(
+        key for key, _ in {(keys.name(speaker_ref.name), each) for speaker_ref, each in cast.items()}
+    )
     # An id that only numbers the speakers of a file, or under which a bot posts for others, is nobody's.
     by_id: defaultdict[str, set[str]] = defaultdict(set)
-    for voice, account in cast.items():
-        if account == voice.by_id():
-            by_id[_id(voice.id)].add(keys.name(voice.name))
+    for speaker_ref, account in cast.items():
+        if account == speaker_ref.by_id():
+            by_id[_id(speaker_ref.id)].add(keys.name(speaker_ref.name))
 
     # One transaction, since an element id may name another node in the next.
     def work(run: Run) -> Linking:

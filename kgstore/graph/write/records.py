@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 from kgstore.graph.connection import Row
 from kgstore.graph.keys import Keys, revision_share
 from kgstore.graph.rows import turn_from
-from kgstore.graph.voices import Voice
+from kgstore.graph.speaker_refs import SpeakerRef
 from kgstore.graph.write.access import AccessChange
 from kgstore.language.extraction import Mention
 from kgstore.model import Assertion, Turn
@@ -97,8 +97,8 @@ class StoredConversation:
         return cls(**named, revision=row["revision"], length=row["length"], speakers=totals)
 
     @property
-    def voices(self) -> list[Voice]:
-        return [Voice.of(self.id, *speaker) for speaker in self.speakers]
+    def speaker_refs(self) -> list[SpeakerRef]:
+        return [SpeakerRef.of(self.id, *speaker) for speaker in self.speakers]
 
     def count(self, stored: StoredTurn, sign: int) -> None:
         """Adds a turn to the totals (1), or takes it out (-1)."""

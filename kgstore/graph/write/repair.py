@@ -13,7 +13,7 @@ from kgstore.graph.blocks import rewrite_blocks
 from kgstore.graph.connection import Run
 from kgstore.graph.keys import Keys, tally_key
 from kgstore.graph.names import Names
-from kgstore.graph.tallies import restamp
+from kgstore.graph.tallies import update_checksums
 from kgstore.graph.write import batch
 from kgstore.graph.write.edges import EdgeChanges
 from kgstore.graph.write.records import NO_REVISION, Change, Step, StoredConversation, StoredTurn
@@ -80,7 +80,7 @@ def _retract_missing(run: Run, keys: Keys, conversation: str) -> None:
 
 def _tidy(keys: Keys, run: Run) -> None:
     conversations = [row["key"] for row in run("stored/conversation_keys", space=keys.space)]
-    restamp(run, keys, conversations)
+    update_checksums(run, keys, conversations)
     (left,) = run("write/delete_leftovers", space=keys.space)
     run("write/delete_partitions", conversations=[], partitions=left["partitions"])
     run("write/retire_names", keys=left["names"], forgetting=False)

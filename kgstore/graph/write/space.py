@@ -8,7 +8,7 @@ from kgstore.graph.connection import Row, Run
 from kgstore.graph.database import Database
 from kgstore.graph.keys import Keys
 from kgstore.graph.rows import EmbeddingModel
-from kgstore.graph.tallies import restamp
+from kgstore.graph.tallies import update_checksums
 from kgstore.graph.write import batch as batches
 from kgstore.graph.write.access import Access, AccessChange, access_of, change_access
 from kgstore.graph.write.batch import Receipt
@@ -151,7 +151,7 @@ class Space:
     def change_access(self, changes: Mapping[str, AccessChange]) -> Counter[str]:
         def work(run: Run) -> Counter[str]:
             withheld = change_access(run, self.keys, changes)
-            restamp(run, self.keys, changes)
+            update_checksums(run, self.keys, changes)
             return withheld
 
         return self.database.write(self.keys, work, changes)

@@ -71,7 +71,7 @@ def _with_sources(hits: Sequence[Hit], reply: Reply, k: int) -> list[Hit]:
     held = {hit.turn for hit in hits}
     needed = list(dict.fromkeys(reply.turns))
     if reply.matches:
-        is_shown = any(saying.turn in held for match in reply.matches for saying in match.edge.sayings)
+        is_shown = any(support.turn in held for match in reply.matches for support in match.edge.supports)
         needed = [] if is_shown else needed[:1]
     missing = [Hit(key, 0.0) for key in needed if key not in held]
     spare = [hit.turn for hit in hits if hit.turn not in needed]

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from kgstore.recall.answer.proposals import Form, Proposal, Reading, bag, overlap
-from kgstore.recall.rank.fusion import chances
+from kgstore.recall.rank.fusion import softmax
 from kgstore.recall.weights import Signals, Weights, weighted
 
 _LEAST = 0.22
@@ -25,7 +25,7 @@ class Choice(NamedTuple):
 def choose(reading: Reading, weights: Weights) -> Choice:
     """`reading` must have a proposal."""
     each_signal = weights.phrase if reading.form == "phrase" else weights.sentence
-    shares = chances([weighted(each_signal, each.signals) for each in reading.proposals])
+    shares = softmax([weighted(each_signal, each.signals) for each in reading.proposals])
     ranked = sorted(zip(reading.proposals, shares, strict=True), key=lambda pair: -pair[1])
     best, held = ranked[0][0], bag(ranked[0][0].text)
     alike = (

@@ -12,7 +12,7 @@ from kgstore.language.passages import Quotable
 from kgstore.language.sentences import sentences
 from kgstore.language.terms import stems, terms
 from kgstore.recall.question import TELLING, Question
-from kgstore.recall.rank.fusion import Ranked, chances
+from kgstore.recall.rank.fusion import Ranked, softmax
 
 _PASSAGES, _CHARACTERS, _MARGIN = 6, 900, 5.0
 """More than this makes the answers worse, as well as slower."""
@@ -102,7 +102,7 @@ def _offered(
 ) -> Iterator[tuple[tuple[str, int], Line]]:
     """The best passages, each followed by the turn that it replies to, with their keys and numbers."""
     best = readable(question, ranked)
-    chance = dict(zip(ranked, chances([each.score for each in ranked]), strict=True))
+    chance = dict(zip(ranked, softmax([each.score for each in ranked]), strict=True))
     previous, threads = replied_to(best), {(each.turn.conversation, each.turn.thread) for each in best}
     for each in best:
         turn, root = each.turn, (each.turn.conversation, each.turn.thread or each.turn.id)

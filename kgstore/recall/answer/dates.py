@@ -30,8 +30,8 @@ def wants_a_date(question: Question, best: Line) -> bool:
 
 def is_to_the_point(question: Question, sentence: Proposal) -> bool:
     """Not if it has none of the question's words, and another sentence of its passage has some."""
-    focus = set(question.focus)
-    return not focus.isdisjoint(terms(sentence.text)) or focus.isdisjoint(sentence.lines[0].terms)
+    keywords = set(question.keywords)
+    return not keywords.isdisjoint(terms(sentence.text)) or keywords.isdisjoint(sentence.lines[0].terms)
 
 
 def dated(question: Question, sentence: Proposal, edges: Sequence[Edge]) -> Proposal | None:
@@ -53,7 +53,7 @@ def dated(question: Question, sentence: Proposal, edges: Sequence[Edge]) -> Prop
         )
 
     asserted = (edge for edge in edges if held.issuperset(terms(edge.value)))
-    own = [each.when for edge in asserted for each in edge.sayings if each.turn == line.key and each.when]
+    own = [each.when for edge in asserted for each in edge.supports if each.turn == line.key and each.when]
     if own := own or [mention.period for mention in find_periods(sentence.text, said_on, own_tense)]:
         return answer(own[0], "has a date")
     for mention in find_periods(line.text, said_on, tense):

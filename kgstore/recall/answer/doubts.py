@@ -43,11 +43,11 @@ def cover(found: Found, lines: Sequence[Line]) -> float:
 def of_the_question(question: Question, found: Found, lines: Sequence[Line]) -> Signals:
     """Whether anything is about what was asked. None of it grows with the view."""
     read = {line.ranked.turn.conversation for line in lines if line.ranked}
-    lacking = set(question.focus) - found.titled.terms - found.idf.keys()
+    lacking = set(question.keywords) - found.titled.terms - found.idf.keys()
     return {
         "best chance": max(line.chance for line in lines),
-        "unknown words": len(lacking) / max(len(question.focus), 1),
-        "terms": math.log1p(len(question.focus)),
+        "unknown words": len(lacking) / max(len(question.keywords), 1),
+        "terms": math.log1p(len(question.keywords)),
         "names somebody": float(bool(question.people)),
         "names several": float(len(question.people) > 1),
         "with an assistant": float(
@@ -96,8 +96,8 @@ def of_the_line(question: Question, found: Found, line: Line, lines: Sequence[Li
         "thread's chance": sum(each.chance for each in thread),
         "thread's reranker": max(each.signals.get("reranker", 0.0) for each in ranked),
         "thread's meaning": max(each.turn.cosine for each in ranked),
-        "thread's like words": max(each.turn.likeness for each in ranked),
-        "thread's least like word": max(each.turn.least_likeness for each in ranked),
+        "thread's like words": max(each.turn.max_sim for each in ranked),
+        "thread's least like word": max(each.turn.least_max_sim for each in ranked),
         "thread's cover": cover(found, thread),
         "thread lacks a rare word": max((found.weights[term] for term in missing), default=0.0)
         / max(found.weights.values(), default=1.0),

@@ -28,7 +28,7 @@ def bearing_out(facts: Facts, reply: Reply) -> tuple[Match, ...]:
     return tuple(
         match
         for match in facts.matches
-        if any(each.turn in reply.turns for each in match.edge.sayings)
+        if any(each.turn in reply.turns for each in match.edge.supports)
         and (reply.when or said.intersection(stems(wanted_end(facts.question, match.edge) or "")))
     )
 
@@ -48,7 +48,7 @@ def graph_signals(facts: Facts) -> Signals:
 def _reply(facts: Facts) -> Reply:
     question, matches, wanted = facts.question, tuple(facts.matches), facts.wanted
     if question.kind == "when":
-        dated = [saying.when for match in matches for saying in match.edge.sayings if saying.when]
+        dated = [support.when for match in matches for support in match.edge.supports if support.when]
         plan = f" ({matches[0].edge.relation} {matches[0].edge.value})" * is_hedged(question, matches[0].edge)
         return Reply(listed(map(str, dated)) + plan, _turns(matches, dated=True), matches, dated[0])
     more = f"There may be more: {facts.weighed} assertions were read. Raise -k past that."
@@ -72,8 +72,8 @@ def _reply(facts: Facts) -> Reply:
 def _turns(matches: Sequence[Match], *, dated: bool = False) -> tuple[str, ...]:
     """For each, the last turn that says it. Where dates are given, every turn that has one."""
     if dated:
-        return tuple(saying.turn for match in matches for saying in match.edge.sayings if saying.when)
-    return tuple(match.edge.sayings[-1].turn for match in matches)
+        return tuple(support.turn for match in matches for support in match.edge.supports if support.when)
+    return tuple(match.edge.supports[-1].turn for match in matches)
 
 
 def _verdict(question: Question, matches: Sequence[Match]) -> str:

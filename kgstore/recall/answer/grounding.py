@@ -17,13 +17,11 @@ _ITEMS = regex.compile(r",? and |, ")
 
 def grounded(text: str, lines: Sequence[Line]) -> Iterator[Proposal]:
     """`text` in the words of the turns, or each item of it if it is a list. What it invents is lost."""
-    likeness, whole = _nearest(text, lines)
-    if whole and likeness >= _LEAST_OVERLAP:
+    max_sim, whole = _nearest(text, lines)
+    if whole and max_sim >= _LEAST_OVERLAP:
         yield whole
-    if likeness < 1 and len(items := _ITEMS.split(text)) > 1:
-        found = [
-            each for likeness, each in (_nearest(item, lines) for item in items) if each and likeness == 1
-        ]
+    if max_sim < 1 and len(items := _ITEMS.split(text)) > 1:
+        found = [each for max_sim, each in (_nearest(item, lines) for item in items) if each and max_sim == 1]
         if found:
             yield Proposal(
                 listed(each.text for each in found), tuple(dict.fromkeys(each.lines[0] for each in found))
@@ -44,6 +42,6 @@ def _nearest(text: str, lines: Sequence[Line]) -> tuple[float, Proposal | None]:
             if 0 <= last - first < longest
         ]
         for held, run in [(bag(line.speaker), None), *runs]:
-            if (likeness := overlap(held, wanted)) > best[0]:
-                best = likeness, Proposal(line.speaker if run is None else trimmed(run), (line,))
+            if (max_sim := overlap(held, wanted)) > best[0]:
+                best = max_sim, Proposal(line.speaker if run is None else trimmed(run), (line,))
     return best

@@ -45,8 +45,8 @@ def of_its_words(question: Question, proposal: Proposal, sentence: str) -> Signa
         "length, for what": length * (question.kind == "what" and not question.sought),
         "words of the question": asked * (not offers_a_choice),
         "only words of the question": float(asked == 1 and not offers_a_choice),
-        "sentence's cover": len(set(terms(sentence)).intersection(question.focus))
-        / max(len(question.focus), 1),
+        "sentence's cover": len(set(terms(sentence)).intersection(question.keywords))
+        / max(len(question.keywords), 1),
         "in a question": float(is_question(sentence) and not is_speaker),
         "speaker": float(is_speaker and not is_who),
         "speaker, for who": float(is_speaker and is_who),

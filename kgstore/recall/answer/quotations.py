@@ -37,17 +37,17 @@ def best_sentence(found: Found, line: Line) -> Proposal:
 
 def has_the_words(question: Question, line: Line) -> bool:
     """Enough of them to be quoted unread. Scripts with no spaces give pairs, of which many straddle words."""
-    shared = len(line.terms.intersection(question.focus))
+    shared = len(line.terms.intersection(question.keywords))
     if not (shared and question.proper <= line.terms):
         return False
     if englishness(question.text) > 0:  # Names are all that two languages have in common.
         return bool(question.proper or question.identifiers)
-    return shared > len(question.focus) * _LEAST_SHARE / (1 if " " in question.asked else 2)
+    return shared > len(question.keywords) * _LEAST_SHARE / (1 if " " in question.asked else 2)
 
 
 def wants_a_digest(question: Question, found: Found) -> bool:
     """Whether it asks for whatever was said in a period, or in a conversation that it names."""
-    rest = set(question.focus) - found.titled.terms - TELLING - HAPPENING - IDLE
+    rest = set(question.keywords) - found.titled.terms - TELLING - HAPPENING - IDLE
     return question.keeps_to_period or bool(
         found.titled.terms and question.wants_sentences and question.kind == "what" and not rest
     )

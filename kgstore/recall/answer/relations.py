@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from kgstore.graph.edges import Edge, Saying
+from kgstore.graph.edges import Edge, Support
 from kgstore.language.passages import Quotable
 from kgstore.language.terms import fold
 from kgstore.model import Relation, Source, Value
@@ -17,11 +17,11 @@ MAX_SOURCES = 5
 class _Said:
     score: float
     history: bool = True
-    sayings: list[Saying] = field(default_factory=list)
+    supports: list[Support] = field(default_factory=list)
 
-    def cited(self) -> list[Saying]:
+    def cited(self) -> list[Support]:
         ordered = sorted(
-            self.sayings, key=lambda saying: saying.at.timestamp() if saying.at else -float("inf")
+            self.supports, key=lambda support: support.at.timestamp() if support.at else -float("inf")
         )
         return ordered[:1] + ordered[1:][1 - MAX_SOURCES :]
 
@@ -35,36 +35,38 @@ class Grouped:
             values = self._groups.setdefault((fold(edge.subject), edge.relation), {})
             said = values.setdefault(fold(edge.value), _Said(score))
             said.history &= is_history(edge, past)
-            said.sayings += [saying for saying in edge.sayings if saying not in said.sayings[-MAX_SOURCES:]]
+            said.supports += [
+                support for support in edge.supports if support not in said.supports[-MAX_SOURCES:]
+            ]
 
     def turns(self) -> list[str]:
         """The keys of the turns to cite."""
         return [
-            saying.turn
+            support.turn
             for values in self._groups.values()
             for said in values.values()
-            for saying in said.cited()
+            for support in said.cited()
         ]
 
     def relations(self, turns: Mapping[str, Quotable]) -> tuple[Relation, ...]:
         return tuple(
-            Relation(subject=next(iter(values.values())).sayings[0].subject, relation=relation, values=found)
+            Relation(subject=next(iter(values.values())).supports[0].subject, relation=relation, values=found)
             for (_, relation), values in self._groups.items()
             if (found := _values(list(values.values()), turns))
         )
 
 
-def cited(saying: Saying, turns: Mapping[str, Quotable]) -> Source:
-    return turns[saying.turn].about(f"{saying.subject} {saying.value}")
+def cited(support: Support, turns: Mapping[str, Quotable]) -> Source:
+    return turns[support.turn].about(f"{support.subject} {support.value}")
 
 
 def _values(candidates: Sequence[_Said], turns: Mapping[str, Quotable]) -> tuple[Value, ...]:
     return tuple(
         Value(
-            value=said.sayings[0].value,
+            value=said.supports[0].value,
             score=round(said.score, 4),
             sources=sources,
-            when=next((saying.when for saying in said.cited() if saying.when), None),
+            when=next((support.when for support in said.cited() if support.when), None),
             history=said.history,
         )
         for said in candidates

@@ -23,7 +23,7 @@ from kgstore.recall.answer.statements import read_for_sentences
 from kgstore.recall.answer.vetoes import is_about_another, is_value_of
 from kgstore.recall.answer.wording import quoting, reply_of, worded
 from kgstore.recall.question import Question
-from kgstore.recall.rank.rankings import Judges, Ranking
+from kgstore.recall.rank.rankings import Ranking, Scorers
 from kgstore.recall.retrieve.retriever import Found
 
 
@@ -37,11 +37,11 @@ def turns_to_read(question: Question, found: Found, ranking: Ranking) -> list[st
     return [*(each.turn.key for each in best), *replied_to(best).values()]
 
 
-def reply_to(question: Question, found: Found, ranking: Ranking, read: Cited, judges: Judges) -> Reply:
+def reply_to(question: Question, found: Found, ranking: Ranking, read: Cited, scorers: Scorers) -> Reply:
     if question.asker_unknown:
         return Reply(None, note='It cannot tell who "I" is. Pass --me with the name that you speak under.')
     if ranking.graph_answers:
-        return _from_the_graph(question, found, ranking, read, judges)
+        return _from_the_graph(question, found, ranking, read, scorers)
     if name := unheard_of(question, found, ranking.candidates):
         return Reply(None, note=f'No turn mentions "{name}".')
     if wants_a_digest(question, found):
@@ -52,32 +52,32 @@ def reply_to(question: Question, found: Found, ranking: Ranking, read: Cited, ju
         return Reply(None)
     best = likeliest(lines)
     if is_beyond_the_models(question, best):
-        return _from_the_words(question, found, best, judges)
-    reading = read_closely(question, found, ranking, lines, read, judges)
-    reply = decide(question, reading, judges) if reading.proposals else Reply(None)
+        return _from_the_words(question, found, best, scorers)
+    reading = read_closely(question, found, ranking, lines, read, scorers)
+    reply = decide(question, reading, scorers) if reading.proposals else Reply(None)
     return replace(reply, matches=bearing_out(found.facts, reply))
 
 
-def decide(question: Question, reading: Reading, judges: Judges) -> Reply:
-    choice = choose(reading, judges.weights)
-    is_sure = is_sure_enough(reading.form, choice.signals, judges.weights)
+def decide(question: Question, reading: Reading, scorers: Scorers) -> Reply:
+    choice = choose(reading, scorers.weights)
+    is_sure = is_sure_enough(reading.form, choice.signals, scorers.weights)
     reply = worded(question, reading, choice) if is_sure else Reply(None)
-    return replace(reply, confidence=confidence(reading.form, choice.signals, judges.weights))
+    return replace(reply, confidence=confidence(reading.form, choice.signals, scorers.weights))
 
 
 def read_closely(
-    question: Question, found: Found, ranking: Ranking, lines: Sequence[Line], read: Cited, judges: Judges
+    question: Question, found: Found, ranking: Ranking, lines: Sequence[Line], read: Cited, scorers: Scorers
 ) -> Reading:
     if wants_a_date(question, likeliest(lines)):
-        reading = read_for_sentences(question, lines, judges.models())
+        reading = read_for_sentences(question, lines, scorers.models())
         dates = (
             dated(question, each, read.edges) for each in reading.proposals if is_to_the_point(question, each)
         )
         reading = Reading("date", list(filter(None, dates)), reading.signals)
     else:
         read_for = read_for_sentences if question.wants_sentences else read_for_phrases
-        reading = read_for(question, lines, judges.models())
-    person = of_the_person(question, ranking.candidates, judges.weights.first) if question.people else {}
+        reading = read_for(question, lines, scorers.models())
+    person = of_the_person(question, ranking.candidates, scorers.weights.first) if question.people else {}
     of_lines = {line: of_the_line(question, found, line, lines) for line in lines}
 
     def weighed(each: Proposal) -> Proposal:
@@ -91,7 +91,9 @@ def read_closely(
     return replace(reading, proposals=list(map(weighed, reading.proposals)), signals=signals)
 
 
-def _from_the_graph(question: Question, found: Found, ranking: Ranking, read: Cited, judges: Judges) -> Reply:
+def _from_the_graph(
+    question: Question, found: Found, ranking: Ranking, read: Cited, scorers: Scorers
+) -> Reply:
     reply = Reply(None)
     if found.facts.suffice:
         reply = from_facts(found.facts)
@@ -107,18 +109,18 @@ def _from_the_graph(question: Question, found: Found, ranking: Ranking, read: Ci
         reply = replace(reply, matches=tuple(found.facts.matches))
     if reply.text is None:
         return reply
-    return replace(reply, confidence=confidence("graph", graph_signals(found.facts), judges.weights))
+    return replace(reply, confidence=confidence("graph", graph_signals(found.facts), scorers.weights))
 
 
-def _from_the_words(question: Question, found: Found, best: Line, judges: Judges) -> Reply:
+def _from_the_words(question: Question, found: Found, best: Line, scorers: Scorers) -> Reply:
     if not has_the_words(question, best):
         return Reply(None)
     signals = {"passage's cover": cover(found, [best]), "best chance": best.chance}
     return replace(
-        quoting([best_sentence(found, best)]), confidence=confidence("words", signals, judges.weights)
+        quoting([best_sentence(found, best)]), confidence=confidence("words", signals, scorers.weights)
     )
 
 
 def _first_said(found: Found) -> list[str]:
     facts = found.facts
-    return [facts.matches[0].edge.sayings[0].turn] if facts.matches and not facts.suffice else []
+    return [facts.matches[0].edge.supports[0].turn] if facts.matches and not facts.suffice else []

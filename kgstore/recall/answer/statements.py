@@ -75,7 +75,7 @@ def read_for_sentences(question: Question, lines: Sequence[Line], models: Answer
     likeliest = set(sorted(every, key=lambda each: -each.line.chance)[:_MAX_STATEMENTS])
     found = [each for each in every if each in likeliest]
     logits = models.relevance(question.asked, [spoken(each.line.speaker, each.text) for each in found])
-    focus, proposals = set(question.focus), []
+    keywords, proposals = set(question.keywords), []
     for (text, line, words), logit in zip(found, logits, strict=True):
         held = terms(text)
         chance = sum(span.chance for span in spans.best_first if span.line is line and span.start in words)
@@ -84,7 +84,7 @@ def read_for_sentences(question: Question, lines: Sequence[Line], models: Answer
             "log like spans": math.log(chance + 0.01),
             "reranker": scaled(logit),
             "reranker's best": math.exp((logit - max(logits)) / 3),
-            "words of the question": len(focus.intersection(held)) / max(len(focus), 1),
+            "words of the question": len(keywords.intersection(held)) / max(len(keywords), 1),
             "length": math.log1p(len(set(held) - question.known)),
             "only a link": float(bool(_LINK.fullmatch(text))),
             "opens": float(words.start <= 0),

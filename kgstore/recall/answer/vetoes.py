@@ -25,14 +25,14 @@ _DOUBT = regex.compile(
 
 def is_about_another(question: Question, proposal: Proposal, edges: Sequence[Edge]) -> bool:
     """Whether its turn has the question's verb, always of another subject: "My sister lives in Oslo"."""
-    line, focus = proposal.lines[0], set(question.focus)
-    own = [edge for edge in edges if any(each.turn == line.key for each in edge.sayings)]
+    line, keywords = proposal.lines[0], set(question.keywords)
+    own = [edge for edge in edges if any(each.turn == line.key for each in edge.supports)]
     if any(_is_what_the_thing_does(question, proposal, edge) for edge in own):
         return True
-    alike = [edge for edge in own if focus.intersection(stems(edge.relation)[:1])]
+    alike = [edge for edge in own if keywords.intersection(stems(edge.relation)[:1])]
     # Of "postpone webinar because", the webinar is what a question that names nobody is about.
     verbs = (stems(edge.relation)[: None if question.people else 1] for edge in alike)
-    others = focus.difference(*verbs)
+    others = keywords.difference(*verbs)
     # Where the turn has more of the question than its verb, the parser is as likely to be what is wrong.
     return (
         bool(alike) and others.isdisjoint(line.terms) and all(is_of_another(question, edge) for edge in alike)
@@ -44,7 +44,7 @@ def is_value_of(relations: Set[str], proposal: Proposal, edges: Sequence[Edge]) 
     return any(
         edge.relation in relations
         and set(stems(edge.value)) <= set(stems(proposal.text))
-        and any(saying.turn == proposal.lines[0].key for saying in edge.sayings)
+        and any(support.turn == proposal.lines[0].key for support in edge.supports)
         for edge in edges
     )
 
@@ -76,7 +76,7 @@ def could_answer(question: Question, phrase: Proposal) -> bool:
         return False
     if question.kind in words(text) and "?" in sentence_of(phrase):
         return False  # It asks the same.
-    if is_doubted(question, phrase) and set(question.focus).isdisjoint(stems(sentence_of(phrase))):
+    if is_doubted(question, phrase) and set(question.keywords).isdisjoint(stems(sentence_of(phrase))):
         return False
     if question.kind == "how many" and question.sought and question.sought.isdisjoint(line.terms):
         # "Three bikes" counts something else than cars.
@@ -106,10 +106,10 @@ def _is_own_doing(question: Question, said: str) -> bool:
     """To speak of a service is not to maintain it, though it is to report on it. "Fixed it" needs no "I"."""
     if _SPEECH & question.known:
         return True
-    focus, found = set(question.focus), sentences(said)
-    to_the_point = [each for each in found if focus.intersection(stems(each))] or found
+    keywords, found = set(question.keywords), sentences(said)
+    to_the_point = [each for each in found if keywords.intersection(stems(each))] or found
     return any(
-        FIRST_PERSON.search(each) or set(stems(each)[:2]) & set(question.focus[:1])
+        FIRST_PERSON.search(each) or set(stems(each)[:2]) & set(question.keywords[:1])
         for each in to_the_point
         if not is_question(each)
     )

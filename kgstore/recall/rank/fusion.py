@@ -49,7 +49,7 @@ def rank(
     return _best_first(_spread(ranked)) if question.wants_set else ranked
 
 
-def chances(scores: Sequence[float]) -> list[float]:
+def softmax(scores: Sequence[float]) -> list[float]:
     """The softmax."""
     top = max(scores, default=0.0)
     odds = [math.exp(score - top) for score in scores]
@@ -61,8 +61,8 @@ def explained(ranked: Sequence[Ranked], weights: Mapping[str, float], facts: Fac
     """The `k` best turns, each by its best passage, with each signal's share of the score."""
     edges: defaultdict[str, dict[str, None]] = defaultdict(dict)
     for match in (match for relation in facts.walked for match in relation):
-        for saying in match.edge.sayings:
-            edges[saying.turn][str(match.edge)] = None
+        for support in match.edge.supports:
+            edges[support.turn][str(match.edge)] = None
     current = _telling_the_current(facts)
     best: dict[str, Ranked] = {}
     for each in _best_first(each.plus("current", _CURRENT * (each.turn.key in current)) for each in ranked):
@@ -112,7 +112,7 @@ def _telling_the_current(facts: Facts) -> set[str]:
     wanted = facts.wanted if facts.are_settled and facts.question.kind != "when" else []
     if wanted and is_open(facts.question, wanted[0]):
         return set()
-    return {saying.turn for match in wanted for saying in match.edge.sayings}
+    return {support.turn for match in wanted for support in match.edge.supports}
 
 
 def _best_first(ranked: Iterable[Ranked]) -> list[Ranked]:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from itertools import islice
 
-from kgstore.recall.rank.fusion import Ranked, chances
+from kgstore.recall.rank.fusion import Ranked, softmax
 from kgstore.recall.rank.hits import Hit
 from kgstore.recall.retrieve.subgraph import DAMPING, Node, Subgraph
 
@@ -16,7 +16,7 @@ def by_mass(graph: Subgraph, ranked: Sequence[Ranked], k: int) -> list[Hit]:
     scores: dict[str, float] = {}
     for each in ranked:
         scores.setdefault(each.turn.key, each.score)
-    seeds = dict(zip(scores, chances(list(scores.values())[:_SEEDS]), strict=False))
+    seeds = dict(zip(scores, softmax(list(scores.values())[:_SEEDS]), strict=False))
     mass = graph.masses(seeds)
     turns = dict.fromkeys([*(node.key for node in mass if node.kind == "turn"), *scores])
     return [_hit(graph, Node("turn", key), mass, key in seeds) for key in islice(turns, k)]

@@ -21,7 +21,7 @@ _SAME_TURN = 2.0
 
 
 @dataclass(frozen=True)
-class Judges:
+class Scorers:
     """All that ranking and answering go by, besides what was found."""
 
     weights: Weights
@@ -39,10 +39,10 @@ class Ranking:
     """The assertions that were found are the answer, so no model runs."""
 
 
-def by_fit(question: Question, found: Found, judges: Judges, k: int) -> Ranking:
+def by_fit(question: Question, found: Found, scorers: Scorers, k: int) -> Ranking:
     """By the best fit of a turn's assertions, and by how much of the focus the turn itself has."""
     fits = dict(turns_behind(found.facts.walked, question))
-    answering = {saying.turn for match in found.facts.matches for saying in match.edge.sayings}
+    answering = {support.turn for match in found.facts.matches for support in match.edge.supports}
     hits = []
     for key in dict.fromkeys([*fits, *found.beside]):
         cover, edge = found.beside.get(key) or (0.0, fits[key].edge)
@@ -57,30 +57,30 @@ def by_fit(question: Question, found: Found, judges: Judges, k: int) -> Ranking:
     return Ranking([*first, *rest][:k])
 
 
-def without_models(question: Question, found: Found, judges: Judges, k: int) -> Ranking:
-    weights = judges.weights.first
+def without_models(question: Question, found: Found, scorers: Scorers, k: int) -> Ranking:
+    weights = scorers.weights.first
     ranked = rank(question, zip(found.candidates, signals(question, found), strict=True), weights)
     return Ranking(explained(ranked, weights, found.facts, k), ranked, _is_borne_out(found.facts, ranked))
 
 
-def by_fusion(question: Question, found: Found, judges: Judges, k: int) -> Ranking:
-    first, weights = without_models(question, found, judges, k), judges.weights.second
+def by_fusion(question: Question, found: Found, scorers: Scorers, k: int) -> Ranking:
+    first, weights = without_models(question, found, scorers, k), scorers.weights.second
     if first.graph_answers or question.keeps_to_period or not first.candidates:
         return first
-    measured = second_signals(question, found, first.candidates, judges.models().relevance)
+    measured = second_signals(question, found, first.candidates, scorers.models().relevance)
     ranked = rank(question, measured, weights)
     return Ranking(explained(ranked, weights, found.facts, k), ranked, graph_answers=False)
 
 
-def by_pagerank(question: Question, found: Found, judges: Judges, k: int) -> Ranking:
+def by_pagerank(question: Question, found: Found, scorers: Scorers, k: int) -> Ranking:
     # PageRank follows the names itself, so its seeds are ranked as if there were none.
-    seeds = without_models(question, replace(found, subgraph=Subgraph(), linked={}), judges, k).candidates
-    return replace(by_fusion(question, found, judges, k), hits=by_mass(found.subgraph, seeds, k))
+    seeds = without_models(question, replace(found, subgraph=Subgraph(), linked={}), scorers, k).candidates
+    return replace(by_fusion(question, found, scorers, k), hits=by_mass(found.subgraph, seeds, k))
 
 
 def _is_borne_out(facts: Facts, ranked: Sequence[Ranked]) -> bool:
     """Whether the assertions tell what is current, or are exact and said by one of the best turns."""
-    turns = {saying.turn for match in facts.matches for saying in match.edge.sayings}
+    turns = {support.turn for match in facts.matches for support in match.edge.supports}
     theirs = [each for each in ranked if each.signals["speaker"] or not facts.question.people]
     best = {each.turn.key for each in theirs[: len(facts.matches)]}
     return facts.are_settled or (bool(turns & best) and facts.are_exact)

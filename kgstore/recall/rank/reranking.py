@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from kgstore.language.english import englishness
 from kgstore.recall.question import Question
-from kgstore.recall.rank.fusion import Ranked, chances
+from kgstore.recall.rank.fusion import Ranked, softmax
 from kgstore.recall.rank.signals import Pool
 from kgstore.recall.retrieve.candidates import Candidate
 from kgstore.recall.retrieve.retriever import Found
@@ -46,7 +46,7 @@ def second_signals(
     }
     top = max(read.values(), default=0.0)
     lead = {turn: math.exp(_SHARPNESS * (score - top)) for turn, score in read.items()}
-    shares = chances([each.score + _RERANKERS_SAY * read[each.turn] for each in best])
+    shares = softmax([each.score + _RERANKERS_SAY * read[each.turn] for each in best])
     leading = dict(sorted(zip(read, shares, strict=True), key=lambda pair: -pair[1])[:_LEADS])
     leads = _Leads(question, found, leading)
 

@@ -51,8 +51,8 @@ def signals(question: Question, found: Found) -> list[Signals]:
                 + bool(runs and runs.intersection(_HAN_RUN.findall(turn.text))),
                 "cover": pool.cover([turn]),
                 "meaning": turn.cosine,
-                "like words": turn.likeness,
-                "like words, if broad": turn.likeness * question.is_broad,
+                "like words": turn.max_sim,
+                "like words, if broad": turn.max_sim * question.is_broad,
                 "words nearby": pool.cover([turn, *before, *earlier, *after]),
                 "words around": turn.around.terms,
                 "words before": turn.around.terms_before,
@@ -101,8 +101,8 @@ def _fits(found: Found) -> dict[str, float]:
     """The walk's best fit on each turn."""
     fits: dict[str, float] = {}
     for match in (match for relation in found.facts.walked for match in relation):
-        for saying in match.edge.sayings:
-            fits[saying.turn] = max(match.fit, fits.get(saying.turn, 0.0))
+        for support in match.edge.supports:
+            fits[support.turn] = max(match.fit, fits.get(support.turn, 0.0))
     return fits
 
 

@@ -24,7 +24,7 @@ class Beside(NamedTuple):
 
 def said_beside(corpus: Corpus, question: Question) -> dict[str, Beside]:
     """By turn. One that asserts nothing of the question's names is not found, whatever its words."""
-    index, weights = corpus.index, corpus.index.idf(question.focus)
+    index, weights = corpus.index, corpus.index.idf(question.keywords)
     if not weights or question.keeps_to_period:
         return {}
     named = Circumstances(question.speakers, question.days.told if question.days else None)
@@ -34,11 +34,11 @@ def said_beside(corpus: Corpus, question: Question) -> dict[str, Beside]:
     for edge in corpus.cited((), asserting=best).edges:
         ends = (name for end in (edge.subject, edge.value) for name in (end, *owners(end)))
         stands_on_a_name = any(tuple(words(name)) in names for name in ends)
-        for saying in edge.sayings:
-            is_theirs = stands_on_a_name or question.names_speaker(saying.speaker, saying.speaker_id)
-            if is_theirs and saying.turn in covers:
-                cover = covers[saying.turn] * (
-                    1.0 if question.is_timely(saying.when, saying.at) else DISCOUNTS["period"]
+        for support in edge.supports:
+            is_theirs = stands_on_a_name or question.names_speaker(support.speaker, support.speaker_id)
+            if is_theirs and support.turn in covers:
+                cover = covers[support.turn] * (
+                    1.0 if question.is_timely(support.when, support.at) else DISCOUNTS["period"]
                 )
-                found.setdefault(saying.turn, Beside(cover, edge))
+                found.setdefault(support.turn, Beside(cover, edge))
     return {key: found[key] for key in best if key in found}

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from operator import mul
 
 from kgstore.graph.read.turns import StoredPassage, Wanted, stored_passages
-from kgstore.inference.embedder import Embedder, cosines_to, likeness, signs
+from kgstore.inference.embedder import Embedder, cosines_to, max_sim, signs
 from kgstore.language.terms import stem
 from kgstore.recall.corpus import Corpus
 from kgstore.recall.question import Question
@@ -33,9 +33,9 @@ class Candidate(StoredPassage):
     """Those of the question's terms that it has."""
     bm25: float
     cosine: float
-    likeness: float
+    max_sim: float
     """How near, on average by weight, the question's words come to words of its own."""
-    least_likeness: float
+    least_max_sim: float
     """How near the one that does worst comes."""
     around: Surroundings
     title: float
@@ -48,7 +48,7 @@ class Gatherer:
     def __init__(self, corpus: Corpus, question: Question, titled: Titled, embedder: Embedder) -> None:
         self._corpus, self._question, self._embedder = corpus, question, embedder.digest
         self._titled = titled.conversations
-        self._weights = corpus.index.idf(question.focus or question.terms)
+        self._weights = corpus.index.idf(question.keywords or question.terms)
         self._mean_length = corpus.index.mean_length
         self._vector, self._words, self._word_vectors = embedder.encode(question.spoken)
         self._sought = Sought(self._weights, [person.names for person in question.people[:_MAX_PEOPLE]])
@@ -90,12 +90,12 @@ class Gatherer:
             speakers=question.speakers,
             embedder=self._embedder,
         )
-        telling = index.weights(question.focus)
+        telling = index.weights(question.keywords)
         shares = [telling.get(stem(word), _FRAMING_WEIGHT) for word in self._words]
         candidates = []
         surroundings = index.surroundings([(turn.key, turn.number) for turn in turns], self._sought)
         cosines = cosines_to(self._vector, [turn.vector for turn in turns])
-        likenesses = likeness(self._word_vectors, [turn.word_signs or b"" for turn in turns])
+        likenesses = max_sim(self._word_vectors, [turn.word_signs or b"" for turn in turns])
         for turn, around, cosine, nearest in zip(turns, surroundings, cosines, likenesses, strict=True):
             matched = [term for term in turn.terms if term in weights]
             candidates.append(
@@ -104,8 +104,8 @@ class Gatherer:
                     matched=frozenset(matched),
                     bm25=bm25(matched, turn.length / self._mean_length, weights),
                     cosine=cosine,
-                    likeness=math.fsum(map(mul, nearest, shares)) / (math.fsum(shares) or 1.0),
-                    least_likeness=min(nearest, default=0.0),
+                    max_sim=math.fsum(map(mul, nearest, shares)) / (math.fsum(shares) or 1.0),
+                    least_max_sim=min(nearest, default=0.0),
                     around=around,
                     title=self._titled.get(turn.conversation, 0.0),
                 )

@@ -47,8 +47,8 @@ class Facts:
     @property
     def suffice(self) -> bool:
         """Whether they answer with no turn read: where a time is wanted, one of them must have it."""
-        sayings = [saying for match in self.matches for saying in match.edge.sayings]
-        return any(saying.when or self.question.kind != "when" for saying in sayings)
+        supports = [support for match in self.matches for support in match.edge.supports]
+        return any(support.when or self.question.kind != "when" for support in supports)
 
     @property
     def are_settled(self) -> bool:
@@ -64,7 +64,7 @@ class Facts:
         if question.kind == "whether":
             return not question.wants_latest and not has_other_verb(question, self.matches[0].edge)
         if selection.is_open(question, self.matches[0]):
-            return question.proper.issuperset(question.focus) and (
+            return question.proper.issuperset(question.keywords) and (
                 not question.keeps_to_period if question.period else _ACTING.isdisjoint(question.asked_words)
             )
         return all(selection.is_exact(question, match) for match in self.matches)

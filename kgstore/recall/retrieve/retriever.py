@@ -95,7 +95,10 @@ class Retriever:
 
     def _found(self, question: Question, least_cover: float, scope: Scope) -> Found:
         index, facts = self._corpus.index, self._finder.facts(question, least_cover, scope)
-        idf, titled = index.idf(question.focus or question.terms), self._corpus.titles.among(question.terms)
+        idf, titled = (
+            index.idf(question.keywords or question.terms),
+            self._corpus.titles.among(question.terms),
+        )
         return Found(
-            facts, idf, index.weights(question.focus), titled, other_relations(question, self._slots)
+            facts, idf, index.weights(question.keywords), titled, other_relations(question, self._slots)
         )

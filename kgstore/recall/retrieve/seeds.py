@@ -40,7 +40,7 @@ def grow_subgraph(
         return Subgraph()
     # The next link of a chain has the part of the question that the first link lacks.
     had = {term for each in candidates if each.key == next(iter(seeds)) for term in each.matched}
-    exporter = Exporter(corpus, corpus.index.idf(set(question.focus) - had), whole=reach.topics)
+    exporter = Exporter(corpus, corpus.index.idf(set(question.keywords) - had), whole=reach.topics)
     phrases = list(islice(_phrases(question.text, reach.topics), _MAX_PHRASES))
     names = {fold(phrase): name_node(phrase) for phrase in phrases}
     exporter.expand(seeds, phrases)

@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime, time, timedelta
 
 import regex
 
-from kgstore.graph.edges import Saying
+from kgstore.graph.edges import Support
 from kgstore.inference.embedder import Vector
 from kgstore.language.ranges import Range
 from kgstore.language.terms import stem, stems, words
@@ -59,7 +59,8 @@ def of_the_time_asked(
             if match.edge.key in held
             or "before" in question.asked_words
             or any(
-                saying.when and question.is_timely(saying.when, saying.at) for saying in match.edge.sayings
+                support.when and question.is_timely(support.when, support.at)
+                for support in match.edge.supports
             )
         ] + now
     if question.tense == "former" and (once or is_single_valued):
@@ -72,7 +73,7 @@ def through_role(question: Question, matches: Sequence[Match]) -> tuple[Match, s
     rewritten: dict[str, Match] = {}
     for match in matches:
         role, name = match.edge.relation, match.edge.value
-        asks_more = set(question.focus) - question.wholes - _NAMING > set(stems(role))
+        asks_more = set(question.keywords) - question.wholes - _NAMING > set(stems(role))
         if asks_more and name[0].isupper() and "'s " not in name and not is_of_another(question, match.edge):
             owned = rf"(?i)(?:\b\w+['’]s|\bmy) {regex.escape(role)}\b"
             # The role alone is tried first, to save compiling a pattern for each of its values.
@@ -86,21 +87,21 @@ def _grade(question: Question, match: Match, least_cover: float) -> tuple[float,
     """Higher for a better answer, and None for a match that is none."""
     edge, single_valued = match.edge, match.implies is not None
     # No lead-in changes where somebody lives.
-    focus = set(question.asked_focus if single_valued else question.focus)
-    if not has_whole(edge, question.numbered & focus if single_valued else question.numbered):
+    keywords = set(question.asked_focus if single_valued else question.keywords)
+    if not has_whole(edge, question.numbered & keywords if single_valued else question.numbered):
         return None
-    focus -= question.wholes
-    missing = focus.difference(
+    keywords -= question.wholes
+    missing = keywords.difference(
         stems(str(edge)),
         relation_stems(question, edge),
         stems(match.anchor),
         match.implies or (),
         *(stems(f"version release {each.spelling}") for each in question.identifiers),
     )
-    if len(missing) < len(focus):
+    if len(missing) < len(keywords):
         missing -= _LIGHT | _NAMING if edge.value[0].isupper() else _LIGHT
     # The sort of thing wanted need not be in the assertion, as long as something else is.
-    whole = not missing or (missing <= question.sought and len(missing) < len(focus))
+    whole = not missing or (missing <= question.sought and len(missing) < len(keywords))
     if not whole and (single_valued or match.cover <= least_cover or missing & question.proper):
         return None
     if question.kind in ("why", "how") or is_of_another(question, edge) or _is_anothers_word(question, match):
@@ -112,7 +113,7 @@ def _grade(question: Question, match: Match, least_cover: float) -> tuple[float,
             question.kind == "whether" or "before" in question.asked_words or wanted_end(question, edge)
         )
         return (2,) if is_wanted and _held_then(question, match) else None
-    if not any(question.is_timely(saying.when, saying.at) for saying in edge.sayings):
+    if not any(question.is_timely(support.when, support.at) for support in edge.supports):
         return None
     if is_open(question, match):
         return (0, 1)
@@ -126,14 +127,14 @@ def _is_anothers_word(question: Question, match: Match) -> bool:
     """What Ben said of Mira is no answer to "What did Mira say last week?"."""
     if not (question.keeps_to_period and question.people and TELLING & question.known):
         return False
-    return not any(question.names_speaker(each.speaker, each.speaker_id) for each in match.edge.sayings)
+    return not any(question.names_speaker(each.speaker, each.speaker_id) for each in match.edge.supports)
 
 
 def _tells(question: Question, match: Match) -> bool:
     """Whether it has the polarity, the tense and the kind of thing that are asked for."""
     edge = match.edge
     asks_of_now = not {"do", "does"}.isdisjoint(question.asked_words) and question.tense == "present"
-    if asks_of_now and all(saying.tense == "past" and not saying.ended for saying in edge.sayings):
+    if asks_of_now and all(support.tense == "past" and not support.ended for support in edge.supports):
         return is_hedged(question, edge) or has_other_verb(question, edge)
     if question.kind == "whether":
         return True
@@ -148,20 +149,20 @@ def day_asked(question: Question) -> date | None:
 
 
 def _first_day(match: Match) -> date | None:
-    days = (each.when.start if each.when else each.at and each.at.date() for each in match.edge.sayings)
+    days = (each.when.start if each.when else each.at and each.at.date() for each in match.edge.supports)
     return min(filter(None, days), default=None)
 
 
-def _instant(saying: Saying) -> datetime | None:
+def _instant(support: Support) -> datetime | None:
     """When it came about: as it was said, unless it is dated to other days."""
-    when, at = saying.when, saying.at
+    when, at = support.when, support.at
     if when and not (at and when.start <= at.date() <= when.end):
         return datetime.combine(when.start, time.min, UTC)
     return at
 
 
 def _began(match: Match, default: datetime) -> datetime:
-    return min(filter(None, map(_instant, match.edge.sayings)), default=default)
+    return min(filter(None, map(_instant, match.edge.supports)), default=default)
 
 
 def _held_then(question: Question, match: Match) -> bool:
@@ -192,9 +193,9 @@ def _of_the_sort(question: Question, matches: list[Match], embed: Callable[[str]
     if len(matches) < 2 or not question.sought or matches[0].implies is not None:
         return matches
     sort = embed(" ".join(word for word in question.asked_words if stem(word) in question.sought))
-    likeness = [float(embed(wanted_end(question, match.edge) or "") @ sort) for match in matches]
-    least = max(likeness) - _UNLIKE
-    return [match for match, like in zip(matches, likeness, strict=True) if like > least]
+    max_sim = [float(embed(wanted_end(question, match.edge) or "") @ sort) for match in matches]
+    least = max(max_sim) - _UNLIKE
+    return [match for match, like in zip(matches, max_sim, strict=True) if like > least]
 
 
 def is_exact(question: Question, match: Match) -> bool:
@@ -202,16 +203,16 @@ def is_exact(question: Question, match: Match) -> bool:
 
     "A book that I loved" does not tell which book.
     """
-    edge, focus = match.edge, set(question.focus) - question.wholes - _LIGHT
+    edge, keywords = match.edge, set(question.keywords) - question.wholes - _LIGHT
     held = {*stems(str(edge)), *relation_stems(question, edge)}
     added = set(stems(wanted_end(question, edge) or "")).difference(stems(edge.relation))
-    is_new = question.kind == "how many" or focus.isdisjoint(added)
-    return focus <= held and is_new and not has_other_verb(question, edge)
+    is_new = question.kind == "how many" or keywords.isdisjoint(added)
+    return keywords <= held and is_new and not has_other_verb(question, edge)
 
 
 def is_open(question: Question, match: Match) -> bool:
     """Whether the question has only a name, as "Who is Lena?" does, so that anything said of it answers."""
     if question.kind not in ("who", "what") or match.implies is not None:
         return False
-    focus = set(question.focus) - question.wholes
-    return not focus or (not question.people and focus <= set(stems(match.anchor)))
+    keywords = set(question.keywords) - question.wholes
+    return not keywords or (not question.people and keywords <= set(stems(match.anchor)))

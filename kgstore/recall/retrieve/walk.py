@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from kgstore.graph.edges import Edge
-from kgstore.graph.keys import handle
+from kgstore.graph.keys import name_hash
 from kgstore.graph.read.view import ViewReads
 from kgstore.graph.read.walk import Anchor, Reached, Start, reach, weigh
 from kgstore.language.spellings import of_identifier, singular_and_plural
@@ -18,7 +18,7 @@ from kgstore.language.terms import stems, terms, words
 from kgstore.recall.matching import paraphrases
 from kgstore.recall.question import Question
 from kgstore.search.index import Index
-from kgstore.search.sayings import greatest_share, within_reach
+from kgstore.search.supports import greatest_share, within_reach
 
 SHORTLIST = 50
 """How many assertions are weighed in full, unless more turns than that are asked for."""
@@ -96,8 +96,8 @@ def _kept_to_period(question: Question, match: Match) -> Match | None:
     """For a question that keeps to its period, with only the turns that said it then."""
     if not question.keeps_to_period:
         return match
-    sayings = tuple(each for each in match.edge.sayings if question.is_timely(each.when, each.at))
-    return replace(match, edge=replace(match.edge, sayings=sayings)) if sayings else None
+    supports = tuple(each for each in match.edge.supports if question.is_timely(each.when, each.at))
+    return replace(match, edge=replace(match.edge, supports=supports)) if supports else None
 
 
 def _start(question: Question, weights: Mapping[str, float]) -> Start:
@@ -105,7 +105,7 @@ def _start(question: Question, weights: Mapping[str, float]) -> Start:
     return Start(
         _anchors(question, weights, speakers_terms),
         weights,
-        sorted(map(handle, question.speakers)),
+        sorted(map(name_hash, question.speakers)),
         sorted(speakers_terms),
         question.days,
         question.negated,
@@ -116,11 +116,13 @@ def _start(question: Question, weights: Mapping[str, float]) -> Start:
 
 def _focus(index: Index, question: Question) -> list[str]:
     """A whole that no turn has is left to its parts, which turns have that were not reindexed."""
-    turns = index.frequencies(question.focus)
-    focus = [term for term in question.focus if turns[term] or term not in question.wholes]
-    if len(focus) > _MAX_FOCUS:
-        return sorted(filter(turns.get, focus), key=turns.__getitem__)[:_MAX_FOCUS] or focus[:_MAX_FOCUS]
-    return focus
+    turns = index.frequencies(question.keywords)
+    keywords = [term for term in question.keywords if turns[term] or term not in question.wholes]
+    if len(keywords) > _MAX_FOCUS:
+        return (
+            sorted(filter(turns.get, keywords), key=turns.__getitem__)[:_MAX_FOCUS] or keywords[:_MAX_FOCUS]
+        )
+    return keywords
 
 
 def _weights(index: Index, reached: Sequence[Reached]) -> dict[str, float]:
@@ -133,17 +135,17 @@ def _anchors(question: Question, weights: Mapping[str, float], speakers_terms: S
     def anchor(name: str) -> Anchor:
         own = set(terms(name))
         own.update(whole for whole, parts in wholes.items() if parts in f" {' '.join(words(name))} ")
-        focus = [term for term in weights if term not in own and term not in speakers_terms]
-        return Anchor(name, sorted(own), focus, sum(map(weights.__getitem__, focus)))
+        keywords = [term for term in weights if term not in own and term not in speakers_terms]
+        return Anchor(name, sorted(own), keywords, sum(map(weights.__getitem__, keywords)))
 
-    people = {handle(name): anchor(name) for name in sorted(question.speakers)} | {
-        handle(name): anchor(person.name) for person in question.people for name in sorted(person.names)
+    people = {name_hash(name): anchor(name) for name in sorted(question.speakers)} | {
+        name_hash(name): anchor(person.name) for person in question.people for name in sorted(person.names)
     }
     others: dict[str, Anchor] = {}
     for name, spelling in _other_names(question):
         if len(others) == _MAX_PHRASES:
             break
-        if (key := handle(spelling)) not in people and key not in others:
+        if (key := name_hash(spelling)) not in people and key not in others:
             others[key] = anchor(name)
     return people | others
 
@@ -167,7 +169,7 @@ def turns_behind(relations: Sequence[Sequence[Match]], question: Question) -> It
         keys = [
             each.turn
             for each in sorted(
-                match.edge.sayings, key=lambda each: not question.is_timely(each.when, each.at)
+                match.edge.supports, key=lambda each: not question.is_timely(each.when, each.at)
             )
         ]
         if value not in values and turns.isdisjoint(keys):
@@ -175,7 +177,7 @@ def turns_behind(relations: Sequence[Sequence[Match]], question: Question) -> It
             yield keys[0], match
         values.add(value)
     for match in matches:
-        for saying in match.edge.sayings:
-            if saying.turn not in turns:
-                turns.add(saying.turn)
-                yield saying.turn, match
+        for support in match.edge.supports:
+            if support.turn not in turns:
+                turns.add(support.turn)
+                yield support.turn, match

@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime, timedelta
 from functools import cached_property
 from typing import Any, Literal
 
-from kgstore.graph.edges import Edge, Saying
+from kgstore.graph.edges import Edge, Support
 
 _NEWS = timedelta(days=31)
 
@@ -19,7 +19,7 @@ Past = Set[tuple[str, str]]
 
 
 def is_history(edge: Edge, past: Past) -> bool:
-    return all((edge.key, saying.turn) in past for saying in edge.sayings)
+    return all((edge.key, support.turn) in past for support in edge.supports)
 
 
 def _day_in_utc(at: datetime) -> date:
@@ -34,7 +34,7 @@ class Claim:
     """One turn's word on one value."""
 
     edge: Edge
-    saying: Saying
+    support: Support
     place: str
     effect: Effect
     value: object
@@ -44,10 +44,10 @@ class Claim:
     @property
     def day(self) -> date | None:
         """The last day by which it had come about."""
-        if self.saying.at is None:
+        if self.support.at is None:
             return None
-        happened = self.saying.when.end if self.saying.when and self.saying.tense == "past" else date.max
-        return min(happened, self.saying.at.date())
+        happened = self.support.when.end if self.support.when and self.support.tense == "past" else date.max
+        return min(happened, self.support.at.date())
 
     @cached_property
     def standing(self) -> date | None:
@@ -55,7 +55,7 @@ class Claim:
 
         News counts by its day in UTC: the days of two zones can be in the opposite order to the instants.
         """
-        at = self.saying.at
+        at = self.support.at
         return _day_in_utc(at) if at and self.day and at.date() - self.day <= _NEWS else self.day
 
     def is_after(self, other: "Claim") -> bool:
@@ -67,7 +67,7 @@ class Claim:
             return self.place > other.place or (
                 self.place == other.place and self.effect == "ends" != other.effect
             )
-        return bool(self.saying.at and other.saying.at and self.saying.at > other.saying.at)
+        return bool(self.support.at and other.support.at and self.support.at > other.support.at)
 
 
 class Latest:
@@ -86,7 +86,7 @@ class Latest:
             groups["conversation", conversation, claim.standing].append((place, claim))
             if claim.standing:
                 groups["timed"].append((claim.standing, claim))
-                groups["day", claim.standing].append((claim.saying.at, claim))
+                groups["day", claim.standing].append((claim.support.at, claim))
         self._last: dict[object, list[Claim]] = {}
         for group, members in groups.items():
             ordered = [claim for _, claim in sorted(members, key=lambda member: member[0], reverse=True)]

@@ -7,7 +7,7 @@ from datetime import date
 import regex
 
 from kgstore.graph.edges import Edge, owners
-from kgstore.graph.keys import handle
+from kgstore.graph.keys import name_hash
 from kgstore.graph.read.assertions import PlacedEdge, placed_edges
 from kgstore.graph.tags import reaching, relating
 from kgstore.inference.embedder import Embedder
@@ -16,7 +16,7 @@ from kgstore.recall.corpus import Corpus
 from kgstore.recall.matching import LIKING
 from kgstore.recall.timeline.claims import Claim, Effect, Latest, current
 from kgstore.recall.timeline.slots import Slot
-from kgstore.search.sayings import with_each
+from kgstore.search.supports import with_each
 
 _FAVOURITE = regex.compile(r".+'s (?:favou?rite|fave?) (?P<sort>.+)", regex.IGNORECASE)
 
@@ -46,7 +46,7 @@ class Timeline:
             holding = current(claims, _is_exclusive(about)) if who else {claim.value for claim in claims}
             setting = Latest(claim for claim in claims if claim.effect == "sets")
             past |= {
-                (claim.edge.key, claim.saying.turn) for claim in claims if _is_past(claim, setting, holding)
+                (claim.edge.key, claim.support.turn) for claim in claims if _is_past(claim, setting, holding)
             }
         return past
 
@@ -70,7 +70,7 @@ class Timeline:
         states = [
             edge
             for edge in edges
-            if any(saying.tense == "present" or saying.ended for saying in edge.sayings)
+            if any(support.tense == "present" or support.ended for support in edge.supports)
         ]
         relations = {relation for slot in slots for relation in slot.relations}
         subjects = {edge.subject for edge in states}
@@ -122,7 +122,7 @@ class Timeline:
 
         There is no limit: an edge that was left out might be the current one, or would pass for it.
         """
-        on_them, to_values = ({reaching(handle(name)) for name in each} for each in (names, values))
+        on_them, to_values = ({reaching(name_hash(name)) for name in each} for each in (names, values))
         wanted = with_each(self._corpus.index, on_them, {*map(relating, relations), *to_values})
         found = placed_edges(self._corpus.reads, wanted)
         self._people.prepare_names(
@@ -139,16 +139,16 @@ class Timeline:
         if is_person or not slot.takes(edge.relation, edge.value, self._embedder):
             return []
         claims = []
-        for saying in edge.sayings:
+        for support in edge.supports:
             is_state = edge.relation.removeprefix("not ") in slot.holds
             # "I'm moving to Rome" has not happened yet.
-            if saying.tense == "future" or (not is_state and saying.tense != "past"):
+            if support.tense == "future" or (not is_state and support.tense != "past"):
                 continue
-            over = is_state and saying.tense == "past" and not saying.ended
-            effect: Effect = "recalls" if over else "ends" if ending or saying.ended else "sets"
+            over = is_state and support.tense == "past" and not support.ended
+            effect: Effect = "recalls" if over else "ends" if ending or support.ended else "sets"
             value = self._value(edge.value if slot.of == "subject" else edge.subject)
             replaces = slot.of == "subject" or not is_state
-            claims.append(Claim(edge, saying, places[saying.turn], effect, value, replaces))
+            claims.append(Claim(edge, support, places[support.turn], effect, value, replaces))
         return claims
 
     def _names(self, subjects: Set[str]) -> set[str]:
@@ -164,7 +164,7 @@ class Timeline:
     def _who(self, name: str, claim: Claim) -> object:
         if not self._people.called(words(name)):
             return tuple(words(name))
-        return self._people.meant(name, claim.saying, claim.edge.conversation)
+        return self._people.meant(name, claim.support, claim.edge.conversation)
 
 
 def _favourite(edge: Edge) -> str | None:
@@ -191,15 +191,17 @@ def _plain_claims(edge: Edge, places: dict[str, str]) -> list[tuple[object, Clai
     return [
         (
             (family, value),
-            Claim(edge, saying, places[saying.turn], "ends" if denies or saying.ended else "sets", value),
+            Claim(edge, support, places[support.turn], "ends" if denies or support.ended else "sets", value),
         )
-        for saying in edge.sayings
-        if saying.tense == "present" or saying.ended or (denies and first != "not" and saying.tense == "past")
+        for support in edge.supports
+        if support.tense == "present"
+        or support.ended
+        or (denies and first != "not" and support.tense == "past")
     ]
 
 
 def _is_past(claim: Claim, setting: Latest, holding: set[object]) -> bool:
     if claim.edge.relation.startswith("not "):  # A denial is history once what it denied holds again.
         return claim.value in holding and bool(setting.after(claim))
-    is_event = claim.effect == "ends" and not claim.saying.ended  # "I quit Acme" stays true.
+    is_event = claim.effect == "ends" and not claim.support.ended  # "I quit Acme" stays true.
     return not is_event and claim.value not in holding

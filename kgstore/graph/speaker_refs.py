@@ -23,7 +23,7 @@ def service_of(conversation_id: str) -> str:
     return conversation_id[: conversation_id.index(":") + 1] if conversation_id.startswith(_SERVICES) else ""
 
 
-class Voice(NamedTuple):
+class SpeakerRef(NamedTuple):
     """A speaker, as one turn has them."""
 
     service: str
@@ -34,29 +34,32 @@ class Voice(NamedTuple):
     def of(cls, conversation_id: str, name: str, speaker_id: str | None) -> Self:
         return cls(service_of(conversation_id) if speaker_id else "", speaker_id or "", name)
 
-    def by_id(self) -> "Voice":
+    def by_id(self) -> "SpeakerRef":
         """What all the voices with this id have in common."""
         return self._replace(name="")
 
-    def by_name(self) -> "Voice":
+    def by_name(self) -> "SpeakerRef":
         """What all the voices with this id and this name, however it is spelt, have in common."""
-        return Voice("", self.id, fold(self.name))
+        return SpeakerRef("", self.id, fold(self.name))
 
 
-def accounts(voices: Iterable[Voice]) -> dict[Voice, Voice]:
+def accounts(speaker_refs: Iterable[SpeakerRef]) -> dict[SpeakerRef, SpeakerRef]:
     """For each voice, a value that it shares with just those that are the same person by their id.
 
     An id is no person's own if it only numbers the speakers of a file, or if several people post under it.
     """
-    voices = set(voices)
-    names: defaultdict[Voice, set[str]] = defaultdict(set)
-    for voice in voices:
-        names[voice.by_id()].add(fold(voice.name))
+    speaker_refs = set(speaker_refs)
+    names: defaultdict[SpeakerRef, set[str]] = defaultdict(set)
+    for speaker_ref in speaker_refs:
+        names[speaker_ref.by_id()].add(fold(speaker_ref.name))
     personal = {account for account, used in names.items() if _is_personal(account, used)}
-    return {voice: voice.by_id() if voice.by_id() in personal else voice.by_name() for voice in voices}
+    return {
+        speaker_ref: speaker_ref.by_id() if speaker_ref.by_id() in personal else speaker_ref.by_name()
+        for speaker_ref in speaker_refs
+    }
 
 
-def _is_personal(account: Voice, names: Collection[str]) -> bool:
+def _is_personal(account: SpeakerRef, names: Collection[str]) -> bool:
     if not account.id or len(names) > _MAX_NAMES:
         return False
     if account.service:

@@ -6,11 +6,11 @@ renamed, the file is given a date or a zone, or a newer version reads it better.
 
 from collections.abc import Sequence
 
+from kgstore.ingest.matching.by_turn import retimed_or_edited
+from kgstore.ingest.matching.match import Match
+from kgstore.ingest.matching.whole import redated, reread
 from kgstore.ingest.plan import came_without_id
-from kgstore.ingest.readings.by_turn import retimed_or_edited
-from kgstore.ingest.readings.match import Match
-from kgstore.ingest.readings.whole import redated, reread
-from kgstore.model import Conversation, Reading, Turn
+from kgstore.model import Conversation, TextConversation, Turn
 
 __all__ = ["Match", "matched"]
 
@@ -20,7 +20,7 @@ def matched(held: Sequence[Turn], chat: Conversation) -> Match:
     arriving = chat.turns
     if not held or not arriving:
         return Match(held, arriving)
-    if isinstance(chat, Reading):
+    if isinstance(chat, TextConversation):
         if match := redated(held, chat) or reread(held, chat):
             return match
     elif not came_without_id(arriving[0]):

@@ -4,10 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from kgstore.ingest.fingerprints import SEVERAL
+from kgstore.ingest.matching.match import DISTINCTIVE, WORD, Match, clocks_of, said, swapped, words_of
 from kgstore.ingest.plan import undated
-from kgstore.ingest.prints import SEVERAL
-from kgstore.ingest.readings.match import DISTINCTIVE, WORD, Match, clocks_of, said, swapped, words_of
-from kgstore.model import UNKNOWN, Reading, Turn
+from kgstore.model import UNKNOWN, TextConversation, Turn
 
 _SENTENCE_END = re.compile(r"[\n.!?]")
 _MISSED = 0.05
@@ -16,7 +16,7 @@ _WINDOW = 20_000
 """Characters of a stored text within which the next sentence is looked for."""
 
 
-def redated(held: Sequence[Turn], chat: Reading) -> Match | None:
+def redated(held: Sequence[Turn], chat: TextConversation) -> Match | None:
     """The same turns from the start, where one side has no times, or has those of another `--date`."""
     arriving = chat.turns
     timed = [any(turn.at for turn in side) for side in (held, arriving)]
@@ -36,7 +36,7 @@ def redated(held: Sequence[Turn], chat: Reading) -> Match | None:
     return None
 
 
-def reread(held: Sequence[Turn], chat: Reading) -> Match | None:
+def reread(held: Sequence[Turn], chat: TextConversation) -> Match | None:
     """The same text, cut into other turns: the file has every stored word, and those tell all of it."""
     arriving, ids = chat.turns, {turn.id for turn in chat.turns}
     clocks = [{clock for turn in side for clock in clocks_of(turn)} for side in (held, arriving)]

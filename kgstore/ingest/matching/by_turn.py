@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from difflib import SequenceMatcher
 from itertools import product
 
-from kgstore.ingest.readings.match import Match, Pairs, clocks_of, said, swapped, words_of
-from kgstore.ingest.readings.traces import Traces
-from kgstore.model import Conversation, Reading, Turn
+from kgstore.ingest.matching.match import Match, Pairs, clocks_of, said, swapped, words_of
+from kgstore.ingest.matching.traces import Traces
+from kgstore.model import Conversation, TextConversation, Turn
 
 _MARKUP = re.compile(r"[*_~>\s]")
 _ALIKE = 0.6
@@ -32,7 +32,7 @@ def retimed_or_edited(held: Sequence[Turn], chat: Conversation) -> Match:
     covered = _within(held, arriving)
     same_name, renamed = _candidates(held, covered, arriving)
     pairs = _paired(left, same_name, stored, [_same_words])
-    if isinstance(chat, Reading):
+    if isinstance(chat, TextConversation):
         loose = _paired(left, renamed, stored, [_same_words, _edit])
         # Two parts of a conversation may have turns at one time too. Two exports agree on most of theirs.
         agreed = sum(turn.id in given or turn.id in loose for turn in covered)

@@ -10,8 +10,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from functools import cached_property
 from typing import NamedTuple, Self
 
-from kgstore.ingest.prints import SEVERAL
-from kgstore.ingest.readings.match import DISTINCTIVE, clocks_of, words_of
+from kgstore.ingest.fingerprints import SEVERAL
+from kgstore.ingest.matching.match import DISTINCTIVE, clocks_of, words_of
 from kgstore.language.sentences import sentences
 from kgstore.language.terms import fold
 from kgstore.model import Turn

@@ -13,7 +13,7 @@ from kgstore.graph.keys import Keys, tally_key
 from kgstore.language.terms import fold, stems
 
 
-class Listed(NamedTuple):
+class CatalogEntry(NamedTuple):
     revision: str
     title: str
     """The id stands in for a missing one."""
@@ -30,7 +30,7 @@ class Group:
 
     sum: int | None
     """The sum of their stamps when they were listed. With none, they are to be listed again."""
-    conversations: Mapping[str, Listed]
+    conversations: Mapping[str, CatalogEntry]
 
     @cached_property
     def title_terms(self) -> tuple[frozenset[str], int]:
@@ -63,13 +63,13 @@ _NO_GROUP = Group(None, {})
 
 
 @dataclass(frozen=True, eq=False)
-class Roster:
+class Catalog:
     """It never changes. A later one shares the groups that are still the same."""
 
     groups: Mapping[str, Group] = field(default_factory=dict)
     """By the last two digits of the tally's key."""
 
-    def get(self, key: str) -> Listed | None:
+    def get(self, key: str) -> CatalogEntry | None:
         return self.groups.get(tally_key(key)[-2:], _NO_GROUP).conversations.get(key)
 
     def titled(self, title: str) -> list[str]:
@@ -77,13 +77,13 @@ class Roster:
         plain = _plain(title)
         return [key for group in self.groups.values() for key in group.by_title.get(plain, ())]
 
-    def items(self) -> Iterator[tuple[str, Listed]]:
+    def items(self) -> Iterator[tuple[str, CatalogEntry]]:
         for group in self.groups.values():
             yield from group.conversations.items()
 
-    def since(self, other: "Roster") -> dict[str, Listed | None]:
+    def since(self, other: "Catalog") -> dict[str, CatalogEntry | None]:
         """By key, the conversations that `other` lists differently or not at all, and None for those gone."""
-        found: dict[str, Listed | None] = {}
+        found: dict[str, CatalogEntry | None] = {}
         for digits in () if other is self else self.groups.keys() | other.groups.keys():
             ours, theirs = (each.groups.get(digits, _NO_GROUP).conversations for each in (self, other))
             if ours is not theirs:
@@ -108,8 +108,8 @@ class Roster:
 
 
 def look_up(
-    database: Database, keys: Keys, readers: Collection[str] | None, known: Roster
-) -> tuple[Roster, Row]:
+    database: Database, keys: Keys, readers: Collection[str] | None, known: Catalog
+) -> tuple[Catalog, Row]:
     """With the query's row. From the leader: a replica that lags must not undo a revoke."""
     if readers is None:
         (row,) = database.read_latest("view/owner", space=keys.space, known=known.sums)
@@ -126,15 +126,15 @@ def look_up(
     return _updated(known, row), row
 
 
-def _updated(known: Roster, row: Row) -> Roster:
+def _updated(known: Catalog, row: Row) -> Catalog:
     groups = {digits: known.groups[digits] for digits in row["tallies"] if digits in known.groups}
     for digits, total, conversations in row["groups"]:
         listed = {
-            key: Listed(revision, title, _terms(title), has_title, turns, intern(rules))
+            key: CatalogEntry(revision, title, _terms(title), has_title, turns, intern(rules))
             for key, revision, title, has_title, turns, rules in conversations
         }
         groups[digits] = Group(total, listed)
-    return known if groups == known.groups else Roster(groups)
+    return known if groups == known.groups else Catalog(groups)
 
 
 @lru_cache(maxsize=4_096)

@@ -21,8 +21,8 @@ def with_each(index: Index, *groups: Iterable[str]) -> dict[str, str]:
     """The keys of the assertions that have some token of each group, with those of their conversations."""
     found, hashes = {}, list(map(hashes_of, groups))
     for part in index.parts:
-        rows = np.flatnonzero(np.logical_and.reduce([part.sayings.with_any(each) for each in hashes]))
-        found.update(index.located(part.segment, part.segment.sayings, rows))
+        rows = np.flatnonzero(np.logical_and.reduce([part.supports.with_any(each) for each in hashes]))
+        found.update(index.located(part.segment, part.segment.supports, rows))
     return found
 
 
@@ -30,9 +30,9 @@ def spelt_after(index: Index, word: str) -> dict[int, tuple[dict[str, str], set[
     """By the tag of each end that `word` leads: one assertion of it, and all its conversations."""
     found: dict[int, tuple[dict[str, str], set[str]]] = {}
     for part in index.parts:
-        segment, table = part.segment, part.segment.sayings
+        segment, table = part.segment, part.segment.supports
         for token in table.family(tags.leading_family(word), tags.SPELLING_BITS):
-            if len(rows := part.sayings.postings(token)):
+            if len(rows := part.supports.postings(token)):
                 tag, sample = table.vocabulary.item(token), index.located(segment, table, rows[:1])
                 blocks = np.unique(table.block[rows]).tolist()
                 found.setdefault(tag, (sample, set()))[1].update(
@@ -44,7 +44,7 @@ def spelt_after(index: Index, word: str) -> dict[int, tuple[dict[str, str], set[
 def greatest_share(index: Index, weights: Mapping[str, float]) -> float:
     """The most that any assertion has of these terms, by weight."""
     hashes = hashes_of(weights)
-    held = (part.sayings.weighed(hashes, weights.values()).max(initial=0) for part in index.parts)
+    held = (part.supports.weighed(hashes, weights.values()).max(initial=0) for part in index.parts)
     return float(max(held, default=0)) / sum(weights.values())
 
 
@@ -52,7 +52,7 @@ def within_reach(index: Index, start: Start, least_cover: float, limit: int) -> 
     """The keys of the `limit` assertions that a walk would put first, with those of their conversations."""
     scored = map(_Reach(start, least_cover).scored, index.parts)
     return {
-        index.space + key: segment.conversations[segment.sayings.block.item(row)]
+        index.space + key: segment.conversations[segment.supports.block.item(row)]
         for _, key, segment, row in cheapest(scored, limit)
     }
 
@@ -69,22 +69,22 @@ class _Reach:
         )
 
     def scored(self, part: Part) -> Scored:
-        start, sayings, table = self._start, part.sayings, part.segment.sayings
-        having = dict(zip(start.weights, sayings.having(self._terms), strict=True))
-        for term, rows in zip(start.paraphrases.values(), sayings.having(self._paraphrases), strict=True):
+        start, supports, table = self._start, part.supports, part.segment.supports
+        having = dict(zip(start.weights, supports.having(self._terms), strict=True))
+        for term, rows in zip(start.paraphrases.values(), supports.having(self._paraphrases), strict=True):
             if term in having:
                 having[term] = np.union1d(having[term], rows)
         held = np.zeros(len(table))
         for term, rows in having.items():
             held[rows] += start.weights[term]
-        theirs = sayings.with_any(self._theirs) if start.speakers else sayings.mask
+        theirs = supports.with_any(self._theirs) if start.speakers else supports.mask
         found = [(np.zeros(0, np.intp), np.zeros(0))]
         for handles, hashes, cost in (
             (start.anchors, self._ends, 0),
             (start.speakers, self._speakers, _ONLY_SAID),
         ):
-            for handle, rows in zip(handles, sayings.having(hashes), strict=True):
-                if len(rows) and (start.anchors[handle].focus or not cost):
+            for handle, rows in zip(handles, supports.having(hashes), strict=True):
+                if len(rows) and (start.anchors[handle].keywords or not cost):
                     rows, covers = self._covers(handle, rows[theirs[rows]], held, having)
                     found.append((rows, cost - covers))
         rows, costs = map(np.concatenate, zip(*found, strict=True))
@@ -96,11 +96,11 @@ class _Reach:
     def _covers(self, handle: str, rows: Rows, held: Array, having: Mapping[str, Rows]) -> tuple[Rows, Array]:
         """Those of the rows on an anchor that have enough of its focus, and how much."""
         anchor, weights = self._start.anchors[handle], self._start.weights
-        if not anchor.focus:
+        if not anchor.keywords:
             return rows, np.ones(len(rows))
         rows = rows[held[rows] > 0]
         shared = held[rows]
-        for term in sorted(weights.keys() - anchor.focus):
+        for term in sorted(weights.keys() - anchor.keywords):
             shared -= weights[term] * among(rows, having[term])
         covers = (shared / anchor.weight).round(5)
         return rows[covers > self._least], covers[covers > self._least]
