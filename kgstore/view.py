@@ -11,26 +11,24 @@ from typing import TYPE_CHECKING, TextIO, Unpack, get_args
 from kgstore.arguments import checked_name
 from kgstore.errors import InputError
 from kgstore.graph.read.conversations import count_assertions, listings
-from kgstore.graph.read.filter import Filter
 from kgstore.graph.read.view import ViewReads
 from kgstore.graph.reports import ReadOnlyReportStore, ReportStore, StoredReport
 from kgstore.graph.rows import EmbeddingModel
+from kgstore.index import Filter
 from kgstore.inference.answering import AnswerModels
 from kgstore.inference.embedder import Embedder
 from kgstore.model import Answer, Evidence, Listing, Method, Profile, Stats, WholeTurn, well_formed
 from kgstore.progress import Progress
-from kgstore.recall.ask import Asking, ask, draw, search
+from kgstore.recall.ask import ask, draw, search
 from kgstore.recall.citations import with_origins
 from kgstore.recall.context import block, current_facts
-from kgstore.recall.corpora import Corpora
 from kgstore.recall.corpus import Corpus
 from kgstore.recall.filters import Filters, filter_on
 from kgstore.recall.rank.rankings import Scorers
 from kgstore.recall.read import Page, read
-from kgstore.recall.retrieve.retriever import Retriever
+from kgstore.recall.retrieve.retriever import for_walk
 from kgstore.recall.show import show
-from kgstore.recall.timeline.slots import load_slots
-from kgstore.recall.timeline.timeline import Timeline
+from kgstore.recall.slots import load_slots
 from kgstore.recall.understand import checked_question, understand
 from kgstore.recall.weights import fitted
 from kgstore.settings import Settings
@@ -64,12 +62,11 @@ class Shared:
 
     settings: Settings
     progress: Progress
-    corpora: Corpora
     embedder: Callable[[EmbeddingModel | None], Embedder]
     answer_models: Callable[[], AnswerModels]
     tell_if_outdated: Callable[[ViewReads], None]
     update: Callable[[ViewReads], None]
-    """Derives again those of a view's turns that an older kgstore derived."""
+    """Derives again the turns of a view that an older kgstore derived."""
 
 
 class View:
@@ -107,8 +104,8 @@ class View:
             raise InputError(f'There is no method "{method}". Choose one of {", ".join(get_args(Method))}.')
         question, k = checked_question(question), _checked_k(k)
         corpus = self._corpus(at, **filters)
-        asking = Asking(question, method, k, self._me(corpus, me), explain)
-        answer = ask(corpus, self._retriever(corpus), self._scorers(), asking)
+        me = self._me(corpus, me)
+        answer = ask(corpus, self._scorers(), question, method=method, k=k, me=me, explain=explain)
         with self._writer() as writer:
             return writer.answer(question, answer) if writer else answer
 
@@ -129,8 +126,9 @@ class View:
         """
         text, k = checked_question(text), _checked_k(k)
         corpus = self._corpus(at, **filters)
-        asking = Asking(text, k=k, me=self._me(corpus, me), explain=explain)
-        return search(corpus, self._retriever(corpus), self._scorers(), asking)
+        return search(
+            corpus, self._scorers(), text, k=k, me=self._me(corpus, me), exact=True, explain=explain
+        )
 
     def context(
         self,
@@ -152,11 +150,10 @@ class View:
         corpus = self._corpus(at, **filters)
         if not corpus.totals.turns:
             return ""
-        me, retriever = self._me(corpus, me), self._retriever(corpus)
-        evidence = search(corpus, retriever, self._scorers(), Asking(question, k=k, me=me, exact=False))
-        facts = retriever.facts(understand(question, corpus.people, me, corpus.today), k).facts
-        current = current_facts(corpus, self._timeline(corpus), facts, evidence, me)
-        return block(question, current, evidence, max_characters)
+        me = self._me(corpus, me)
+        evidence = search(corpus, self._scorers(), question, k=k, me=me, exact=False)
+        facts = for_walk(corpus, understand(question, corpus.people, me, corpus.today), k).facts
+        return block(question, current_facts(corpus, facts, evidence, me), evidence, max_characters)
 
     def read(
         self,
@@ -173,16 +170,14 @@ class View:
         With `around` too, that many on each side, thread or not. Of those turns, it gives at most `limit`,
         from the one `after` the turn with that id.
         """
-        turn, after = (None if each is None else checked_name(each, "turn id") for each in (turn, after))
+        turn, after = (None if id is None else checked_name(id, "turn id") for id in (turn, after))
         return read(
             self._reads(), checked_name(conversation, "conversation"), turn, around, Page(after, limit)
         )
 
     def show(self, name: str, *, limit: int = 100, **filters: Unpack[Filters]) -> Profile:
         """Who talks of `name`, when and with what, and its `limit` best attested assertions."""
-        corpus = self._corpus(**filters)
-        timeline = self._timeline(corpus)
-        return show(corpus, timeline, well_formed(name), limit)
+        return show(self._corpus(**filters), well_formed(name), limit)
 
     def conversations(self) -> list[Listing]:
         """The conversations, by id. The owner is also told who may read each."""
@@ -191,7 +186,7 @@ class View:
     def stats(self) -> Stats:
         reads = self._reads()
         self._shared.tell_if_outdated(reads)
-        turns = sum(listed.turns for _, listed in reads.catalog.items())
+        turns = sum(entry.turns for _, entry in reads.catalog.items())
         return Stats(conversations=reads.catalog.size, turns=turns, assertions=count_assertions(reads))
 
     # Exports, reports and the language model are imported on first use, so that `ask` does not pay for them.
@@ -206,8 +201,7 @@ class View:
     ) -> str:
         """A statement by which Neo4j Browser draws the assertions that answer, or else the best turns."""
         corpus = self._corpus(at, **filters)
-        asking = Asking(checked_question(question), me=self._me(corpus, me))
-        return draw(corpus, self._retriever(corpus), self._scorers(), asking)
+        return draw(corpus, self._scorers(), checked_question(question), self._me(corpus, me))
 
     def export(
         self,
@@ -300,8 +294,8 @@ class View:
         if limit < 1:
             raise InputError(f"limit is {limit}. It must be at least 1.")
         question = checked_question(question)
-        only = filter_on(self._reads(), self._shared.corpora, filters)
-        corpus = self._shared.corpora.corpus(self._reads().filtered(only))
+        only = filter_on(self._reads(), filters)
+        corpus = self._corpus_of(self._reads().filtered(only))
         asked = asked_of(corpus, question, only, self._me(corpus, None))
         if asked.only != Filter():
             request = Request(
@@ -312,7 +306,7 @@ class View:
         else:
             request = Request()
         _, reports, outline = self._current(request, summarizer, asked.only)
-        ranked = rank(asked, reports, self._embedder(corpus))
+        ranked = rank(asked, reports, corpus.embedder)
         how = Steps(partial(self._search, asked.only), method == "drift", limit, map, reduce)
         with self._writer() as writer:
             if writer:
@@ -327,32 +321,22 @@ class View:
             return with_origins(self._reads(), overview(asked, ranked, outline, how))
 
     def _search(self, only: Filter, text: str) -> tuple[Evidence, ...]:
-        corpus = self._shared.corpora.corpus(self._reads().filtered(only))
-        return search(
-            corpus,
-            self._retriever(corpus),
-            self._scorers(),
-            Asking(text, k=_SEARCHED, me=self._me(corpus, None), exact=False),
-        )
+        corpus = self._corpus_of(self._reads().filtered(only))
+        return search(corpus, self._scorers(), text, k=_SEARCHED, me=self._me(corpus, None), exact=False)
 
     def _corpus(self, at: date | str | None = None, **filters: Unpack[Filters]) -> Corpus:
         reads = self._reads()
-        reads = reads.filtered(filter_on(reads, self._shared.corpora, filters, at))
+        reads = reads.filtered(filter_on(reads, filters, at))
         self._shared.tell_if_outdated(reads)
-        return self._shared.corpora.corpus(reads)
+        return self._corpus_of(reads)
 
-    def _me(self, corpus: Corpus, given: str | None) -> str | None:
-        return given or self._settings.me or ("me" if corpus.reads.readers is None else None)
+    def _me(self, corpus: Corpus, me: str | None) -> str | None:
+        return me or self._settings.me or ("me" if corpus.reads.readers is None else None)
 
-    def _retriever(self, corpus: Corpus) -> Retriever:
-        return Retriever(corpus, load_slots(self._settings.relations), self._embedder(corpus))
-
-    def _timeline(self, corpus: Corpus) -> Timeline:
-        slots = load_slots(self._settings.relations)
-        return Timeline(corpus, slots, self._embedder(corpus))
-
-    def _embedder(self, corpus: Corpus) -> Callable[[], Embedder]:
-        return partial(self._shared.embedder, corpus.reads.model)
+    def _corpus_of(self, reads: ViewReads) -> Corpus:
+        return Corpus(
+            reads, load_slots(self._settings.relations), partial(self._shared.embedder, reads.model)
+        )
 
     def _scorers(self) -> Scorers:
         return Scorers(fitted(), cache(self._shared.answer_models))

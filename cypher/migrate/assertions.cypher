@@ -1,5 +1,5 @@
 // Some assertions of any space.
-// $keys: their keys
+// $keys: the assertions' keys
 UNWIND $keys AS key
 MATCH ()-[assertion:ASSERTS {kg_id: key}]->() USING INDEX SEEK assertion:ASSERTS(kg_id)
 RETURN assertion {

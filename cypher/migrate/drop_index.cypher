@@ -1,3 +1,3 @@
 // Drops an index that only an older format has.
-// $name: its name
+// $name: the index's name
 DROP INDEX $name IF EXISTS

@@ -1,5 +1,5 @@
 // The ids of the turns of some conversations.
-// $conversations: their keys
+// $conversations: the conversations' keys
 UNWIND $conversations AS conversation
 MATCH (turn:Turn) USING INDEX SEEK turn:Turn(conversation, place)
 WHERE turn.conversation = conversation AND turn.place IS NOT NULL

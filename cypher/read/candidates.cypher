@@ -1,18 +1,15 @@
-// What ranking needs of some passages, and of the turns around the first few. A short turn is its own passage.
-// If speakers are named, for each assertion of a turn: whether it is about one of them.
-// What citing a turn takes comes too, unless it has many passages. That saves a search its last query.
+// What ranking needs of some passages, and of the neighbours of some turns. A short turn is its own passage.
+// If the question names speakers, it also tells whether each assertion of a turn is about one of them.
 // $conversations: the keys of the view's conversations
 // $readers: the keys of its readers, one of whom must have a grant. Null for the owner
-// $passages: by turn key, the keys of the passages wanted. Of any other turn, the one with most terms comes
+// $passages: by turn key, the keys of the passages wanted. Any other turn gives its passage with most terms
 // $keys: the turns' keys
-// $centres: the keys of those that bring the turns either side of them, and the replies after them in a thread
-// $steps: how many on each side: 1 or 2
-// $replies: how many replies at most, for each
+// $centres: the keys of the turns whose neighbours are wanted too, and the replies after them in their thread
+// $steps: how many neighbours on each side: 1 or 2
+// $replies: how many replies at most, for each centre
 // $terms: the question's terms
-// $speakers: the handles of the speakers that it names
+// $speakers: the name hashes of the speakers that it names
 // $embedder: the hash of the model whose vectors may be compared
-// $few: how many passages are not many
-// $characters, $term_characters: how much to return of a long turn that was stored without passages
 CALL () {
   MATCH (turn:Turn) USING INDEX SEEK turn:Turn(kg_id) WHERE turn.kg_id IN $keys
   RETURN turn
@@ -47,7 +44,7 @@ WHERE $readers IS NULL OR EXISTS {
 WITH turn, COLLECT {
   UNWIND CASE WHEN $speakers <> [] THEN turn.asserts END AS key
   MATCH ()-[assertion:ASSERTS {kg_id: key}]->() USING INDEX SEEK assertion:ASSERTS(kg_id)
-  RETURN any(handle IN assertion.subject_handles + assertion.value_handles WHERE handle IN $speakers)
+  RETURN any(hash IN assertion.subject_handles + assertion.value_handles WHERE hash IN $speakers)
 } AS assertions
 UNWIND CASE
   WHEN turn.passages IS NULL THEN [turn]
@@ -57,16 +54,15 @@ UNWIND CASE
   }
   ELSE COLLECT {
     MATCH (passage:Passage) USING INDEX SEEK passage:Passage(kg_id) WHERE passage.kg_id STARTS WITH turn.kg_id
-    WITH passage, split(passage.terms, ' ') AS held
-    RETURN passage ORDER BY size([term IN $terms WHERE term IN held]) DESC, passage.kg_id LIMIT 1
+    WITH passage, split(passage.terms, ' ') AS passage_terms
+    RETURN passage ORDER BY size([term IN $terms WHERE term IN passage_terms]) DESC, passage.kg_id LIMIT 1
   }
 END AS passage
 RETURN collect([
   turn.kg_id, turn.conversation, turn.speaker, turn.speaker_id, turn.role, turn.id, turn.thread, turn.place,
-  left(passage.text, $characters), coalesce(passage.number, 0), coalesce(turn.passages, 1),
-  turn.follows, turn.sitting, turn.depth, passage.length,
-  left(passage.terms, $term_characters), assertions, toString(turn.at),
+  passage.text, coalesce(passage.number, 0), coalesce(turn.passages, 1),
+  turn.follows, turn.sitting, turn.depth, passage.length, assertions,
   CASE WHEN turn.embedder = $embedder THEN passage.vector END,
   CASE WHEN turn.embedder = $embedder THEN passage.word_signs END,
-  turn.url, turn.metadata, CASE WHEN turn.passages <= $few THEN turn.text END
+  passage.terms, toString(turn.at)
 ]) AS passages

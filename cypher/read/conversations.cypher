@@ -1,7 +1,7 @@
 // The view's conversations, with when each began and ended.
 // $conversations: the keys of the view's conversations
 // $readers: the keys of its readers, one of whom must have a grant. Null for the owner
-// $owner: whether to tell who may read each, which only the owner may know
+// $owner: whether to tell who may read each conversation, which only the owner may know
 MATCH (conversation:Conversation) USING INDEX SEEK conversation:Conversation(kg_id)
 WHERE conversation.kg_id IN $conversations AND ($readers IS NULL OR EXISTS {
   MATCH (reader:Reader) USING INDEX SEEK reader:Reader(kg_id)

@@ -1,7 +1,7 @@
-// The turns of some conversations as they were given, a conversation a row.
+// The turns of some conversations as they were given, with a row for each conversation.
 // $conversations: the keys of the view's conversations
 // $readers: the keys of its readers, one of whom must have a grant. Null for the owner
-// $wanted: the keys of those to read
+// $wanted: the keys of the conversations to read
 UNWIND $wanted AS key
 WITH key WHERE key IN $conversations
 MATCH (conversation:Conversation {kg_id: key}) USING INDEX SEEK conversation:Conversation(kg_id)

@@ -1,13 +1,13 @@
-// The walk's second half: weighs what reach.cypher found, and answers a relation at a time.
-// fit = Cover(focus, T) * sqrt(Cover(T, focus)), where T is the stems of the relation and the far end.
+// The walk's second half: scores the hops that reach.cypher found, and groups their assertions by relation.
+// fit = Cover(keywords, T) * sqrt(Cover(T, keywords)), where T is the terms of the relation and the far end.
 // $conversations: the keys of the view's conversations
 // $readers: the keys of its readers, one of whom must have a grant. Null for the owner
-// $reached: the result of reach.cypher
-// $weights: the weight of each of its terms, from the view's turns
-// $negated: whether the question is
+// $hops: the result of reach.cypher
+// $weights: the weight of each of the hops' terms, from the view's turns
+// $negated: whether the question is negated
 // $discounts: what a fit is multiplied by when only its `speaker` was named, it is outside the
 //             `period` named, or its `polarity` differs
-UNWIND $reached AS step
+UNWIND $hops AS step
 MATCH (subject)-[assertion:ASSERTS {kg_id: step.key}]->(value)
 USING INDEX SEEK assertion:ASSERTS(kg_id)
 WHERE assertion.conversation IN $conversations

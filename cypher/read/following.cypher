@@ -1,8 +1,8 @@
 // The turns of a conversation, whole and in order: from its start, or after one of them.
 // $conversations: the keys of the view's conversations
 // $readers: the keys of its readers, one of whom must have a grant. Null for the owner
-// $conversation: the key of the one to read
-// $after: the key of a turn of it, or null
+// $conversation: the key of the conversation to read
+// $after: the key of one of its turns, or null
 // $limit: how many at most
 WITH coalesce(head(COLLECT {
   MATCH (last:Turn {kg_id: $after}) USING INDEX SEEK last:Turn(kg_id) RETURN last.place

@@ -1,4 +1,4 @@
-// Who mentions a name and when, each with their latest turns that do.
+// The speakers who mention a name and when, each with their latest turns that mention it.
 // $conversations: the keys of the view's conversations
 // $readers: the keys of its readers, one of whom must have a grant. Null for the owner
 // $filter: the days (`since`, `until`) and the `speakers` that count
@@ -19,7 +19,7 @@ WHERE $readers IS NULL OR EXISTS {
 WITH turn, mention ORDER BY turn.place DESC, mention.kg_id
 WITH turn.speaker AS speaker, count(*) AS turns, min(turn.at) AS first, max(turn.at) AS last,
      collect([turn, mention])[..$latest] AS latest
-RETURN speaker, turns, toString(first) AS first, toString(last) AS last, [each IN latest | [
-  each[1].kg_id, each[0].place, each[1].wording, each[1].kind, each[1].times, each[1].number,
-  each[0].sitting, each[0].role, each[0].length, each[0].text CONTAINS '?'
+RETURN speaker, turns, toString(first) AS first, toString(last) AS last, [pair IN latest | [
+  pair[1].kg_id, pair[0].place, pair[1].wording, pair[1].kind, pair[1].times, pair[1].number,
+  pair[0].sitting, pair[0].role, pair[0].length, pair[0].text CONTAINS '?'
 ]] AS latest

@@ -1,8 +1,8 @@
 // Where PageRank can go from some turns: to the names that they mention, and to the turns either side.
 // $conversations: the keys of the view's conversations
 // $readers: the keys of its readers, one of whom must have a grant. Null for the owner
-// $turns: their keys
-// $each: how many of a turn's mentions count at most, from its beginning
+// $turns: the turns' keys
+// $limit: how many of a turn's mentions count at most, from its beginning
 MATCH (turn:Turn) USING INDEX SEEK turn:Turn(kg_id)
 WHERE turn.kg_id IN $turns AND turn.conversation IN $conversations
 MATCH (conversation:Conversation {kg_id: turn.conversation}) USING INDEX SEEK conversation:Conversation(kg_id)
@@ -13,7 +13,7 @@ WHERE $readers IS NULL OR EXISTS {
 RETURN turn.kg_id AS key,
        COLLECT {
          MATCH (turn)-[mention:MENTIONS]->() WHERE 'kg_id' IN keys(mention) AND mention.times > 0
-         RETURN [mention.wording, mention.kind] ORDER BY mention.number LIMIT $each
+         RETURN [mention.wording, mention.kind] ORDER BY mention.number LIMIT $limit
        } AS names,
        COLLECT {
          MATCH (turn)-[follows:FOLLOWS]-(other) WHERE 'kg_id' IN keys(follows)

@@ -1,4 +1,4 @@
-// Some turns, each with its speaker, then those who spoke on either side of it, and its conversation's revision.
+// Some turns, each with its speaker, the speakers of its neighbours, and its conversation's revision.
 // $conversations: the keys of the view's conversations
 // $readers: the keys of its readers, one of whom must have a grant. Null for the owner
 // $keys: the turns' keys

@@ -1,47 +1,29 @@
-// The walk's first half: the assertions one hop from the names in a question, and their stems.
-// Those that cover most of the question's focus go on to be weighed by fit.cypher.
+// The walk's first half: steps from the names in a question to the assertions that the index has shortlisted,
+// and measures how much of the question's keywords each assertion covers. fit.cypher then scores the hops.
 // $conversations: the keys of the view's conversations
-// $filter: the days (`since`, `until`) and the `speakers` that count
-// $keys: those of the assertions that the index finds most promising
-// $anchors: by handle, each `name` in the question, its `terms`, and the `keywords` that is left without
-//           it, whose terms weigh `weight` in all
-// $speakers: the handles of the speakers named. If there are any, an assertion must be about one or said by one
-// $speakers_terms: the terms of their names
-// $weights: the weight of each term of the focus
-// $period: the days that the question names (`from`, `to`) and those on which they would have been
-//          told of (`told_from`, `told_to`), or null. With `by_saying`, only the latter count.
-//          The test is that of `Days.hold`
-// $paraphrases: by relation, the term of the focus that it stands for: "love" for `like`
-// $limit: how many go on
-UNWIND $keys AS candidate
-MATCH ()-[assertion:ASSERTS {kg_id: candidate}]->() USING INDEX SEEK assertion:ASSERTS(kg_id)
+// $hits: the shortlist, best first: an assertion's `key`, the name hash of its `anchor`, and whether it is `timely`
+// $anchors: by name hash, each `name` in the question, its `terms`, the `keywords` that are left without it,
+//           and their total `weight`
+// $speakers_terms: the terms in the names of the speakers that the question names
+// $weights: the weight of each keyword
+// $paraphrases: by relation, the keyword that it stands for: "love" for `like`
+// $limit: how many hops at most
+UNWIND range(0, size($hits) - 1) AS rank
+WITH rank, $hits[rank] AS hit
+MATCH ()-[assertion:ASSERTS {kg_id: hit.key}]->() USING INDEX SEEK assertion:ASSERTS(kg_id)
 WHERE assertion.conversation IN $conversations
-  AND any(i IN range(0, size(assertion.docs) - 1) WHERE $filter.since <= left(assertion.said_at[i], 10) <= $filter.until
-          AND coalesce(assertion.speakers[i] IN $filter.speakers, true))
-WITH assertion, assertion.subject_handles AS subjects, assertion.value_handles AS values,
-     [handle IN split(assertion.said_by, ' ') WHERE handle IN $speakers] AS said_by
-WHERE $speakers = [] OR said_by <> [] OR any(handle IN subjects + values WHERE handle IN $speakers)
-UNWIND [handle IN subjects | [handle, 'subject']] + [handle IN values | [handle, 'value']]
-     + [handle IN said_by WHERE NOT handle IN subjects + values | [handle, 'speaker']] AS foothold
-WITH assertion, foothold[1] AS stands_on, $anchors[foothold[0]] AS anchor
-WHERE anchor IS NOT NULL
-WITH assertion, stands_on, anchor,
+WITH rank, hit, assertion, $anchors[hit.anchor] AS anchor,
+     [hash IN assertion.subject_handles WHERE hash = hit.anchor | 'subject']
+     + [hash IN assertion.value_handles WHERE hash = hit.anchor | 'value'] AS ends
+WITH rank, hit, anchor, ends,
      [term IN split(assertion.terms, ' ') WHERE NOT term IN anchor.terms AND NOT term IN $speakers_terms |
       CASE term WHEN assertion.relation_terms THEN coalesce($paraphrases[assertion.relation], term) ELSE term END] AS far
-WITH assertion, stands_on, anchor, far,
+WITH rank, hit, anchor, ends, far,
      reduce(sum = 0.0, term IN anchor.keywords | CASE WHEN term IN far THEN sum + $weights[term] ELSE sum END) AS shared
-WHERE shared > 0 OR (anchor.keywords = [] AND stands_on <> 'speaker')
-WITH assertion.kg_id AS key, anchor.name AS anchor, stands_on, far, shared,
-     CASE WHEN anchor.keywords = [] THEN 1.0 ELSE shared / anchor.weight END AS cover,
-     CASE WHEN $period IS NULL THEN true ELSE
-       any(i IN range(0, size(assertion.docs) - 1) WHERE CASE
-         WHEN $period.by_saying OR assertion.periods[i] = ''
-         THEN $period.told_from <= left(assertion.said_at[i], 10) <= $period.told_to
-         ELSE left(assertion.periods[i], 10) <= $period.to AND $period.from <= substring(assertion.periods[i], 11, 10)
-       END)
-     END AS timely
-ORDER BY timely DESC, cover DESC, stands_on = 'speaker', size(far), key, anchor, stands_on
-LIMIT $limit
+WHERE shared > 0 OR anchor.keywords = []
+UNWIND CASE ends WHEN [] THEN ['speaker'] ELSE ends END AS stands_on
+WITH rank, hit, anchor, stands_on, far, shared ORDER BY rank, stands_on LIMIT $limit
 RETURN collect({
-  key: key, anchor: anchor, stands_on: stands_on, far: far, shared: shared, cover: cover, timely: timely
-}) AS reached
+  key: hit.key, anchor: anchor.name, stands_on: stands_on, far: far, shared: shared, timely: hit.timely,
+  cover: CASE WHEN anchor.keywords = [] THEN 1.0 ELSE shared / anchor.weight END
+}) AS hops

@@ -1,4 +1,4 @@
-// Every way in which the turns spell the ends of some assertions.
+// Every way in which the turns spell the subjects and values of some assertions.
 // $conversations: the keys of the view's conversations
 // $readers: the keys of its readers, one of whom must have a grant. Null for the owner
 // $keys: the assertions' keys

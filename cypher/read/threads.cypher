@@ -1,8 +1,8 @@
 // The turns of some threads of a conversation, whole and in order.
 // $conversations: the keys of the view's conversations
 // $readers: the keys of its readers, one of whom must have a grant. Null for the owner
-// $conversation: the key of the one that has the threads
-// $threads: their ids
+// $conversation: the key of the conversation that has the threads
+// $threads: the threads' ids
 // $roots: the keys of the turns that have those ids, if there are any
 CALL () {
   MATCH (turn:Turn) USING INDEX SEEK turn:Turn(kg_id) WHERE turn.kg_id IN $roots

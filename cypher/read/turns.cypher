@@ -1,9 +1,9 @@
 // Turns, by key, and the assertions of some of them.
 // $conversations: the keys of the view's conversations
 // $readers: the keys of its readers, one of whom must have a grant. Null for the owner
-// $keys: their keys
-// $asserting: those of the keys whose assertions are wanted
-// The assertions come first: a sort is charged for all that is in scope, once a row, and a turn may be long.
+// $keys: the turns' keys
+// $asserting: the keys of the turns whose assertions are wanted
+// The assertions come first: Neo4j counts everything in scope against a sort's memory, once for each row.
 WITH COLLECT {
   MATCH (turn:Turn) USING INDEX SEEK turn:Turn(kg_id)
   WHERE turn.kg_id IN $asserting AND turn.conversation IN $conversations

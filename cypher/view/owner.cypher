@@ -1,23 +1,23 @@
-// The owner's view: the conversations of each tally that has changed, the owner's aliases, and the space's model.
-// A commit shows a little at a time, so a sum is given only if the conversations' stamps bear it out.
+// The owner's view: the conversations of each bucket that has changed, the owner's aliases, and the space's model.
+// A commit becomes visible bit by bit, so a bucket's checksum is returned only if its conversations' checksums add up to it.
 // $space: the space's key, with which all its keys begin
-// $known: the sums that were seen before, by the two digits in which the tallies' keys differ
+// $known: the bucket checksums that were seen before, by the two digits that follow the space's key
 CALL () {
   MATCH (tally:Tally) USING INDEX SEEK tally:Tally(kg_id) WHERE tally.kg_id STARTS WITH $space
   WITH right(tally.kg_id, 2) AS digits, tally.sum AS sum
-  RETURN collect(digits) AS tallies, collect(CASE WHEN sum <> coalesce($known[digits], 0) THEN [digits, sum] END) AS changed
+  RETURN collect(digits) AS buckets, collect(CASE WHEN sum <> coalesce($known[digits], 0) THEN [digits, sum] END) AS differing
 }
-CALL (changed) {
-  UNWIND changed AS tally
+CALL (differing) {
+  UNWIND differing AS tally
   MATCH (conversation:Conversation) USING INDEX SEEK conversation:Conversation(kg_id)
   WHERE conversation.kg_id STARTS WITH $space + tally[0]
   WITH tally, sum(conversation.stamp) AS stamps, collect([
     conversation.kg_id, conversation.revision, coalesce(conversation.title, conversation.id),
-    conversation.title IS NOT NULL, conversation.turns, coalesce(conversation.derived_by, '')
+    conversation.turns, coalesce(conversation.derived_by, '')
   ]) AS conversations
-  RETURN collect([tally[0], CASE stamps WHEN tally[1] THEN stamps END, conversations]) AS groups
+  RETURN collect([tally[0], CASE stamps WHEN tally[1] THEN stamps END, conversations]) AS changed
 }
-RETURN tallies, groups, COLLECT {
+RETURN buckets, changed, COLLECT {
   MATCH (alias:Alias) USING INDEX SEEK alias:Alias(kg_id)
   WHERE alias.kg_id STARTS WITH $space AND alias.reader IS NULL
   WITH alias ORDER BY alias.kg_id

@@ -1,11 +1,11 @@
 // A view: the conversations that some readers may read, the aliases granted to them, and the space's model.
-// It follows every grant each time, so it also sees one that was changed by hand. The stamps of the granted conversations
-// are added up, in total and then in groups as the tallies are, and only a group whose sum has changed is listed.
+// It follows every grant each time, so it also sees one that was changed by hand. The checksums of the granted
+// conversations are added up, in total and then by bucket, and only a bucket whose sum has changed is listed.
 // $names: the readers' names, `everyone` included
 // $readers: the keys of those names
 // $space: the space's key, with which all its keys begin
-// $known: the sums that were seen before, by the two digits that follow the space's key
-// $total: the total of those sums
+// $known: the bucket checksums that were seen before, by the two digits that follow the space's key
+// $total: the sum of those checksums
 CALL () {
   MATCH (reader:Reader) USING INDEX SEEK reader:Reader(kg_id) WHERE reader.kg_id IN $readers
   MATCH (reader)-[:MAY_READ]->(conversation)
@@ -19,14 +19,14 @@ CALL (is_unchanged) {
        sum(toIntegerOrNull(conversation.stamp)) AS stamps, collect(conversation) AS conversations
   WHERE prefix STARTS WITH $space
   WITH right(prefix, 2) AS digits, stamps, conversations
-  RETURN collect(digits) AS tallies, collect(CASE WHEN stamps <> coalesce($known[digits], 0) THEN [digits, stamps, [
+  RETURN collect(digits) AS buckets, collect(CASE WHEN stamps <> coalesce($known[digits], 0) THEN [digits, stamps, [
     conversation IN conversations | [
       conversation.kg_id, conversation.revision, coalesce(conversation.title, conversation.id),
-      conversation.title IS NOT NULL, conversation.turns, coalesce(conversation.derived_by, '')
+      conversation.turns, coalesce(conversation.derived_by, '')
     ]
-  ]] END) AS groups
+  ]] END) AS changed
 }
-RETURN CASE WHEN is_unchanged THEN keys($known) ELSE tallies END AS tallies, groups, COLLECT {
+RETURN CASE WHEN is_unchanged THEN keys($known) ELSE buckets END AS buckets, changed, COLLECT {
   MATCH (alias:Alias) USING INDEX SEEK alias:Alias(kg_id)
   WHERE alias.kg_id STARTS WITH $space AND alias.reader IN $names
   WITH alias ORDER BY alias.kg_id

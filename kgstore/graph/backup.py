@@ -1,4 +1,4 @@
-"""What a space holds besides its turns, as the records of a backup. None names the space."""
+"""The records of a backup: what a space holds besides its turns. No record names the space."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -6,9 +6,9 @@ from typing import Annotated, Literal
 
 from pydantic import Field, StringConstraints
 
+from kgstore.graph.checksums import update_checksums
 from kgstore.graph.connection import Run
 from kgstore.graph.read.view import ViewReads
-from kgstore.graph.tallies import update_checksums
 from kgstore.graph.write.access import Access, AccessChange, access_of, keep_revokes, write_access
 from kgstore.graph.write.aliases import Alias, stored_aliases, write_aliases
 from kgstore.graph.write.records import Marker
@@ -20,7 +20,7 @@ Trace = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{8}(;[0-9a-f ]*){7}$
 
 
 class Header(Model):
-    """The first line, by which a backup is told from any other turn file."""
+    """The first line, which tells a backup from any other turn file."""
 
     kgstore: Literal["backup"] = "backup"
     version: Literal[1, 2, 3] = 3
@@ -28,11 +28,11 @@ class Header(Model):
 
 
 class End(Model):
-    """The last line, by which a whole backup is told from one that was cut short."""
+    """The last line, which tells a whole backup from one that was cut short."""
 
     kgstore: Literal["end"] = "end"
     lines: int
-    """The lines before it that are not blank."""
+    """How many non-blank lines come before it."""
 
 
 class ConversationRecord(Model):
@@ -59,7 +59,7 @@ class AliasRecord(Model):
 class MarkerRecord(Model):
     kgstore: Literal["forgotten"] = "forgotten"
     key: Hash
-    """Without the space's part."""
+    """The marker's key without the space's prefix."""
     hashes: tuple[Hash, ...] = ()
     traces: tuple[Trace, ...] = ()
 
@@ -70,20 +70,20 @@ Record = Annotated[
 
 
 def stored_records(reads: ViewReads) -> Iterator[Record]:
-    """Those of the conversations, then the aliases and the markers."""
+    """The records of the conversations, then of the aliases, then of the markers."""
     assert reads.readers is None, "only the owner is told"
     space, conversations = Space(reads.database, reads.keys.space_name), reads.conversations
     access, stored = space.access(conversations), space.conversations(conversations)
     for key in sorted(access.keys() & stored.keys(), key=lambda key: stored[key].id):
-        held, conversation = access[key], stored[key]
+        granted, conversation = access[key], stored[key]
         record = ConversationRecord.model_validate(
             {
                 "id": conversation.id,
-                "grants": sorted(held.grants),
-                "revoked": sorted(held.revoked),
-                "private": held.private,
-                "members": None if held.members is None else sorted(held.members),
-                "members_at": held.members_at,
+                "grants": sorted(granted.grants),
+                "revoked": sorted(granted.revoked),
+                "private": granted.private,
+                "members": None if granted.members is None else sorted(granted.members),
+                "members_at": granted.members_at,
                 "account": conversation.account,
                 "account_holder": conversation.account_holder,
             }
@@ -99,35 +99,37 @@ def stored_records(reads: ViewReads) -> Iterator[Record]:
 
 
 def restore_records(space: Space, records: Sequence[Record]) -> None:
-    """Adds them to the space, all or none. Of a conversation that is not stored, only the revokes count."""
+    """Adds all the records, or none. A conversation that is not stored keeps only its revokes."""
     keys = space.keys
     conversations = {
-        keys.conversation(each.id): each for each in records if isinstance(each, ConversationRecord)
+        keys.conversation(record.id): record for record in records if isinstance(record, ConversationRecord)
     }
     markers = [
-        Marker(keys.space + each.key, frozenset(each.hashes), frozenset(each.traces))
-        for each in records
-        if isinstance(each, MarkerRecord)
+        Marker(keys.space + record.key, frozenset(record.hashes), frozenset(record.traces))
+        for record in records
+        if isinstance(record, MarkerRecord)
     ]
     aliases = [
-        Alias(each.names, each.apart, reader)
-        for each in records
-        if isinstance(each, AliasRecord)
-        for reader in (*each.readers, *[None] * each.owner)
+        Alias(record.names, record.apart, reader)
+        for record in records
+        if isinstance(record, AliasRecord)
+        for reader in (*record.readers, *[None] * record.owner)
     ]
 
     def work(run: Run) -> None:
         add_markers(run, markers)
         stored = access_of(run, conversations)
-        wanted = {key: _joined(held.access, conversations[key]) for key, held in stored.items()}
+        wanted = {key: _merged(old.access, conversations[key]) for key, old in stored.items()}
         write_access(run, keys, stored, wanted, by_hand=False)
         keep_revokes(
-            run, keys, ((each.id, each.revoked) for key, each in conversations.items() if key not in stored)
+            run,
+            keys,
+            ((record.id, record.revoked) for key, record in conversations.items() if key not in stored),
         )
         accounts = [
-            {"kg_id": key, "account": each.account, "account_holder": each.account_holder}
-            for key, each in conversations.items()
-            if key in stored and each.account
+            {"kg_id": key, "account": record.account, "account_holder": record.account_holder}
+            for key, record in conversations.items()
+            if key in stored and record.account
         ]
         run("write/conversations", rows=accounts)
         write_aliases(run, keys, aliases)
@@ -136,10 +138,10 @@ def restore_records(space: Space, records: Sequence[Record]) -> None:
     space.database.write(space.keys, work)
 
 
-def _joined(held: Access, record: ConversationRecord) -> Access:
+def _merged(stored: Access, record: ConversationRecord) -> Access:
     """A revoke on either side wins over a grant, and the newer list of members over the older."""
-    both = replace(held, grants=held.grants | set(record.grants))
-    if record.members is not None and held.members is None:
+    both = replace(stored, grants=stored.grants | set(record.grants))
+    if record.members is not None and stored.members is None:
         both = replace(both, members=frozenset(record.members), members_at=record.members_at)
     return both.after(
         AccessChange(

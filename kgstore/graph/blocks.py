@@ -1,46 +1,44 @@
-"""Keeps each conversation's sketches in blocks, which are read a hundred times faster than its turns.
+"""Stores the blocks of index records, as `:Sketches` nodes."""
 
-A block begins at each turn whose key happens to end a certain way. So a conversation has the same
-blocks in whatever order its turns came and went, and a change touches only those around it.
-"""
+from collections.abc import Mapping
 
-import hashlib
-from bisect import bisect_right
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from kgstore.graph.connection import Run
+from kgstore.graph.edges import name_hashes_of, terms_of
+from kgstore.graph.keys import name_hash
+from kgstore.index import IndexedSupport, cut_into_blocks
+from kgstore.model import Period
 
-from kgstore.graph.connection import Row, Run
-from kgstore.graph.sketches import Sketch
 
-_MEAN_TURNS = 128
+def indexed_support(
+    subject: str, relation: str, value: str, when: Period | None, speaker: str
+) -> IndexedSupport:
+    """A support for the index, with the same terms and name hashes as its edge."""
+    terms, end_hashes = terms_of(subject, relation, value), (*name_hashes_of(subject), *name_hashes_of(value))
+    return IndexedSupport(subject, relation, value, when, terms, end_hashes, name_hash(speaker))
 
 
 def rewrite_blocks(run: Run, space: str, changed: Mapping[str, set[str]]) -> None:
-    """Brings up to date the blocks around some places of each conversation, once its turns are."""
-    spans = [{"conversation": key, "first": min(each), "last": max(each)} for key, each in changed.items()]
+    """Rebuilds the blocks around the `changed` places of each conversation. Write the turns first."""
+    spans = [
+        {"conversation": key, "first": min(places), "last": max(places)} for key, places in changed.items()
+    ]
     stored = run("stored/blocks", spans=spans)
-    blocks = {block["kg_id"]: block | {"space": space} for row in stored for block in _blocks(row)}
-    old = {key: digest for row in stored for key, digest in row["blocks"]}
+    old_digests = {key: digest for span in stored for key, digest in span["blocks"]}
+    rows = [
+        {
+            "kg_id": f"{block.conversation}{place} {block.embedder}",
+            "space": space,
+            "place": place,
+            "digest": block.digest,
+            "embedder": block.embedder,
+            "turns": turns,
+            "sketch": block.record,
+        }
+        for span in stored
+        for place, turns, block in cut_into_blocks(span["conversation"], span["start"], span["turns"])
+    ]
     run(
         "write/blocks",
-        rows=[block for key, block in blocks.items() if old.get(key) != block["digest"]],
-        gone=sorted(old.keys() - blocks.keys()),
+        rows=[row for row in rows if old_digests.get(row["kg_id"]) != row["digest"]],
+        gone=sorted(old_digests.keys() - {row["kg_id"] for row in rows}),
     )
-
-
-def _blocks(span: Row) -> Iterator[Row]:
-    turns = sorted(span["turns"])
-    starts = [span["start"], *(place for place, key, *_ in turns if int(key[-4:], 16) % _MEAN_TURNS == 0)]
-    # In the middle of a reindex, a stretch of turns has vectors of two models.
-    groups: defaultdict[tuple[str, str], list[bytes]] = defaultdict(list)
-    for place, _, embedder, sketch in turns:
-        groups[starts[bisect_right(starts, place) - 1], embedder].append(sketch)
-    for (start, embedder), sketches in groups.items():
-        yield {
-            "kg_id": f"{span['conversation']}{start} {embedder}",
-            "place": start,
-            "digest": hashlib.blake2b(b"".join([embedder.encode(), *sketches]), digest_size=12).hexdigest(),
-            "embedder": embedder,
-            "turns": len(sketches),
-            "sketch": Sketch.joined(map(Sketch.unpack, sketches)).pack(),
-        }

@@ -1,4 +1,4 @@
-"""The one place that opens sessions, runs the queries in `cypher/` and words the driver's errors."""
+"""The one place that opens sessions, runs the queries in `cypher/` and explains the driver's errors."""
 
 import logging
 import threading
@@ -19,8 +19,8 @@ from kgstore.timing import timed
 Row = dict[str, Any]
 Result = TypeVar("Result")
 
-_STILL_THERE = 0.02
-"""Seconds for which a server that was seen is not looked for again. A look costs a tenth of a short query."""
+_RECHECK_SECONDS = 0.02
+"""How long to assume that the server's process is still alive. A check costs a tenth of a short query."""
 
 _log = logging.getLogger(__name__)
 
@@ -59,11 +59,12 @@ class Link:
             self.driver.close()
 
 
-class Keeper(Protocol):
-    """Whoever runs the server: kgstore, or somebody else."""
+class Server(Protocol):
+    """A Neo4j server, which either kgstore or somebody else runs."""
 
     if_unreachable: str
     if_halted: str
+    """The advice that ends an error message."""
 
     def link(self) -> Link:
         """A new link to the server, which is started first if it is ours."""
@@ -74,10 +75,10 @@ class Keeper(Protocol):
     def on_halt(self) -> None: ...
 
     def note_deletion(self, link: Link) -> bool:
-        """Has the server's files purged of deleted text, and returns whether that is in our power."""
+        """Schedules a purge of deleted text from the server's files. Returns False if we cannot."""
 
 
-def dial(keeper: Keeper, uri: str, username: str, password: str | None, database: str | None) -> Link:
+def connect(server: Server, uri: str, username: str, password: str | None, database: str | None) -> Link:
     """A link to the server at `uri`, once it has answered."""
     address = uri.rpartition("@")[2]  # A password typed into the address stays out of messages.
     try:
@@ -98,7 +99,7 @@ def dial(keeper: Keeper, uri: str, username: str, password: str | None, database
             f"NEO4J_URI ({address}) is not usable: {cause}. It should look like neo4j://localhost:7687."
         ) from None
     try:
-        with _worded(keeper, address):
+        with _explaining_errors(server, address):
             driver.verify_connectivity()  # Fails at once, where a transaction would retry.
     except DatabaseError:
         driver.close()
@@ -109,8 +110,8 @@ def dial(keeper: Keeper, uri: str, username: str, password: str | None, database
 class Connection:
     """Queries to a server, which may be restarted meanwhile. Safe to share between threads."""
 
-    def __init__(self, keeper: Keeper) -> None:
-        self._keeper, self._link = keeper, keeper.link()
+    def __init__(self, server: Server) -> None:
+        self._server, self._link = server, server.link()
         self._relinking = threading.Lock()
         self._closed, self._seen_at = False, 0.0
 
@@ -119,25 +120,25 @@ class Connection:
         self._link.close()
 
     def link(self, *, after_failure: bool = False) -> Link:
-        """The present one, or a new one if its server has ended: another program may now have that port."""
+        """The current link, or a new one if its server has ended: another program may now have that port."""
         with self._relinking:
-            if time.monotonic() < self._seen_at + _STILL_THERE and not after_failure:
+            if time.monotonic() < self._seen_at + _RECHECK_SECONDS and not after_failure:
                 return self._link
             self._seen_at = time.monotonic()
-            if not self._closed and self._keeper.is_lost():
+            if not self._closed and self._server.is_lost():
                 self._seen_at = 0.0
-                lost, self._link = self._link, self._keeper.link()
+                lost, self._link = self._link, self._server.link()
                 lost.close()
             return self._link
 
     def note_deletion(self) -> bool:
-        return self._using(self._keeper.note_deletion)
+        return self._using(self._server.note_deletion)
 
     def read(self, query: str, parameters: Row, *, leader: bool = False) -> list[Row]:
         """The rows of one query. A cluster's `leader` cannot be lagging."""
 
         def read(link: Link) -> list[Row]:
-            # One round trip, where a managed transaction takes three. That is worth it only for its retries.
+            # This takes one round trip. A managed transaction takes three, so it is used only to retry.
             with link.session(write=leader) as session:
                 try:
                     return _run(session, query, parameters)
@@ -158,7 +159,7 @@ class Connection:
 
     def _using(self, use: Callable[[Link], Result]) -> Result:
         link = self.link()
-        with _worded(self._keeper, link.address):
+        with _explaining_errors(self._server, link.address):
             try:
                 return use(link)
             except (exceptions.Neo4jError, exceptions.DriverError):
@@ -186,7 +187,7 @@ def _rows(result: neo4j.Result) -> list[Row]:
 
 
 @contextmanager
-def _worded(keeper: Keeper, address: str) -> Iterator[None]:
+def _explaining_errors(server: Server, address: str) -> Iterator[None]:
     try:
         yield
     except exceptions.AuthError as error:
@@ -195,10 +196,10 @@ def _worded(keeper: Keeper, address: str) -> Iterator[None]:
         ) from error
     except exceptions.Neo4jError as error:
         if error.code in HaltedError.CODES:
-            keeper.on_halt()
+            server.on_halt()
             raise HaltedError(
                 f"Neo4j at {address} has stopped storing, most likely because its disk is full. "
-                f"{keeper.if_halted}"
+                f"{server.if_halted}"
             ) from error
         says = f"Neo4j at {address} says: {_first_line(error.message)}."
         if error.code in RightsError.CODES:
@@ -209,7 +210,7 @@ def _worded(keeper: Keeper, address: str) -> Iterator[None]:
         ) from error
     except exceptions.DriverError as error:
         cause = _first_line(error.__cause__ or error)
-        raise DatabaseError(f"Cannot reach Neo4j at {address}: {cause}. {keeper.if_unreachable}") from error
+        raise DatabaseError(f"Cannot reach Neo4j at {address}: {cause}. {server.if_unreachable}") from error
 
 
 def _first_line(cause: object) -> str:

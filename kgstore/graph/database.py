@@ -9,10 +9,10 @@ from neo4j import Driver
 from kgstore.errors import DatabaseError, HaltedError, RightsError
 from kgstore.graph import migrations, schema
 from kgstore.graph.connection import Connection, Link, Result, Row, Run
-from kgstore.graph.keepers import LocalKeeper, OtherKeeper
 from kgstore.graph.keys import Keys
 from kgstore.graph.locks import NotAloneError, beside_others, lock_keys
-from kgstore.graph.migrations import Format
+from kgstore.graph.migrations import StoredFormat
+from kgstore.graph.servers import ExternalServer, ManagedServer
 from kgstore.progress import Progress
 from kgstore.settings import Settings
 
@@ -27,14 +27,14 @@ class Database:
 
     @classmethod
     def open(cls, settings: Settings, driver: Driver | None, name: str | None, progress: Progress) -> Self:
-        """The one on `driver`, else on `NEO4J_URI`, else the local one, which is set up as needed."""
+        """The database on `driver`, else on `NEO4J_URI`, else the local one, which is set up as needed."""
         if driver or settings.neo4j_uri:
-            return cls(Connection(OtherKeeper(settings, driver, name)), progress, is_local=False)
-        database = cls(Connection(LocalKeeper(settings, progress)), progress, is_local=True)
+            return cls(Connection(ExternalServer(settings, driver, name)), progress, is_local=False)
+        database = cls(Connection(ManagedServer(settings, progress)), progress, is_local=True)
         try:
             try:
                 database._prepare()
-            except HaltedError:  # It has just been killed for that, and now starts again.
+            except HaltedError:  # The halted server has just been killed, and this starts it again.
                 database._prepare()
         except BaseException:
             database.close()
@@ -46,13 +46,13 @@ class Database:
 
     def set_up(self) -> None:
         """Creates whatever is missing of our schema, and runs the migrations that are due."""
-        found = self._format()
+        stored = self._format()
         schema.create(self._connection)
-        if found is None:
+        if stored is None:
             migrations.start_new(self._connection)
-        elif found.due():
+        elif stored.due():
             with self._progress("Upgrading the store", None):
-                migrations.migrate(self._connection, found)
+                migrations.migrate(self._connection, stored)
 
     def read(self, query: str, /, **parameters: object) -> list[Row]:
         """The rows of one query, from any member of a cluster."""
@@ -69,15 +69,15 @@ class Database:
     ) -> Result:
         """Runs `work` in one transaction, with no other writer in its space. It may be run more than once.
 
-        Given the keys of the `conversations` that it changes, it first tries beside the writers of others.
+        Given the keys of the `conversations` that it changes, it first tries to run beside other writers.
         """
 
         def locked(run: Run) -> Result:
             nonlocal conversations
             # A commit locks nodes in an order of its own, so it can deadlock. A second attempt is made alone.
             only, conversations = conversations, None
-            found = Format.of(run("write/lock", keys=lock_keys(keys, only)))
-            if found is None or found.due():  # Another database has taken the place of the one we knew.
+            stored = StoredFormat.of(run("write/lock", keys=lock_keys(keys, only)))
+            if stored is None or stored.due():  # Another database has taken the place of the one we knew.
                 self._prepared = None
                 raise DatabaseError("The database was replaced while it was in use. Run the command again.")
             return work(beside_others(run) if only else run)
@@ -89,25 +89,25 @@ class Database:
             return self._connection.write(locked)
 
     def note_deletion(self) -> bool:
-        """Has the server's files purged of deleted text, and returns whether that is in our power."""
+        """Schedules a purge of deleted text from the server's files. Returns False if we cannot."""
         return self._connection.note_deletion()
 
-    def _format(self) -> Format | None:
-        return Format.of(self._connection.read("stored/format", {}))
+    def _format(self) -> StoredFormat | None:
+        return StoredFormat.of(self._connection.read("stored/format", {}))
 
     def _prepare(self) -> None:
         link = self._connection.link()
         with self._preparing:
             if self._prepared is link:
                 return
-            found = self._format()
-            if found is None and not self._is_local:
+            stored = self._format()
+            if stored is None and not self._is_local:
                 raise DatabaseError(
                     f"The database at {link.address} is not set up for kgstore, so nothing was read or "
                     "written. Run `kgstore db init` to use it, or unset NEO4J_URI to use the local one."
                 )
             try:
-                if found is None or found.due():
+                if stored is None or stored.due():
                     self.set_up()
             except RightsError as error:
                 raise RightsError(

@@ -42,7 +42,7 @@ class Support(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Edge:
-    """An assertion as a reader gets it. Its wording is that of its own turns, never a shared node's."""
+    """An assertion as a reader gets it. Its wording comes from its own turns, never from a shared node."""
 
     key: str
     conversation: str
@@ -75,17 +75,17 @@ class Edge:
 
 @lru_cache(maxsize=4_096)
 def terms_of(subject: str, relation: str, value: str) -> tuple[str, ...]:
-    """An assertion's, each once."""
+    """The distinct terms of an assertion."""
     return tuple(dict.fromkeys(terms(f"{fold(subject)} {relation} {fold(value)}")))
 
 
 @lru_cache(maxsize=4_096)
 def name_hashes_of(end: str) -> tuple[str, ...]:
-    """Of a subject or a value, and of its owners."""
+    """The name hashes of a subject or a value, and of its owners."""
     return tuple(map(name_hash, (fold(end), *owners(end))))
 
 
 def owners(name: str) -> list[str]:
-    """Whose something is: "Ana" and "Ana's sister" for "Ana's sister's dog"."""
+    """The owners in a possessive: "Ana" and "Ana's sister" for "Ana's sister's dog"."""
     parts = fold(name).split("'s ")
     return ["'s ".join(parts[:count]) for count in range(1, len(parts))]

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from functools import lru_cache
 
-from kgstore.graph.speaker_refs import SpeakerRef
+from kgstore.language.speaker_refs import SpeakerRef
 from kgstore.language.terms import fold, words
 from kgstore.model import Turn
 
@@ -26,32 +26,32 @@ def revision_share(turn_id: str | None, derivation: str, place: str) -> int:
 
 
 def hash_in(key: str) -> bytes:
-    """What follows the space's key, and so is the same in any space."""
+    """The part of a key after the space's prefix, which is the same in any space."""
     return bytes.fromhex(key[-2 * HASH_BYTES :])
 
 
 def key_with(space: str, hashed: bytes) -> str:
-    """The reverse of `hash_in`. An array of numpy drops the zeros at the end of bytes."""
+    """The reverse of `hash_in`. It restores the trailing zeros that a numpy array of bytes drops."""
     return space + hashed.ljust(HASH_BYTES, b"\0").hex()
 
 
 def content_id(content: str, *audience: object) -> str:
     """The id of a conversation that came without one, from the digest of its content.
 
-    The copies of different readers differ by `audience`, whether or not another copy is stored.
+    `audience` gives different readers' copies different ids, whether or not another copy is stored.
     """
     ending = digest(content, *audience)[:_OPENING] if audience else content[_OPENING:16]
     return f"chat-{content[:_OPENING]}{ending}"
 
 
 def opening_of(conversation_id: str) -> str | None:
-    """The part of such an id that all copies share. None for any other id."""
-    found = re.fullmatch(rf"chat-([0-9a-f]{{{_OPENING}}})(?:[0-9a-f]{{6}}|[0-9a-f]{{10}})", conversation_id)
-    return found and found[1]
+    """The part of a `content_id` that all copies share. None for any other id."""
+    match = re.fullmatch(rf"chat-([0-9a-f]{{{_OPENING}}})(?:[0-9a-f]{{6}}|[0-9a-f]{{10}})", conversation_id)
+    return match and match[1]
 
 
 def is_mail(conversation_id: str) -> bool:
-    """The ids of such a conversation's turns are Message-IDs."""
+    """Whether the conversation is an email thread, whose turn ids are Message-IDs."""
     return conversation_id.startswith("email:")
 
 
@@ -60,8 +60,8 @@ def passage_key(turn: str, number: int) -> str:
     return f"{turn}{number:06d}"
 
 
-def tally_key(conversation: str) -> str:
-    """The space's key and two more digits of the conversation's, so a space has up to 256 tallies."""
+def bucket_key(conversation: str) -> str:
+    """The space's key and the next two digits of a conversation's key, so a space has up to 256 buckets."""
     return conversation[:26]
 
 
@@ -86,7 +86,7 @@ class Keys:
         return self.key("turn", conversation_id, turn_id)
 
     def fingerprint(self, turn_id: str, at: datetime | None) -> str | None:
-        """What a timed turn of a conversation with no id is known by in any conversation."""
+        """Identifies a timed turn of a conversation with no id, whichever conversation it is stored in."""
         return self.key("fingerprint", turn_id, at.timestamp()) if at else None
 
     def message(self, message_id: str) -> str:
@@ -100,7 +100,7 @@ class Keys:
         return opening_of(conversation_id) and self.fingerprint(turn_id, at)
 
     def opening(self, conversation_id: str) -> str | None:
-        """What the copies of a conversation with no id are found by."""
+        """The key that all copies of a conversation with no id share."""
         return (opening := opening_of(conversation_id)) and self.key("opening", opening)
 
     def name(self, name: str) -> str:

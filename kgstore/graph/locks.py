@@ -1,8 +1,8 @@
 """Which writers of a space may work side by side.
 
 Cypher has no shared lock, so a space has a number of seats. A writer that only adds to what conversations
-share takes one seat, and then its conversations in order of key. Any other takes all the seats, in order,
-and so has the space to itself.
+share takes one seat, and then its conversations in order of key. Any other writer takes all the seats, in
+order, and so has the space to itself.
 """
 
 from collections.abc import Collection
@@ -22,7 +22,7 @@ _ONLY_ALONE = frozenset(
         "write/space",
     }
 )
-"""They remove or change something that a writer of another conversation may be relying on."""
+"""These queries remove or change something that a writer of another conversation may be relying on."""
 
 
 class NotAloneError(Exception):
@@ -30,7 +30,7 @@ class NotAloneError(Exception):
 
 
 def lock_keys(keys: Keys, conversations: Collection[str] | None) -> list[str]:
-    """In the order in which they are taken. With no `conversations`, those of the whole space."""
+    """The locks to take, in order. With no `conversations`, they lock the whole space."""
     if not conversations:
         return [f"{keys.space} seat {seat}" for seat in range(_SEATS)]
     ordered = sorted(set(conversations))
@@ -38,7 +38,7 @@ def lock_keys(keys: Keys, conversations: Collection[str] | None) -> list[str]:
 
 
 def beside_others(run: Run) -> Run:
-    """`run`, for a writer that has one seat."""
+    """Wraps `run` for a writer that has one seat, and refuses the queries that need all seats."""
 
     def checked(query: str, /, **parameters: object) -> list[Row]:
         if query in _ONLY_ALONE:

@@ -1,34 +1,39 @@
 """Brings what an older kgstore stored up to date.
 
-Migrations run in order, a batch a transaction. Each batch records how far it got, so any process can
-go on after a kill. Nothing here loads a model: what must be derived again is left to `reindex`.
+Migrations run in order, with one transaction for each batch. Each batch records how far it got, so any
+process can go on after a kill. Nothing here loads a model: whatever needs one is left to `reindex`.
 """
 
 import logging
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple, Self
 
+from kgstore.batching import batches
 from kgstore.errors import DatabaseError
-from kgstore.graph.blocks import rewrite_blocks
+from kgstore.graph.blocks import indexed_support, rewrite_blocks
+from kgstore.graph.checksums import update_checksums
 from kgstore.graph.connection import Connection, Row, Run
-from kgstore.graph.edges import Edge
-from kgstore.graph.keys import Keys, is_mail
+from kgstore.graph.edges import Edge, Support, terms_of
+from kgstore.graph.keys import Keys, is_mail, passage_key
 from kgstore.graph.locks import lock_keys
-from kgstore.graph.names import Names
+from kgstore.graph.names import NamedNodes
 from kgstore.graph.rows import moment_from
-from kgstore.graph.sketches import signs_in
-from kgstore.graph.sketching import Said, Sketched, sketch_of
-from kgstore.graph.tallies import update_checksums
+from kgstore.index import binary_embeddings_in, index_record
 from kgstore.language.extraction import Mention
 from kgstore.language.nicknames import nicknames_in
+from kgstore.language.passages import passages
+from kgstore.language.terms import terms
 
 FORMAT_VERSION = 3
 BATCH = 2_000
 
 Migration = Callable[[Run, str], str | None]
-"""Given the key after which to go on, returns the last one that it has done, or None at the end."""
+"""Migrates a batch, starting after the given key. Returns the last key done, or None when it has finished."""
+_Edges = Mapping[str, tuple[Edge, Mapping[str, Support]]]
+"""By key, each edge with its supports by turn key."""
 
 _log = logging.getLogger(__name__)
 
@@ -65,7 +70,7 @@ def _fingerprints(run: Run, after: str) -> str | None:
 
 
 def _openings(run: Run, after: str) -> str | None:
-    """Captions chats, and lets one with no id be found by its opening."""
+    """Gives conversations a caption, and lets one with no id be found by its opening."""
     conversations = run("migrate/conversations", after=after, limit=BATCH)
     rows = [
         {"kg_id": row["key"], "kg_opening": Keys(row["space"]).opening(row["id"]), "caption": row["caption"]}
@@ -76,10 +81,10 @@ def _openings(run: Run, after: str) -> str | None:
 
 
 def _speakers_and_threads(run: Run, after: str) -> str | None:
-    """Adds `SAID` and `FOLLOWS`. Mentions take the parser."""
+    """Adds `SAID` and `FOLLOWS`. Mentions need the parser, so they wait for `reindex`."""
     turns = run("migrate/turns", after=after, limit=BATCH)
     for space, rows in groupby(turns, itemgetter("space")):
-        names = Names(Keys(space))
+        names = NamedNodes(Keys(space))
         for row in rows:
             names.of_turn(row["node"], row["speaker"], ())
         names.write(run)
@@ -88,46 +93,97 @@ def _speakers_and_threads(run: Run, after: str) -> str | None:
     return _last_key(turns)
 
 
-def _sketches(run: Run, after: str) -> str | None:
-    """Sketches had 32-bit hashes, and neither sayings nor tags, which full-text indexes stood in for."""
-    turns = run("migrate/sketched", after=after, limit=BATCH)
-    edges = sorted({key for row in turns for key in row["asserts"]})
-    said = {
-        (edge.key, each.turn): Said(each.subject, edge.relation, each.value, each.when)
-        for row in run("migrate/assertions", keys=edges)
-        for edge in [Edge.from_row(row["assertion"])]
-        for each in edge.supports
-    }
-    rows = [{"kg_id": row["key"], "sketch": _sketch(row, said), "scope": None} for row in turns]
+def _index_records(run: Run, after: str) -> str | None:
+    """Records had 32-bit hashes, and no supports or tags, which full-text indexes stood in for."""
+    page = run("migrate/turns", after=after, limit=BATCH)
+    turns = run("migrate/record_fields", keys=[row["key"] for row in page])
+    edges = _edges_of(run, turns)
+    rows = []
+    for turn in turns:
+        embeddings = binary_embeddings_in(turn["record"], len(turn["terms"]), len(turn["vector"]))
+        record = _record(turn, list(zip(map(str.split, turn["terms"]), embeddings, strict=True)), edges)
+        rows.append({"kg_id": turn["key"], "sketch": record, "scope": None})
     run("write/update_turns", rows=rows)
     run("write/update_assertions", rows=[{"kg_id": key, "scope": None, "reach": None} for key in edges])
-    return _last_key(turns)
+    return _last_key(page)
 
 
-def _sketch(row: Row, said: Mapping[tuple[str, str], Said]) -> bytes:
-    signs = signs_in(row["sketch"], len(row["terms"]), row["dimensions"])
-    return sketch_of(
-        Sketched(
-            row["key"],
-            row["speaker"],
-            row["speaker_id"],
-            moment_from(row["at"]),
-            list(zip(map(str.split, row["terms"]), signs, strict=True)),
-            {edge: its for edge in row["asserts"] if (its := said.get((edge, row["key"])))},
-            list(map(Mention._make, row["mentions"])),
-            nicknames_in(row["text"]),
+def _terms_and_passages(run: Run, after: str) -> str | None:
+    """Format 1 had no compound terms, such as "web-318", and did not cut a long turn into passages.
+
+    Until `reindex`, every passage of such a turn has the embedding of the turn's beginning.
+    """
+    page = run("migrate/turns", after=after, limit=BATCH)
+    turns = run("migrate/record_fields", keys=[row["key"] for row in page if row["is_of_format_1"]])
+    edges = _edges_of(run, turns)
+    turn_rows, passage_rows = [], []
+    for turn in turns:
+        pieces = [(text, terms(text)) for text in passages(turn["text"])]
+        (embedding,) = binary_embeddings_in(turn["record"], 1, len(turn["vector"]))
+        turn_rows.append(
+            {
+                "kg_id": turn["key"],
+                "terms": " ".join(term for _, piece_terms in pieces for term in piece_terms),
+                "passages": len(pieces) if len(pieces) > 1 else None,
+                "sketch": _record(turn, [(piece_terms, embedding) for _, piece_terms in pieces], edges),
+            }
         )
+        passage_rows += [
+            {
+                "kg_id": passage_key(turn["key"], number),
+                "space": turn["space"],
+                "number": number,
+                "text": text,
+                "terms": " ".join(piece_terms),
+                "length": len(piece_terms),
+                "vector": turn["vector"],
+                "word_signs": None if number else turn["word_signs"],
+            }
+            for number, (text, piece_terms) in enumerate(pieces)
+            if len(pieces) > 1
+        ]
+    edge_rows = [
+        {"kg_id": key, "terms": " ".join(terms_of(edge.subject, edge.relation, edge.value))}
+        for key, (edge, _) in edges.items()
+    ]
+    run("write/update_turns", rows=turn_rows)
+    run("write/passages", turns=[], rows=passage_rows, keys=[])
+    run("write/update_assertions", rows=edge_rows)
+    return _last_key(page)
+
+
+def _edges_of(run: Run, turns: list[Row]) -> _Edges:
+    rows = run("migrate/assertions", keys=sorted({key for turn in turns for key in turn["asserts"]}))
+    edges = (Edge.from_row(row["assertion"]) for row in rows)
+    return {edge.key: (edge, {support.turn: support for support in edge.supports}) for edge in edges}
+
+
+def _record(turn: Row, pieces: list[tuple[list[str], bytes]], edges: _Edges) -> bytes:
+    """The turn's index record, given the terms and the binary embedding of each passage."""
+    supports = {
+        edge.key: indexed_support(
+            support.subject, edge.relation, support.value, support.when, turn["speaker"]
+        )
+        for edge, by_turn in filter(None, map(edges.get, turn["asserts"]))
+        if (support := by_turn.get(turn["key"]))
+    }
+    return index_record(
+        turn["key"],
+        turn["speaker"],
+        turn["speaker_id"],
+        moment_from(turn["at"]),
+        passages=pieces,
+        supports=supports,
+        mentions=list(map(Mention._make, turn["mentions"])),
+        nicknames=nicknames_in(turn["text"]),
     )
 
 
-def _blocks_and_tallies(run: Run, after: str) -> str | None:
-    conversations: list[Row] = []
-    turns = 0
-    for row in run("migrate/conversations", after=after, limit=BATCH):
-        if turns < BATCH:
-            conversations.append(row)
-            turns += row["turns"]
-    for space, rows in groupby(conversations, itemgetter("space")):
+def _blocks_and_checksums(run: Run, after: str, *, only_format_1: bool = False) -> str | None:
+    page = run("migrate/conversations", after=after, limit=BATCH)
+    conversations = next(batches(((row, row["turns"]) for row in page), BATCH), [])
+    due = (row for row in conversations if not (only_format_1 and row["derived_by"]))
+    for space, rows in groupby(due, itemgetter("space")):
         keys = [row["key"] for row in rows]
         rewrite_blocks(run, space, {key: {"", "~"} for key in keys})
         update_checksums(run, Keys(space), keys)
@@ -160,15 +216,17 @@ MIGRATIONS: dict[str, Migration] = {
     "wide hashes": _fingerprints,
     "blocks and openings": _openings,
     "speakers and threads": _speakers_and_threads,
-    "sketches": _sketches,
-    "blocks and tallies": _blocks_and_tallies,
+    "sketches": _index_records,
+    "blocks and tallies": _blocks_and_checksums,
     "writers of format 2": _wait_for_writers,
     "message ids": _message_ids,
+    "terms and passages of format 1": _terms_and_passages,
+    "blocks of format 1": partial(_blocks_and_checksums, only_format_1=True),
 }
-"""In order. A name is stored once its migration is done, so add at the end, and rename none."""
+"""They run in this order. A name is stored once its migration is done, so add at the end, and rename none."""
 
 
-class Format(NamedTuple):
+class StoredFormat(NamedTuple):
     """What the `:Kgstore` node records."""
 
     version: int
@@ -178,15 +236,15 @@ class Format(NamedTuple):
 
     @classmethod
     def of(cls, rows: list[Row]) -> Self | None:
-        """None for a database that is not set up. One that a newer kgstore wrote is an error."""
+        """None for a database that is not set up. Raises if a newer kgstore wrote it."""
         if not rows:
             return None
-        found = cls(**rows[0])
-        if found.version > FORMAT_VERSION or not MIGRATIONS.keys() >= set(found.migrations):
+        stored = cls(**rows[0])
+        if stored.version > FORMAT_VERSION or not MIGRATIONS.keys() >= set(stored.migrations):
             raise DatabaseError(
-                f"The database was written by a newer kgstore, in format {found.version}. Upgrade kgstore."
+                f"The database was written by a newer kgstore, in format {stored.version}. Upgrade kgstore."
             )
-        return found
+        return stored
 
     def due(self) -> list[str]:
         return [name for name in MIGRATIONS if name not in self.migrations]
@@ -196,9 +254,9 @@ def start_new(connection: Connection) -> None:
     connection.run("write/format", version=FORMAT_VERSION, migrations=list(MIGRATIONS))
 
 
-def migrate(connection: Connection, found: Format) -> None:
+def migrate(connection: Connection, stored: StoredFormat) -> None:
     # Format 1 was never purged after a `forget`.
-    if found.version == 1 and connection.read("migrate/any_marker", {})[0]["found"]:
+    if stored.version == 1 and connection.read("migrate/any_marker", {})[0]["found"]:
         connection.note_deletion()
     dropping = ["kgstore_turn_postings", "kgstore_assertion_postings"]
     while connection.write(_next_batch):
@@ -208,13 +266,13 @@ def migrate(connection: Connection, found: Format) -> None:
 
 
 def _next_batch(run: Run) -> bool:
-    found = Format.of(run("migrate/lock"))
-    if not found or not found.due():
+    stored = StoredFormat.of(run("migrate/lock"))
+    if not stored or not stored.due():
         return False
-    name = found.due()[0]
+    name = stored.due()[0]
     _log.debug("migration: %s", name)
-    after = MIGRATIONS[name](run, found.after)
-    done = [*found.migrations, name] if after is None else found.migrations
+    after = MIGRATIONS[name](run, stored.after)
+    done = [*stored.migrations, name] if after is None else stored.migrations
     # The version goes up with the first batch, so that no older kgstore writes to a half-migrated store.
     run("migrate/record", version=FORMAT_VERSION, migrations=done, after=after)
     return True

@@ -1,4 +1,4 @@
-"""The nodes that conversations share, and the edges by which a turn has its speaker and its mentions."""
+"""Writes the `:Named` nodes that conversations share, and the `SAID` and `MENTIONS` edges of turns."""
 
 from collections.abc import Iterable
 from operator import itemgetter
@@ -12,13 +12,13 @@ from kgstore.language.terms import fold
 NodeRole = Literal["Node", "Value", "Speaker"]
 
 
-class Names:
+class NamedNodes:
     """Collects the `:Named` nodes that a transaction needs, so that each is looked up once."""
 
     def __init__(self, keys: Keys) -> None:
         self._keys = keys
         self._rows: dict[str, Row] = {}
-        self._lacking: list[Row] = []
+        self._missing_roles: list[Row] = []
 
     def key(self, name: str, role: NodeRole) -> str:
         """Notes that the name's node is needed, in this role."""
@@ -27,18 +27,18 @@ class Names:
     def of_turn(self, node: str, speaker: str, mentions: Iterable[Mention]) -> None:
         """Notes the `SAID` and `MENTIONS` of a turn that has none. `node` is its element id."""
         self._row(speaker, "Speaker")["said"].append(node)
-        for number, each in enumerate(mentions):
-            self._row(each.wording)["mentions"].append([node, number, each.wording, each.kind, each.times])
+        for number, (wording, kind, times) in enumerate(mentions):
+            self._row(wording)["mentions"].append([node, number, wording, kind, times])
 
     def write(self, run: Run) -> None:
-        """In order of key, since a new node is locked until the commit."""
+        """Writes in order of key to avoid deadlocks, since a new node is locked until the commit."""
         if rows := sorted(self._rows.values(), key=itemgetter("key")):
-            self._lacking = run("write/names", space=self._keys.space_name, rows=rows)[0]["lacking"]
+            self._missing_roles = run("write/names", space=self._keys.space_name, rows=rows)[0]["lacking"]
 
     def write_roles(self, run: Run) -> None:
-        """After `write`, and as late as can be: it locks nodes that other writers may be joining edges to."""
-        if self._lacking:
-            run("write/roles", rows=self._lacking)
+        """Call it after `write`, as late as possible: it locks nodes that other writers may be linking to."""
+        if self._missing_roles:
+            run("write/roles", rows=self._missing_roles)
 
     def _row(self, name: str, role: NodeRole | None = None) -> Row:
         if (row := self._rows.get(folded := fold(name))) is None:

@@ -1,4 +1,4 @@
-"""Turns, times and models, as queries return them."""
+"""Converts the turns, times and models in the rows that queries return."""
 
 import json
 from datetime import datetime

@@ -1,4 +1,4 @@
-"""Creates the constraints and indexes in `cypher/schema/`, and the names that our queries write."""
+"""Creates the constraints and indexes in `cypher/schema/`, and the labels and keys that our queries write."""
 
 import re
 import tomllib
@@ -34,17 +34,17 @@ def create(connection: Connection) -> None:
         # IF NOT EXISTS also does nothing when something unrelated has the name.
         statement = query_text(f"schema/{name}")
         shape = re.findall(r":(\w+)[)\]]", statement), re.findall(r"\b\w+\.(\w+)[,)\] ]", statement)
-        alike = [
+        equivalent = [
             index["name"]
             for index in indexes
             if (index["labels"], index["properties"]) == shape
             and (index["unique"] or "CONSTRAINT" not in statement)
             and (index["name"] == f"kgstore_{name}" or "FULLTEXT" not in statement)
         ]
-        if not alike:
+        if not equivalent:
             raise DatabaseError(
                 f"Cannot create kgstore_{name}: another index or constraint has that name or definition. "
                 "Rename or drop it, then run `kgstore db init` again."
             )
-        connection.run("write/await_index", name=alike[0])
+        connection.run("write/await_index", name=equivalent[0])
     connection.run("write/tokens", **tokens())

@@ -1,9 +1,7 @@
 """From a question to an answer: understand, retrieve, rank, and answer or decline."""
 
 import logging
-from collections.abc import Callable
 from itertools import islice
-from typing import NamedTuple
 
 from kgstore.graph.read.statements import drawing
 from kgstore.model import Answer, Evidence, Method
@@ -11,75 +9,65 @@ from kgstore.recall.answer.assembly import assemble, evidence, turns_to_cite
 from kgstore.recall.answer.replies import reply_to, turns_to_read
 from kgstore.recall.corpus import Corpus
 from kgstore.recall.phrases import Phrases, exact_first
-from kgstore.recall.question import Question
-from kgstore.recall.rank.rankings import Ranking, Scorers, by_fit, by_fusion, by_pagerank, without_models
-from kgstore.recall.retrieve.retriever import Found, Retriever
+from kgstore.recall.rank.rankings import Scorers, by_fit, by_fusion, by_pagerank, without_models
+from kgstore.recall.retrieve.retriever import for_fusion, for_pagerank, for_search, for_walk
 from kgstore.recall.understand import understand
 from kgstore.timing import timed
+
+METHODS = {
+    "fused": (for_fusion, by_fusion),
+    "walk": (for_walk, by_fit),
+    "pagerank": (for_pagerank, by_pagerank),
+}
+"""How each method retrieves, and how it ranks. Ranking does not read the database."""
+_DRAWN_ASSERTIONS, _DRAWN_TURNS, _RETRIEVED_TO_DRAW = 20, 5, 10
 
 _log = logging.getLogger(__name__)
 
 
-class Stages(NamedTuple):
-    """A method. Only `retrieve` reads the database."""
-
-    retrieve: Callable[[Retriever, Question, int], Found]
-    rank: Callable[[Question, Found, Scorers, int], Ranking]
-
-
-METHODS: dict[Method, Stages] = {
-    "fused": Stages(Retriever.facts_and_turns, by_fusion),
-    "walk": Stages(Retriever.facts, by_fit),
-    "pagerank": Stages(Retriever.facts_turns_and_subgraph, by_pagerank),
-}
-
-
-class Asking(NamedTuple):
-    text: str
-    method: Method = "fused"
-    k: int = 10
-    me: str | None = None
-    explain: bool = False
-    exact: bool = True
-    """Whether a search looks for its phrases word for word."""
-
-
-def ask(corpus: Corpus, retriever: Retriever, scorers: Scorers, asking: Asking) -> Answer:
+def ask(
+    corpus: Corpus, scorers: Scorers, text: str, *, method: Method, k: int, me: str | None, explain: bool
+) -> Answer:
     if not corpus.totals.turns:
         return Answer(answered=False, answer=None)
-    stages, k = METHODS[asking.method], asking.k
+    retrieve, rank = METHODS[method]
     with timed(_log, "understand"):
-        question = understand(asking.text, corpus.people, asking.me, corpus.today)
+        question = understand(text, corpus.people, me, corpus.today)
     with timed(_log, "retrieve"):
-        found = stages.retrieve(retriever, question, k)
+        retrieved = retrieve(corpus, question, k)
     with timed(_log, "rank"):
-        ranking = stages.rank(question, found, scorers, k)
+        ranking = rank(question, retrieved, scorers, k)
     with timed(_log, "read the best turns"):
-        read = corpus.cited(turns_to_cite(found.facts, ranking), turns_to_read(question, found, ranking))
+        cited = corpus.cited(
+            turns_to_cite(retrieved.facts, ranking), turns_to_read(question, retrieved, ranking)
+        )
     with timed(_log, "answer"):
-        reply = reply_to(question, found, ranking, read, scorers)
-        return assemble(question, reply, found.facts, ranking.hits, read.turns, k, explain=asking.explain)
+        reply = reply_to(question, retrieved, ranking, cited, scorers)
+        return assemble(question, reply, retrieved.facts, ranking.hits, cited.turns, k, explain=explain)
 
 
-def search(corpus: Corpus, retriever: Retriever, scorers: Scorers, asking: Asking) -> tuple[Evidence, ...]:
-    """Exact matches, then the first ranking of fused recall. It needs no reranker and no answer model."""
+def search(
+    corpus: Corpus, scorers: Scorers, text: str, *, k: int, me: str | None, exact: bool, explain: bool = False
+) -> tuple[Evidence, ...]:
+    """The first ranking of fused recall, which needs no reranker and no answer model.
+
+    With `exact`, turns that have the text's phrases word for word come first.
+    """
     if not corpus.totals.turns:
         return ()
-    question = understand(asking.text, corpus.people, asking.me, corpus.today)
-    found = retriever.turns(question, asking.k)
-    hits = without_models(question, found, scorers, asking.k).hits
-    if asking.exact:
-        hits = exact_first(corpus, Phrases.of(asking.text), hits, asking.k)
-    turns = corpus.quotable({hit.turn for hit in hits}, found.candidates)
-    return evidence(hits, turns, question.text, explain=asking.explain)
+    question = understand(text, corpus.people, me, corpus.today)
+    hits = without_models(question, for_search(corpus, question, k), scorers, k).hits
+    if exact:
+        hits = exact_first(corpus, Phrases.of(text), hits, k)
+    return evidence(hits, corpus.cited(hit.turn for hit in hits).turns, question.text, explain=explain)
 
 
-def draw(corpus: Corpus, retriever: Retriever, scorers: Scorers, asking: Asking) -> str:
-    """A statement for Neo4j Browser: the assertions that fit or, if none answers, the best turns."""
-    question = understand(asking.text, corpus.people, asking.me, corpus.today)
-    found = retriever.facts_and_turns(question, asking.k)
-    if found.facts.matches:
-        fits = {match.edge.key: match.fit for match in (*found.facts.roles, *found.facts.matches)}
-        return drawing("assertions", islice(fits.items(), 2 * asking.k))
-    hits = without_models(question, found, scorers, asking.k // 2).hits
+def draw(corpus: Corpus, scorers: Scorers, text: str, me: str | None) -> str:
+    """A statement for Neo4j Browser: the assertions that answer or, if none does, the best turns."""
+    question = understand(text, corpus.people, me, corpus.today)
+    retrieved = for_fusion(corpus, question, _RETRIEVED_TO_DRAW)
+    if retrieved.facts.matches:
+        fits = {match.edge.key: match.fit for match in (*retrieved.facts.roles, *retrieved.facts.matches)}
+        return drawing("assertions", islice(fits.items(), _DRAWN_ASSERTIONS))
+    hits = without_models(question, retrieved, scorers, _DRAWN_TURNS).hits
     return drawing("turns", ((hit.turn, hit.score) for hit in hits))

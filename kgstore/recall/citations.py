@@ -1,4 +1,4 @@
-"""The turns that a result cites, wherever in it they are."""
+"""Finds and changes the turns that a result cites, wherever in it they are."""
 
 from collections.abc import Callable, Iterator
 from typing import TypeVar, cast
@@ -32,17 +32,19 @@ def with_sources(result: Result, change: Callable[[Source], Source]) -> Result:
 
 
 def with_origins(reads: ViewReads, result: Result) -> Result:
-    """With the title, link and metadata of each turn. Reports do not store them, as they change alone."""
+    """Adds each turn's title, link and metadata. Reports do not store these, since they can change."""
 
     def key(source: Source) -> str:
         return reads.keys.turn(source.conversation, source.id)
 
     sources = list(sources_in(result))
-    conversations = map(reads.keys.conversation, {each.conversation for each in sources})
+    conversations = map(reads.keys.conversation, {source.conversation for source in sources})
     turns = cited_turns(reads.within(conversations), map(key, sources)).turns
 
     def completed(source: Source) -> Source:
-        now = turns[key(source)].whole if key(source) in turns else source
-        return source.model_copy(update={"title": now.title, "url": now.url, "metadata": now.metadata})
+        stored = turns[key(source)].whole if key(source) in turns else source
+        return source.model_copy(
+            update={"title": stored.title, "url": stored.url, "metadata": stored.metadata}
+        )
 
     return with_sources(result, completed)

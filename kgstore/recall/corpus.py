@@ -1,113 +1,57 @@
-"""A view with its index, its statistics and its people, which are carried from one change to the next."""
+"""All that one request reads from: a view, with its index and its people."""
 
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
-from kgstore.graph.read.catalog import Catalog
-from kgstore.graph.read.turns import Cited, StoredPassage, cited_turns
+from kgstore.graph.read.turns import Cited, cited_turns
 from kgstore.graph.read.view import ViewAlias, ViewReads
-from kgstore.language.passages import Quotable
+from kgstore.index import Totals, ViewIndex
+from kgstore.inference.embedder import Embedder
 from kgstore.people.name_uses import NameUses, Remembered
 from kgstore.people.people import Known, People
-from kgstore.search.index import Index
-from kgstore.search.segments import SAVED, Segments, bytes_of
-from kgstore.search.titles import Titles
-from kgstore.search.totals import Totals
-
-_BYTES, _CONVERSATION_BYTES, _SPEAKER_BYTES = 200_000, 300, 3_000
-
-
-@dataclass(eq=False)
-class Snapshot:
-    """A view under a filter, as its roster had it at one moment."""
-
-    index: Index
-    catalog: Catalog = field(default_factory=Catalog)
-    totals: Totals = field(default_factory=Totals)
-    remembered: Remembered = field(default_factory=Remembered)
-    people: tuple[frozenset[ViewAlias] | None, Known] | None = None
-    """With the aliases that they hold for, or None where they are those of an earlier snapshot."""
-    overtaken: set[str] = field(default_factory=set)
-    """The conversations that were read in another state than the roster's.
-
-    A turn that had just arrived may be among what was read. Forgetting it would bring back the roster's
-    state, and nothing else would show that the snapshot holds too much.
-    """
-
-    @property
-    def bytes(self) -> int:
-        """Roughly. It shares its segments, but small ones are soon merged, and then it alone keeps them."""
-        totals = _CONVERSATION_BYTES * len(self.totals.conversations) + _SPEAKER_BYTES * len(
-            self.totals.speakers
-        )
-        small = (part.segment for part in self.index.parts if len(part.segment.passages) < SAVED)
-        kept = sum(bytes_of(segment, is_saved=False) for segment in small)
-        return _BYTES + totals + kept + sum(part.bytes for part in self.index.parts)
-
-    def updated(self, reads: ViewReads, segments: Segments) -> "Snapshot":
-        """At the cost of the conversations that differ."""
-        catalog = reads.catalog
-        changed = catalog.since(self.catalog) | {key: catalog.get(key) for key in self.overtaken.copy()}
-        if (only := reads.filter.conversations) is not None:
-            changed = {key: changed[key] for key in only if key in changed}
-        if not changed:
-            self.catalog = catalog
-            return self
-        segments.update(reads, changed)
-        while keys := self.index.conversations_outside(segments.segments) - changed.keys():
-            segments.update(reads, moved := {key: catalog.get(key) for key in keys})
-            changed |= moved
-        now = {key: listed and segments.contents.get(key) for key, listed in changed.items()}
-        index = self.index.changed({key: segments.blocks(its) if its else () for key, its in now.items()})
-        pairs = zip(changed.items(), now.values(), strict=True)
-        return Snapshot(
-            index,
-            catalog,
-            self.totals.changed(now, index),
-            self.remembered.unless_full(),
-            self.people and (None, self.people[1]),
-            {key for (key, listed), its in pairs if listed and not (its and its.revision == listed.revision)},
-        )
+from kgstore.recall.slots import Slot
 
 
 class Corpus:
-    """What one request reads from."""
-
-    def __init__(self, reads: ViewReads, snapshot: Snapshot) -> None:
-        self.reads, self._snapshot = reads, snapshot
-        self.index, self.totals = snapshot.index, snapshot.totals
-        self.titles = Titles(reads.catalog, self.totals.conversations)
+    def __init__(self, reads: ViewReads, slots: Sequence[Slot], embedder: Callable[[], Embedder]) -> None:
+        """`embedder` is called only when it is needed, since the first call loads the model."""
+        self.reads, self.slots, self.embedder = reads, slots, embedder
+        self.index = reads.load_index()
+        self.totals = self.index.totals
         self.today = reads.filter.until or self.index.last_day
-        """The day that "last week" counts from: the view's last, not the clock's."""
+        """The day that "last week" counts from: the view's last day, not the clock's."""
 
     @cached_property
     def people(self) -> People:
-        snapshot, aliases = self._snapshot, self.reads.aliases
-        uses = NameUses(self.reads, self.index, self.totals, snapshot.remembered, snapshot.overtaken)
-        holding_for, known = snapshot.people or (None, None)
-        if known is None or holding_for != aliases:
-            known = Known.of(uses, aliases, known)
-            snapshot.people = aliases, known
-        return People(uses, known)
+        return people_of(self.reads, self.index)
 
     def reads_of(self, turns: Collection[str]) -> ViewReads:
         """For a query that needs only the conversations of these turns."""
         return self.reads.within(self.index.conversations_of(turns).values())
 
     def cited(self, turns: Iterable[str], asserting: Collection[str] = ()) -> Cited:
-        """These turns, and the assertions of those in `asserting`."""
+        """Reads these turns, and the assertions of the turns in `asserting`."""
         keys = {*turns, *asserting}
         return cited_turns(self.reads_of(keys), keys, asserting)
 
-    def quotable(self, turns: Collection[str], read: Iterable[StoredPassage]) -> dict[str, Quotable]:
-        """These turns, by key. Those that have been `read` whole take no query."""
-        found = {}
-        for each in (each for each in read if each.key in turns and each.whole is not None):
-            its, listed = (
-                self.totals.conversations[each.conversation],
-                self.reads.catalog.get(each.conversation),
-            )
-            found[each.key] = each.quotable(its.id, listed.title if listed and listed.has_title else None)
-        unread = [key for key in turns if key not in found]
-        return found | self.cited(unread).turns if unread else found
+
+class _PeopleMemo(NamedTuple):
+    totals: Totals
+    aliases: frozenset[ViewAlias]
+    """`people` is valid for these totals and aliases. After a change, it still saves most of the work."""
+    people: Known
+    name_uses: Remembered
+
+
+def people_of(reads: ViewReads, index: ViewIndex) -> People:
+    """The view's people. What is worked out about them is kept with its index, for the next request."""
+    memo: _PeopleMemo | None = index.memo
+    name_uses = memo.name_uses if memo else Remembered()
+    if memo and memo.totals is not index.totals:
+        name_uses = name_uses.unless_full()
+    uses = NameUses(reads, index, index.totals, name_uses, index.stale)
+    if not (memo and memo.totals is index.totals and memo.aliases == reads.aliases):
+        people = Known.of(uses, reads.aliases, memo.people if memo else None)
+        index.memo = memo = _PeopleMemo(index.totals, reads.aliases, people, name_uses)
+    return People(uses, memo.people)

@@ -1,4 +1,4 @@
-"""From the conversations, speakers and days that a caller names to a `Filter` on their view."""
+"""Turns the conversations, speakers and days that a caller names into a `Filter` on their view."""
 
 import re
 from collections.abc import Iterable
@@ -11,13 +11,12 @@ from dateutil.relativedelta import relativedelta
 from kgstore.arguments import checked_name
 from kgstore.errors import InputError, NotFoundError
 from kgstore.graph.read.conversations import Heading, headings
-from kgstore.graph.read.filter import Filter
 from kgstore.graph.read.view import ViewReads
+from kgstore.index import Filter
 from kgstore.language.dates import find_periods
 from kgstore.language.terms import fold, words
 from kgstore.model import Period
-from kgstore.recall.corpora import Corpora
-from kgstore.recall.corpus import Corpus
+from kgstore.recall.corpus import people_of
 
 _LONGEST_DATE = 100
 _ISO = re.compile(r"(\d{4})(?:-(\d\d)(?:-(\d\d))?)?")
@@ -37,7 +36,7 @@ class Filters(TypedDict, total=False):
     """Both are included. Text may name a day, a month or a year. A time of day is refused."""
 
 
-def filter_on(reads: ViewReads, corpora: Corpora, filters: Filters, at: date | str | None = None) -> Filter:
+def filter_on(reads: ViewReads, filters: Filters, at: date | str | None = None) -> Filter:
     """Names are looked up in the whole view, so that a speaker who was silent in a period is no error."""
     if unknown := sorted(filters.keys() - Filters.__optional_keys__):
         raise TypeError(f"got an unexpected keyword argument {unknown[0]!r}")
@@ -48,22 +47,23 @@ def filter_on(reads: ViewReads, corpora: Corpora, filters: Filters, at: date | s
     if first and last and first > last:
         raise InputError(f"since is {first}, which is after until, {last}. Swap them.")
     conversations = speakers = None
-    if (names := _names(filters.get("conversations"), "conversation")) is not None:
-        conversations = tuple(each.key for name in names for each in conversations_called(reads, name))
-    if (names := _names(filters.get("speakers"), "speaker")) is not None:
-        corpus = corpora.corpus(reads)
-        speakers = frozenset(each for name in names for each in _speakers_called(corpus, name))
+    if (names := filters.get("conversations")) is not None:
+        names = _checked_names(names, "conversation")
+        conversations = tuple(heading.key for name in names for heading in conversations_called(reads, name))
+    if (names := filters.get("speakers")) is not None:
+        names = _checked_names(names, "speaker")
+        speakers = frozenset(speaker for name in names for speaker in _speakers_called(reads, name))
     return Filter(conversations, speakers, first, min(filter(None, [last, as_of]), default=None))
 
 
-def first_day(given: date | str) -> date:
-    """The day on which `given` starts. Midnight with no time zone is exactly the start of its day."""
-    return days_of(_LOCAL_MIDNIGHT.sub("", str(given))).start
+def first_day(when: date | str) -> date:
+    """The day on which `when` starts. Midnight with no time zone is exactly the start of its day."""
+    return days_of(_LOCAL_MIDNIGHT.sub("", str(when))).start
 
 
-def days_of(given: date | str) -> Period:
+def days_of(when: date | str) -> Period:
     """The days of a date, or of a day, a month or a year as people write them."""
-    text = str(given).strip()[:_LONGEST_DATE]
+    text = str(when).strip()[:_LONGEST_DATE]
     if _TIME_OF_DAY.search(text):  # The index holds only the day of each turn.
         raise InputError(
             f'"{text}" has a time of day, but since, until and at count whole days. '
@@ -71,7 +71,7 @@ def days_of(given: date | str) -> Period:
         )
     if iso := _ISO.fullmatch(text):
         with suppress(ValueError):
-            year, month, day = (int(each or 0) for each in iso.groups())
+            year, month, day = (int(group or 0) for group in iso.groups())
             start = date(year, month if iso[2] else 1, day if iso[3] else 1)
             return Period(start=start, end=start + relativedelta(month=month or 12, day=day or 31))
     sentence = f"in {text}"
@@ -82,44 +82,34 @@ def days_of(given: date | str) -> Period:
 
 
 def conversations_called(reads: ViewReads, name: str) -> list[Heading]:
-    """By id. An id counts before a title, and a title as it is written before one that differs in form."""
-    if reads.listed(key := reads.keys.conversation(name)) and (found := headings(reads, [key])):
-        return found
-    known = headings(reads, reads.catalog.titled(name))
-    found = [each for each in known if each.title == name] or known
-    if not found:
+    """Sorted by id. An id wins over a title, and an exact title wins over one that differs in case."""
+    if reads.listed(key := reads.keys.conversation(name)) and (by_id := headings(reads, [key])):
+        return by_id
+    if not (by_title := headings(reads, reads.catalog.titled(name))):
         raise NotFoundError(f'There is no conversation "{name}". `kgstore list` shows them.')
-    return found
+    return [heading for heading in by_title if heading.title == name] or by_title
 
 
-def _speakers_called(corpus: Corpus, name: str) -> set[str]:
-    """All the names under which they speak. A whole name or an id counts before a part or a nickname."""
-    folded = fold(name)
-    exact = {
-        speaker_ref
-        for speaker_ref in corpus.totals.speakers
-        if speaker_ref.id == name or fold(speaker_ref.name) == folded
-    }
-    if exact:
+def _speakers_called(reads: ViewReads, name: str) -> set[str]:
+    """Every name under which that person speaks. A whole name or an id wins over a part or a nickname."""
+    index, folded = reads.load_index(), fold(name)
+    everybody = people_of(reads, index)
+    if exact := {ref for ref in index.totals.speakers if ref.id == name or fold(ref.name) == folded}:
         people = [
             person
-            for speaker_ref in exact
-            for person in corpus.people.called(words(speaker_ref.name))
-            if person.spoke(speaker_ref.name, speaker_ref.id)
+            for ref in exact
+            for person in everybody.called(words(ref.name))
+            if person.spoke(ref.name, ref.id)
         ]
     else:
-        people = list(corpus.people.bearing(words(name))) if words(name) else []
-    found = {speaker_ref.name for speaker_ref in exact} | {
-        spoken for person in people for spoken, _ in person.speaker_refs
-    }
-    if not found:
+        people = list(everybody.bearing(words(name))) if words(name) else []
+    names = {ref.name for ref in exact} | {speaker for person in people for speaker, _ in person.speaker_refs}
+    if not names:
         raise NotFoundError(f'There is no speaker "{name}". `kgstore list` shows who speaks where.')
-    return found
+    return names
 
 
-def _names(given: str | Iterable[str] | None, what: str) -> list[str] | None:
-    if given is None:
-        return None
+def _checked_names(names: str | Iterable[str], what: str) -> list[str]:
     return list(
-        dict.fromkeys(checked_name(each, what) for each in ([given] if isinstance(given, str) else given))
+        dict.fromkeys(checked_name(name, what) for name in ([names] if isinstance(names, str) else names))
     )

@@ -1,4 +1,4 @@
-"""How one assertion stands to a question: whose it is, what it adds, and whether it is of the right kind."""
+"""Compares one assertion with a question: whom it is about, and whether it adds what is asked for."""
 
 from collections.abc import Set
 
@@ -14,9 +14,9 @@ _BE, _HAVE = frozenset({"am", "is", "are", "was", "were"}), frozenset({"have", "
 
 
 def paraphrases(question: Question) -> dict[str, str]:
-    """The relations that say what it asks in another word, with its term for that: to love is to like.
+    """Maps relations such as "love" to the question's keyword that they imply, such as "like".
 
-    It does not go the other way, nor for a denial, nor for "What is Ana like?".
+    This does not hold the other way round, nor for a negated question, nor for "What is Ana like?".
     """
     asked = [term for term in stems("like enjoy") if term in question.keywords]
     if not asked or question.negated or _BE.intersection(question.asked_words):
@@ -25,13 +25,13 @@ def paraphrases(question: Question) -> dict[str, str]:
 
 
 def relation_stems(question: Question, edge: Edge) -> list[str]:
-    """In the question's words, where the relation is one of its `paraphrases`."""
+    """The stems of the edge's relation, or the question's keyword if the relation is a paraphrase of it."""
     term = paraphrases(question).get(edge.relation) if edge.relation in LIKING else None
     return [term] if term else stems(edge.relation)
 
 
 def has_whole(edge: Edge, wanted: Set[str]) -> bool:
-    """Whether it has each of these tokens, and not only its parts: 2.1.10 is not 2.10.1, nor is 2.1."""
+    """Whether the edge has each of these tokens, and not only its parts: 2.1.10 is not 2.10.1, nor is 2.1."""
     return not wanted or wanted <= set(tokens(f"{edge.subject} {edge.relation} {edge.value}"))
 
 
@@ -59,15 +59,15 @@ def suits(question: Question, edge: Edge) -> bool:
 
 
 def is_of_another(question: Question, edge: Edge) -> bool:
-    """Whether it has another subject than the question has: her sister, when Ana is asked about."""
+    """Whether the edge has a different subject from the question: Ana's sister, when Ana is asked about."""
     if _is_reversed(question, edge):
         return True
     if _is_given(question, edge.subject):
-        return bool(question.people) and not _is_theirs(question, edge)
+        return bool(question.people) and not _involves_people_named(question, edge)
     asks_for_subject = question.kind in ("who", "what") and not question.known.isdisjoint(stems(edge.value))
-    ends_at_them = any(_is_named(question, end) for end in (edge.subject, edge.value))
+    names_an_end = any(_is_named(question, end) for end in (edge.subject, edge.value))
     if question.people:
-        return not (asks_for_subject and ends_at_them)
+        return not (asks_for_subject and names_an_end)
     # "the service" may stand for "billing service", but not where the question has a name of its own for it.
     return not asks_for_subject and words(edge.subject)[-1:] not in ([word] for word in question.asked_words)
 
@@ -88,7 +88,7 @@ def _is_reversed(question: Question, edge: Edge) -> bool:
 
 
 def has_other_verb(question: Question, edge: Edge) -> bool:
-    """Whether it has the question's nouns and not its verb: visiting a doctor is not being one."""
+    """Whether the edge has the question's nouns and not its verb: visiting a doctor is not being one."""
     if verbs := relation_stems(question, edge):
         return verbs[0] not in question.known
     relation = edge.relation.removeprefix("not ")
@@ -98,9 +98,9 @@ def has_other_verb(question: Question, edge: Edge) -> bool:
 
 
 def has_everyone(question: Question, edge: Edge) -> bool:
-    """Whether all whom the question names are in it. Of namesakes, one will do."""
-    held = set(words(str(edge)))
-    return all(person.is_named_by(held) for person in question.distinct_people)
+    """Whether the edge has everybody whom the question names. Of namesakes, one is enough."""
+    edge_words = set(words(str(edge)))
+    return all(person.is_named_by(edge_words) for person in question.distinct_people)
 
 
 def is_negated(edge: Edge) -> bool:
@@ -108,7 +108,7 @@ def is_negated(edge: Edge) -> bool:
 
 
 def is_hedged(question: Question, edge: Edge) -> bool:
-    """Whether it is a plan, a wish or a chance, where the question asks for a fact."""
+    """Whether the edge is a plan, a wish or a possibility, when the question asks for a fact."""
     hedges = [stem(word) for word in edge.relation.split()[:-1] if word in _CLASSES["hedge"]]
     return bool(hedges) and question.known.isdisjoint(hedges)
 
@@ -118,7 +118,7 @@ def is_quantity(text: str) -> bool:
 
 
 def agreement(question: Question, edge: Edge) -> int:
-    """Tells "give up" from "give", and "move from" from "move to"."""
+    """How well the particles agree. It tells "give up" from "give", and "move from" from "move to"."""
     free = PLACES if question.kind == "where" else frozenset()
     return sum(
         1 if word in question.asked_words else -1
@@ -132,10 +132,12 @@ def _is_given(question: Question, end: str) -> bool:
 
 
 def _is_named(question: Question, end: str) -> bool:
-    """Whether `end` is somebody that the question names, or a thing of theirs."""
+    """Whether `end` is somebody that the question names, or something that they own."""
     return tuple(words(end.partition("'s ")[0])) in question.names
 
 
-def _is_theirs(question: Question, edge: Edge) -> bool:
-    said_by_them = any(question.names_speaker(each.speaker, each.speaker_id) for each in edge.supports)
-    return said_by_them or _is_named(question, edge.subject) or _is_named(question, edge.value)
+def _involves_people_named(question: Question, edge: Edge) -> bool:
+    is_said_by_one = any(
+        question.names_speaker(support.speaker, support.speaker_id) for support in edge.supports
+    )
+    return is_said_by_one or _is_named(question, edge.subject) or _is_named(question, edge.value)

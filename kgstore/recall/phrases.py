@@ -1,4 +1,4 @@
-"""What a search wants word for word: its quoted phrases, or all of a text that was pasted."""
+"""Exact matches in a search: its quoted phrases, or the whole of a text that was pasted."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -16,37 +16,37 @@ from kgstore.recall.rank.hits import Hit
 
 _QUOTED = regex.compile(r'(?<!\w)["“„]([^"“”„]+)["”“]')
 _PASTED = regex.compile(r'\w: [^"“„]|[\n\[\]{}=<>\\]|\w\(|(?i:error|exception|warning):')
-"""Where this stands outside the quotation marks, they are a program's and not the searcher's."""
+"""If this matches outside the quotation marks, they belong to pasted program output and mark no phrase."""
 _SPACED = r"[\p{Latin}\p{Cyrillic}\p{Greek}\p{N}]"
 _EDGE = regex.compile(rf"(?<!{_SPACED})|(?!{_SPACED})")
 _STRAIGHT = str.maketrans("“”„‘", '"""\'')
 _BATCH = 200
-"""Turns that are read at a time. For plain words, which were not asked for exactly, one batch is all."""
-_AHEAD = 100.0
-"""More than any other signal adds."""
+"""How many turns are read at a time. A search that neither quotes nor pastes reads only one batch."""
+_EXACT_BONUS = 100.0
+"""It is more than any other signal adds."""
 
 
 @dataclass(frozen=True)
 class Phrases:
     texts: tuple[str, ...] = ()
-    """Folded. An exact match has all of them."""
+    """The phrases, folded. An exact match has all of them."""
     are_required: bool = False
-    """Otherwise exact matches only come first."""
+    """If false, exact matches only come first."""
     were_pasted: bool = False
 
     @classmethod
     def of(cls, text: str) -> Self:
         text = text.strip()
         if _PASTED.search(_QUOTED.sub('""', text)):
-            return cls((_plain(text),), were_pasted=True)
-        if quoted := tuple(filter(None, map(_plain, _QUOTED.findall(text)))):
+            return cls((_normalised(text),), were_pasted=True)
+        if quoted := tuple(filter(None, map(_normalised, _QUOTED.findall(text)))):
             return cls(quoted, are_required=True)
         is_phrase = len(words(text)) > 1 and stems(text) and not is_question(text)
-        return cls((_plain(text).rstrip("."),)) if is_phrase else cls()
+        return cls((_normalised(text).rstrip("."),)) if is_phrase else cls()
 
     def are_in(self, text: str) -> bool:
-        plain = _plain(text)
-        return all(_holds(plain, phrase) for phrase in self.texts)
+        plain = _normalised(text)
+        return all(_has_phrase(plain, phrase) for phrase in self.texts)
 
 
 def exact_first(corpus: Corpus, phrases: Phrases, hits: Sequence[Hit], k: int) -> list[Hit]:
@@ -55,7 +55,7 @@ def exact_first(corpus: Corpus, phrases: Phrases, hits: Sequence[Hit], k: int) -
         return list(hits)
     ranked = {hit.turn: hit for hit in hits}
     least = min((hit.score for hit in hits), default=0.0)
-    possible = corpus.index.holding([term for phrase in phrases.texts for term in stems(phrase)])
+    possible = corpus.index.with_terms([term for phrase in phrases.texts for term in stems(phrase)])
     possible.sort(key=lambda key: -ranked[key].score if key in ranked else float("inf"))
     if not (phrases.are_required or phrases.were_pasted):
         del possible[max(_BATCH, k) :]
@@ -80,17 +80,22 @@ def _promoted(hit: Hit, turn: Quotable, phrases: Phrases) -> Hit:
     """A long turn is cited by the passage that has a phrase, or else by the one with most of its words."""
     text, first = turn.whole.text, phrases.texts[0]
     pieces = passages(text) if len(text) > MAX_QUOTED else [text]
-    passage = next((each for each in pieces if _holds(_plain(each), first)), None) or turn.about(first).text
-    return replace(hit, score=hit.score + _AHEAD, signals=hit.signals | {"exact": _AHEAD}, passage=passage)
+    passage = (
+        next((piece for piece in pieces if _has_phrase(_normalised(piece), first)), None)
+        or turn.about(first).text
+    )
+    return replace(
+        hit, score=hit.score + _EXACT_BONUS, signals=hit.signals | {"exact": _EXACT_BONUS}, passage=passage
+    )
 
 
-def _holds(text: str, phrase: str) -> bool:
-    """Not as part of a longer word."""
+def _has_phrase(text: str, phrase: str) -> bool:
+    """Whether `text` has `phrase`, other than as part of a longer word."""
     start = text.find(phrase)
     while start >= 0 and not (_EDGE.match(text, start) and _EDGE.match(text, start + len(phrase))):
         start = text.find(phrase, start + 1)
     return start >= 0
 
 
-def _plain(text: str) -> str:
+def _normalised(text: str) -> str:
     return fold(text).translate(_STRAIGHT)

@@ -27,33 +27,33 @@ TELLING, HAPPENING, IDLE = (
 class Question:
     text: str
     asked: str
-    """The sentence of `text` that asks, as typed. Its kind, tense and negation are that sentence's."""
+    """The sentence of `text` that asks, as typed. `kind`, `tense` and `negated` describe that sentence."""
     words: tuple[str, ...]
-    """Folded, without its dates and its polite frame."""
+    """All words, folded, without dates and polite phrases."""
     asked_words: tuple[str, ...]
-    """Those of the sentence that asks."""
+    """The words of the sentence that asks."""
     people: tuple[Person, ...]
-    """The speakers that it names, in order: in the sentence that asks or, if none there, in the others."""
+    """The speakers named, in order: in the sentence that asks or, if it names none, in the others."""
     speakers: frozenset[str]
-    """All their names, and those that it calls them by."""
+    """All names of those people, and the names that the question calls them by."""
     namesakes: tuple[Person, ...]
-    """Several of those, where one of its names could be any of them."""
+    """The people whom an ambiguous name in the question could mean."""
     keywords: tuple[str, ...]
-    """Its terms, less those of its people and its dates."""
-    asked_focus: tuple[str, ...]
-    """Those of the sentence that asks, if it says itself whom it is about. Otherwise all."""
+    """The terms, without people's names and dates."""
+    asked_keywords: tuple[str, ...]
+    """The keywords of the sentence that asks, if that sentence names somebody. Otherwise all keywords."""
     identifiers: tuple[Identifier, ...]
-    """Its tickets and versions, whose terms are in the focus."""
+    """Tickets and versions. Their terms are among the keywords."""
     numbered: frozenset[str]
-    """Its `tokens` that have a digit, less those of its people, its dates and "which 3 cities"."""
+    """The tokens that have a digit, except in names, in dates and in "which 3 cities"."""
     proper: frozenset[str]
-    """The terms of the focus that it capitalises, as names are."""
+    """The keywords that are capitalised, as names are."""
     sought: frozenset[str]
-    """The terms of the focus that only say what sort of thing is wanted: "cities" in "Which cities …"."""
+    """The keywords that only give the answer's type: "cities" in "Which cities …"."""
     period: Period | None
     """A `Range` for "since March" and the like, which may be open at one end."""
     keeps_to_period: bool
-    """It asks only what happened or was said in its period, so nothing said on another day bears on it."""
+    """It asks only what happened or was said in its period, so turns from other days are irrelevant."""
     kind: Kind
     tense: Time
     negated: bool
@@ -68,7 +68,7 @@ class Question:
     addresses_assistant: bool
     """It says "you", as in "What did you recommend?"."""
     spoken: str
-    """As its subject would have put it, with "I" for their name. That is how their turns are worded."""
+    """The question with "I" for its subject's name, which is how that person's turns are worded."""
     asker_unknown: bool
     """It says "I" or "my", and we do not know who that is."""
 
@@ -77,30 +77,30 @@ class Question:
         return Days(self.period.start, self.period.end, self.keeps_to_period) if self.period else None
 
     def is_timely(self, when: Period | None, said_at: datetime | None) -> bool:
-        """Whether something falls in its period. Anything does, if it names none."""
+        """Whether something falls in the question's period. True if there is none."""
         return self.days is None or self.days.hold(when, said_at)
 
     @property
     def terms(self) -> list[str]:
-        """All of them, its people's included."""
+        """All terms, including people's names."""
         stems = [stem(word) for word in self.words if word not in STOP_WORDS]
-        return [*stems, *(term for term in self.keywords if term in self.wholes)]
+        return [*stems, *(term for term in self.keywords if term in self.compounds)]
 
     @cached_property
-    def wholes(self) -> frozenset[str]:
-        """The terms of its focus that are no word's stem, and that a text with the same words may lack."""
+    def compounds(self) -> frozenset[str]:
+        """The keywords that join several words, such as "web-318". A text with those words may lack them."""
         return frozenset(self.keywords) - self.known
 
     @cached_property
     def names(self) -> frozenset[tuple[str, ...]]:
-        """The words of each name of its people."""
+        """The words of each name of the people named."""
         return frozenset(
-            tuple(words(name)) for name in (*self.speakers, *(each.name for each in self.people))
+            tuple(words(name)) for name in (*self.speakers, *(person.name for person in self.people))
         )
 
     @cached_property
     def known(self) -> frozenset[str]:
-        """The stems of its words, and of its people's names: what an answer would not add."""
+        """The stems of all words and of the people's names. An answer must add something else."""
         return frozenset(map(stem, chain(self.words, *self.names)))
 
     @cached_property
@@ -109,16 +109,16 @@ class Question:
 
     @cached_property
     def distinct_people(self) -> tuple[Person, ...]:
-        """Its people, less the namesakes."""
+        """The people named, without the namesakes."""
         namesakes = set(self.namesakes)
         return tuple(person for person in self.people if person not in namesakes)
 
     def names_speaker(self, speaker: str, speaker_id: str | None) -> bool:
-        """Whether one of its people speaks under this name and id."""
+        """Whether one of the people named speaks under this name and id."""
         return (speaker, speaker_id or "") in self.speaker_refs
 
     def phrases(self) -> Iterator[tuple[str, ...]]:
-        """The runs of its words that could be the name of a node, first those of the sentence that asks."""
+        """The runs of words that could be the name of a node, starting with the sentence that asks."""
         for run in dict.fromkeys((self.asked_words, self.words)):
             for start, first in enumerate(run):
                 if first not in STOP_WORDS or first == "the":

@@ -9,7 +9,7 @@ _STEP = 10
 
 
 def quotation(text: str, length: int, question: str = "", answer: str = "") -> str:
-    """At most `length` characters, on one line: those with the answer, then with most words of both."""
+    """At most `length` characters, on one line: the part with the answer, then with most words of both."""
     text = " ".join(text.split())
     if len(text) <= length:
         return text
@@ -18,9 +18,9 @@ def quotation(text: str, length: int, question: str = "", answer: str = "") -> s
     wanted = set(stems(answer)), set(stems(question))
 
     def merit(part: str) -> tuple[int, ...]:
-        held = stems(part)
+        part_terms = stems(part)
         is_verbatim = bool(wanted[0] and verbatim.search(part))
-        return is_verbatim, *(sum(map(len, terms.intersection(held))) for terms in wanted)
+        return is_verbatim, *(sum(map(len, terms.intersection(part_terms))) for terms in wanted)
 
     room = length - len("……")
     parts = [_part(text, start, room) for start in (*range(0, len(text) - room, _STEP), len(text) - room)]
@@ -33,7 +33,7 @@ def quotation(text: str, length: int, question: str = "", answer: str = "") -> s
 
 
 def _part(text: str, start: int, room: int) -> str:
-    """Cut between words, where a space is near."""
+    """A part of the text, cut between words if a space is near."""
     end = start + room
     if start and (space := text.find(" ", start - 1, start + 2 * _STEP)) >= 0:
         start = space + 1

@@ -1,4 +1,4 @@
-"""A conversation's turns, whole: all of them, a thread, or those around one."""
+"""Reads a conversation's turns whole: all of them, a thread, or the neighbours of one turn."""
 
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from kgstore.model import WholeTurn
 from kgstore.recall.filters import conversations_called
 
 AROUND = 5
-"""Turns on each side of one that is in no thread."""
+"""How many turns are read on each side of a turn that is in no thread."""
 MAX_AROUND = 1_000
 _LISTED = 10
 
@@ -31,13 +31,13 @@ def read(
         raise InputError(f"around is {around}. It must be between 0 and {MAX_AROUND:,}.")
     if page.limit is not None and page.limit < 1:
         raise InputError(f"limit is {page.limit}. It must be at least 1.")
-    heading = _the_one(reads, conversation)
+    heading = _only_conversation(reads, conversation)
     if turn is None:
         if page.after is not None and not neighbours(reads, heading, page.after, 0):
             raise _no_turn(heading, page.after)
         return following(reads, heading, *page)
     turns = _near(reads, heading, turn, around)
-    ids = [None, *(each.id for each in turns)]
+    ids = [None, *(neighbour.id for neighbour in turns)]
     if page.after not in ids:
         raise NotFoundError(f'Turn "{page.after}" is not among those near "{turn}". Go on after one that is.')
     return turns[ids.index(page.after) :][: page.limit]
@@ -45,7 +45,7 @@ def read(
 
 def _near(reads: ViewReads, heading: Heading, turn: str, around: int | None) -> tuple[WholeTurn, ...]:
     near = neighbours(reads, heading, turn, AROUND if around is None else around)
-    centre = next((each for each in near if each.id == turn), None)
+    centre = next((neighbour for neighbour in near if neighbour.id == turn), None)
     if centre is None:
         raise _no_turn(heading, turn)
     if around is not None:
@@ -54,11 +54,11 @@ def _near(reads: ViewReads, heading: Heading, turn: str, around: int | None) -> 
     return thread if len(thread) > 1 else near
 
 
-def _the_one(reads: ViewReads, name: str) -> Heading:
-    first, *others = found = conversations_called(reads, name)
+def _only_conversation(reads: ViewReads, name: str) -> Heading:
+    first, *others = matches = conversations_called(reads, name)
     if others:
-        listed = ", ".join(each.id for each in found[:_LISTED]) + ", …" * (len(found) > _LISTED)
-        raise InputError(f'{len(found):,} conversations are called "{name}". Name one by its id: {listed}')
+        listed = ", ".join(heading.id for heading in matches[:_LISTED]) + ", …" * (len(matches) > _LISTED)
+        raise InputError(f'{len(matches):,} conversations are called "{name}". Name one by its id: {listed}')
     return first
 
 

@@ -10,8 +10,7 @@ from kgstore.errors import NotFoundError
 from kgstore.graph.edges import Edge, owners
 from kgstore.graph.keys import name_hash
 from kgstore.graph.read.assertions import assertions_on
-from kgstore.graph.read.mentions import Naming, Talk, talk_of
-from kgstore.graph.tags import reaching
+from kgstore.graph.read.mentions import MentioningTurn, NameMentions, mentions_of
 from kgstore.language.passages import Quotable
 from kgstore.language.spellings import spellings
 from kgstore.language.terms import fold, stems, words
@@ -20,74 +19,73 @@ from kgstore.recall.answer.relations import Grouped, cited
 from kgstore.recall.corpus import Corpus
 from kgstore.recall.timeline.claims import Past, is_history
 from kgstore.recall.timeline.timeline import Timeline
-from kgstore.search.supports import with_each
 
-_RELATED, _TALKERS, _TELLING, _MAX_TERMS = 10, 10, 5, 10
+_RELATED, _TALKERS, _SOURCES, _MAX_TERMS = 10, 10, 5, 10
 _TOPIC = 0.3
-"""What being mentioned with a common noun counts for, beside a proper name."""
+"""The weight of a common noun, relative to a proper name."""
 _BEST_LENGTH = 25
-"""Terms. A much shorter turn tells little, and a much longer one is about other things too."""
+"""In terms. A much shorter turn tells little, and a much longer one is about other things too."""
 
 
-def show(corpus: Corpus, timeline: Timeline, name: str, limit: int) -> Profile:
-    reads, everyone = corpus.reads, corpus.people
-    people = everyone.called(words(name))
+def show(corpus: Corpus, name: str, limit: int) -> Profile:
+    people = corpus.people.called(words(name))
     typed = name.strip().removeprefix("@")
     names = {name, *(other for person in people for other in person.names)} if people else {*spellings(typed)}
-    found, talk = assertions_of(corpus, names, limit + 1, None if people else typed), talk_of(reads, names)
-    if not (found or people or talk.turns):
+    asserted = assertions_of(corpus, names, limit + 1, None if people else typed)
+    mentions = mentions_of(corpus.reads, names)
+    if not (asserted or people or mentions.turns):
         raise NotFoundError(f'Nothing is known of "{name}". `kgstore ask` searches the turns for words.')
-    handles, past = set(map(name_hash, names)), timeline.past(found[:limit])
-    # What is said of them comes before what is said of their things, and of others.
+    name_hashes, past = set(map(name_hash, names)), Timeline(corpus).past(asserted[:limit])
+    # Assertions with the name as their subject come before those about its things, and about others.
     ordered = sorted(
-        found[:limit],
-        key=lambda edge: (name_hash(edge.subject) not in handles, fold(edge.subject), edge.relation),
+        asserted[:limit],
+        key=lambda edge: (name_hash(edge.subject) not in name_hashes, fold(edge.subject), edge.relation),
     )
-    worded = {tuple(words(each)) for each in names}
-    edges = [own for edge in ordered for own in everyone.attributed(edge, worded)]
-    grouped, telling = (
-        Grouped(((edge, float(len(edge.supports))) for edge in edges), past),
-        _telling(talk, found),
-    )
-    turns = corpus.cited([*grouped.turns(), *telling]).turns
+    name_words = {tuple(words(spelling)) for spelling in names}
+    edges = [attributed for edge in ordered for attributed in corpus.people.attributed(edge, name_words)]
+    grouped = Grouped(((edge, float(len(edge.supports))) for edge in edges), past)
+    best_turns = _best_turns(mentions, asserted)
+    turns = corpus.cited([*grouped.turns(), *best_turns]).turns
     ends = [end for edge in ordered for end in (edge.subject, edge.value)]
-    times = [moment for each in talk.talkers for moment in (each.first_at, each.last_at) if moment]
+    times = [moment for talker in mentions.talkers for moment in (talker.first_at, talker.last_at) if moment]
     return Profile(
-        name=" and ".join(person.name for person in people) or _spelling(talk, ends, handles) or name,
-        kind="person" if people else _kind(talk),
+        name=" and ".join(person.name for person in people) or _spelling(mentions, ends, name_hashes) or name,
+        kind="person" if people else _kind(mentions),
         relations=grouped.relations(turns),
         timeline=tuple(
             sorted(_events(edges, turns, past), key=lambda event: (event.when.start, event.when.end))
         ),
-        related=_related(corpus, talk, ends, names),
-        complete=len(found) <= limit,
-        mentions=sum(each.turns for each in talk.talkers),
+        related=_related(corpus, mentions, ends, names),
+        complete=len(asserted) <= limit,
+        mentions=sum(talker.turns for talker in mentions.talkers),
         first_at=min(times, default=None),
         last_at=max(times, default=None),
-        talkers=tuple(talk.talkers[:_TALKERS]),
-        sources=tuple(turns[key].about(typed) for key in telling if key in turns),
+        talkers=tuple(mentions.talkers[:_TALKERS]),
+        sources=tuple(turns[key].about(typed) for key in best_turns if key in turns),
     )
 
 
 def assertions_of(corpus: Corpus, names: set[str], limit: int, inside: str | None = None) -> list[Edge]:
-    handles = set(map(name_hash, names))
-    among = with_each(corpus.index, map(reaching, handles))
+    name_hashes = set(map(name_hash, names))
+    among = corpus.index.assertions.about(name_hashes)
     if terms := stems(inside or "")[:_MAX_TERMS]:
-        among |= with_each(corpus.index, *([term] for term in terms))
-    return assertions_on(corpus.reads, among, handles, limit, inside)
+        among |= corpus.index.assertions.with_terms(terms)
+    return assertions_on(corpus.reads, among, name_hashes, limit, inside)
 
 
-def _spelling(talk: Talk, ends: Sequence[str], handles: set[str]) -> str | None:
+def _spelling(mentions: NameMentions, ends: Sequence[str], name_hashes: set[str]) -> str | None:
     asserted = [
-        each for end in ends for each in (end, end.rpartition("'s ")[0]) if name_hash(each) in handles
+        name for end in ends for name in (end, end.rpartition("'s ")[0]) if name_hash(name) in name_hashes
     ]
-    return next(iter(multimode([*asserted, *(each.wording for each in talk.turns if each.times)])), None)
+    return next(
+        iter(multimode([*asserted, *(mention.wording for mention in mentions.turns if mention.times)])), None
+    )
 
 
-def _kind(talk: Talk) -> MentionKind | None:
-    """A name is a thing, code or a topic where nothing tells more, so a few turns that tell outvote it."""
-    kinds = Counter(each.kind for each in talk.turns if each.times) or Counter(
-        each.kind for each in talk.turns
+def _kind(mentions: NameMentions) -> MentionKind | None:
+    """A vote. "thing", "code" and "topic" are defaults, so a few turns with a specific kind outvote them."""
+    kinds = Counter(mention.kind for mention in mentions.turns if mention.times) or Counter(
+        mention.kind for mention in mentions.turns
     )
     votes = {
         kind: count * {"topic": _TOPIC, "code": _TOPIC, "thing": 1.0}.get(kind, 2.0)
@@ -96,14 +94,17 @@ def _kind(talk: Talk) -> MentionKind | None:
     return max(votes, key=votes.__getitem__, default=None)
 
 
-def _related(corpus: Corpus, talk: Talk, ends: Sequence[str], names: set[str]) -> tuple[str, ...]:
-    """What it is asserted of, or mentioned with. A word that is everywhere counts for little."""
-    handles, own = set(map(name_hash, names)), {term for name in names for term in stems(name)}
+def _related(corpus: Corpus, mentions: NameMentions, ends: Sequence[str], names: set[str]) -> tuple[str, ...]:
+    """The names that share assertions or turns with this name. A common word counts for little."""
+    name_hashes, own = set(map(name_hash, names)), {term for name in names for term in stems(name)}
     asserted = Counter(
-        end for end in ends if end[0].isupper() and handles.isdisjoint(map(name_hash, owners(end)))
+        end for end in ends if end[0].isupper() and name_hashes.isdisjoint(map(name_hash, owners(end)))
     )
-    companions = (each for each in talk.companions if each.proper or each.turns > 1)
-    counts = [(each.wording, each.proper + _TOPIC * (each.turns - each.proper)) for each in companions]
+    counts = [
+        (wording, proper + _TOPIC * (turns - proper))
+        for wording, turns, proper in mentions.co_mentions
+        if proper or turns > 1
+    ]
     counts += asserted.items()
     rarity = corpus.index.weights(term for wording, _ in counts for term in stems(wording))
     scores: defaultdict[tuple[str, ...], float] = defaultdict(float)
@@ -115,25 +116,25 @@ def _related(corpus: Corpus, talk: Talk, ends: Sequence[str], names: set[str]) -
     return tuple(wordings[key] for key in sorted(scores, key=lambda key: (-scores[key], key))[:_RELATED])
 
 
-def _telling(talk: Talk, edges: Sequence[Edge]) -> list[str]:
-    """The keys of the turns that are most about it, one for each sitting while there are enough."""
+def _best_turns(mentions: NameMentions, edges: Sequence[Edge]) -> list[str]:
+    """The keys of the turns that are most about the name, one for each sitting while there are enough."""
     asserting = {support.turn for edge in edges for support in edge.supports}
 
-    def worth(each: Naming) -> float:
-        is_about = min(each.times, 3) + 2 * (each.turn in asserting) + 1 / (1 + each.number)
+    def worth(mention: MentioningTurn) -> float:
+        is_about = min(mention.times, 3) + 2 * (mention.turn in asserting) + 1 / (1 + mention.number)
         return (
             is_about
-            - abs(math.log((1 + each.length) / _BEST_LENGTH))
-            - 1.5 * each.asks
-            - (each.role != "person")
+            - abs(math.log((1 + mention.length) / _BEST_LENGTH))
+            - 1.5 * mention.asks
+            - (mention.role != "person")
         )
 
     seen: Counter[str] = Counter()
     ranked = []
-    for each in sorted(talk.turns, key=worth, reverse=True):
-        ranked.append((seen[each.sitting], each.turn))
-        seen[each.sitting] += 1
-    return [key for _, key in sorted(ranked, key=itemgetter(0))[:_TELLING]]
+    for mention in sorted(mentions.turns, key=worth, reverse=True):
+        ranked.append((seen[mention.sitting], mention.turn))
+        seen[mention.sitting] += 1
+    return [key for _, key in sorted(ranked, key=itemgetter(0))[:_SOURCES]]
 
 
 def _events(edges: Sequence[Edge], turns: dict[str, Quotable], past: Past) -> Iterator[Event]:

@@ -22,7 +22,7 @@ from kgstore.recall.question import HAPPENING, IDLE, TELLING, Kind, Question, Ti
 from kgstore.wordlists import word_set
 
 MAX_QUESTION = 20_000
-"""Characters in a question."""
+"""The most characters that a question may have."""
 
 _FRAMING = word_set("language/question_words")
 _USED_TO = (("use", "to"), ("used", "to"))
@@ -36,7 +36,7 @@ _NEGATION = regex.compile(r"\b(?:not|never|cannot)\b|n't\b")
 _ADVICE = regex.compile(r"\b(?:how (?:do|can|would|should)|can|could|should) i\b|^how i (?:can|should)\b")
 """The "I" of "How do I …" is anybody."""
 _ANYBODY = regex.compile(r"\bi (?:can|could|should|must|need to)\b|\bdo i need\b")
-"""Likewise, where the asker is not among the speakers."""
+"""The "I" of these is anybody too, if the asker is not among the speakers."""
 _FORMER = regex.compile(
     r"\b(?:before|previous(?:ly)?|former(?:ly)?|earlier"
     r"|(?<!\b(?:is|are|be) )used? to|in the past|no longer)\b"
@@ -51,7 +51,7 @@ _SET = regex.compile(
     r"\b(?:what|which) (?:\w+ ){0,3}\w+[^\Wsu]s (?:do|does|did|are|were|has|have)\b"
     r"|\b(?:what|who) (?:are|were)\b"
 )
-"""A plural is asked for."""
+"""Matches a question that asks for a plural."""
 _EXPLANATION = regex.compile(
     r"^\W*(?:why|explain|describe)\b|\bstatus\b|\bthe latest (?:on|about|with|from)\b"
     r"|^\W*how (?:to|come|do|does|did|can|could|should|would|will|is|are|was|were|has|have)\b"
@@ -63,14 +63,14 @@ _OUTCOME = regex.compile(
     r"^what\b.*\b(?:(?:think|say|said) (?:about|of|on)|discuss\w*|opinions?"
     r"|(?:decided?|agreed?|concluded?)(?! to)|decisions?|conclusions?)\b"
 )
-"""What was thought or settled."""
+"""Matches a question about what was thought or settled."""
 _LATEST = regex.compile(
     r"\b(?:latest|newest|most recent(?:ly)?|status|current(?:ly)?|now)\b"
     r"|^(?:is|are|has|have)\b.*\b(?:still|yet)\b"
     r"|^(?:is|are)\b.* (?:done|finished|ready|fixed|resolved|blocked|live|merged|out|on call)\W*$"
     r"|^are we \w+ing\b|^(?:what|when)(?:'s| is) .*\b(?:deadline|eta|due date)\b"
 )
-"""The state of something that changes."""
+"""Matches a question about the state of something that changes."""
 _YOU = regex.compile(r"\byour?\b")
 _KINDS: tuple[tuple[Kind, regex.Pattern[str]], ...] = (
     ("when", regex.compile(r"^(?:\w+ )?when\b|\b(?:what|which) (?:date|day|week|month|year)\b|\bwhen\W*$")),
@@ -105,35 +105,37 @@ def understand(text: str, people: People, me: str | None, today: date | None) ->
     asked = fold(pieces.core)
     about_asker = bool(_FIRST_PERSON.search(pieces.core)) and not _ADVICE.search(asked)
     asker = people.bearing(words(me)) if me and about_asker and words(me) else ()
-    core = _Part.of(pieces.core, today, people, asker)
+    core = _Section.of(pieces.core, today, people, asker)
     before, after = (
-        _Part.of(each, today, None if core.named else people, ()) for each in (pieces.before, pieces.after)
+        _Section.of(side, today, None if core.named else people, ()) for side in (pieces.before, pieces.after)
     )
     parts = before, core, after
-    named = [(part.words[span.start : span.stop], found) for part in parts for span, found in part.named]
+    named = [(part.words[span.start : span.stop], persons) for part in parts for span, persons in part.named]
     kind = _kind(asked, is_framed=bool(pieces.frame))
     tense: Time = "former" if _FORMER.search(fold(core.text)) else "past" if is_past(core.text) else "present"
     # "I saw Ben in 2019. Where does Ana live?" is about today.
     dates = core.dates or ([] if tense == "present" else [*after.dates, *before.dates])
     period = period_of(dates)
     identifiers = find_identifiers(" ".join(part.text for part in parts))
-    keywords = _focus(parts, bare=not named) + [each.term for each in identifiers]
+    keywords = _keywords(parts, bare=not named) + [identifier.term for identifier in identifiers]
     keeps_to_period = kind in ("what", "who", "whether") and _asks_only_of(period, today, keywords, parts)
     keywords = [] if keeps_to_period else keywords
     sought = frozenset(stems(match[1]) if (match := _SOUGHT.search(asked)) else ())
     wants_summary = bool(_SUMMARY.search(asked)) or (keeps_to_period and kind == "what")
     # "I want X. Which macro do I override?" asks for advice too.
-    is_anybodys = _ANYBODY.search(asked) or (_FIRST_PERSON.search(pieces.before) and " do i " in asked)
+    means_anybody = _ANYBODY.search(asked) or (_FIRST_PERSON.search(pieces.before) and " do i " in asked)
     return Question(
         text=text,
         asked=pieces.sentence,
         words=tuple(chain.from_iterable(part.words for part in parts)),
         asked_words=core.words,
-        people=tuple(dict.fromkeys(person for _, found in named for person in found)),
-        speakers=frozenset(name for called, found in named for name in _names(called, found)),
-        namesakes=next((found for _, found in named if len(found) > 1), ()),
+        people=tuple(dict.fromkeys(person for _, persons in named for person in persons)),
+        speakers=frozenset(name for called, persons in named for name in _names(called, persons)),
+        namesakes=next((persons for _, persons in named if len(persons) > 1), ()),
         keywords=tuple(dict.fromkeys(keywords)),
-        asked_focus=tuple(dict.fromkeys(_focus([core], bare=False) if core.named and keywords else keywords)),
+        asked_keywords=tuple(
+            dict.fromkeys(_keywords([core], bare=False) if core.named and keywords else keywords)
+        ),
         identifiers=identifiers,
         numbered=_numbered(parts, set(keywords) - {term for term in sought if term.isdigit()}),
         proper=frozenset(chain.from_iterable(part.capitalised for part in parts)).intersection(keywords),
@@ -152,16 +154,16 @@ def understand(text: str, people: People, me: str | None, today: date | None) ->
         addresses_assistant=bool(_YOU.search(fold(text))),
         negated=bool(_NEGATION.search(asked)),
         spoken=_spoken(fold(" ".join(part.text for part in parts)), [called for called, _ in named]),
-        asker_unknown=about_asker and not asker and not is_anybodys,
+        asker_unknown=about_asker and not asker and not means_anybody,
     )
 
 
 @dataclass(frozen=True)
-class _Part:
-    """The sentence that asks, or what stands on one side of it."""
+class _Section:
+    """The sentence that asks, or the text before or after it."""
 
     text: str
-    """Without its dates."""
+    """The text without its dates."""
     words: tuple[str, ...]
     dates: Sequence[Dating]
     named: Sequence[Named]
@@ -169,23 +171,23 @@ class _Part:
     @classmethod
     def of(cls, text: str, today: date | None, people: People | None, asker: tuple[Person, ...]) -> Self:
         dates = find_ranges(text, today, "future" if _FUTURE.search(text) else "past")
-        starts, ends = [0, *(each.end for each in dates)], [*(each.start for each in dates), len(text)]
+        starts, ends = [0, *(when.end for when in dates)], [*(when.start for when in dates), len(text)]
         text = " ".join(_CLITIC.sub("", text[start:end]) for start, end in zip(starts, ends, strict=True))
         typed = typed_words(text)
         named = list(named_in(typed, people)) if people else []
         taken = {index for span, _ in named for index in span}
         named += [
             Named(range(index, index + 1), asker)
-            for index, each in enumerate(typed)
-            if asker and each.word in _ASKER and index not in taken
+            for index, token in enumerate(typed)
+            if asker and token.word in _ASKER and index not in taken
         ]
         return cls(
-            text, tuple(each.word for each in typed), dates, sorted(named, key=lambda each: each.span[0])
+            text, tuple(token.word for token in typed), dates, sorted(named, key=lambda name: name.span[0])
         )
 
     @property
     def topical(self) -> list[str]:
-        """Its words, less its people's and those that say nothing of a topic."""
+        """The words, without people's names and stop words."""
         taken = {index for span, _ in self.named for index in span}
         return [
             word
@@ -194,13 +196,13 @@ class _Part:
         ]
 
     @property
-    def wholes(self) -> list[str]:
-        """Its terms that are no stem of one word, such as `raco-pkg`, unless they only spell a person."""
+    def compounds(self) -> list[str]:
+        """The terms that join several words, such as `raco-pkg`, unless they only spell a person's name."""
         topical = set(self.topical)
-        theirs = {self.words[index] for span, _ in self.named for index in span} - topical
-        characters = {character for word in theirs if not word.isascii() for character in word}
+        name_words = {self.words[index] for span, _ in self.named for index in span} - topical
+        characters = {character for word in name_words if not word.isascii() for character in word}
         parts = set(stems(self.text)) | characters
-        return [term for term in terms(self.text) if term not in parts and theirs.isdisjoint(words(term))]
+        return [term for term in terms(self.text) if term not in parts and name_words.isdisjoint(words(term))]
 
     @property
     def capitalised(self) -> list[str]:
@@ -213,32 +215,34 @@ def _kind(asked: str, *, is_framed: bool) -> Kind:
     return next((kind for kind, pattern in _KINDS if pattern.search(asked)), "what")
 
 
-def _focus(parts: Sequence[_Part], *, bare: bool) -> list[str]:
-    """The words that frame a question count only where it is `bare` of people and has no others."""
+def _keywords(parts: Sequence[_Section], *, bare: bool) -> list[str]:
+    """Words that only frame a question count as keywords if it is `bare` of people and has no other words."""
     topical = [word for part in parts for word in part.topical]
     kept = [word for word in topical if word not in _FRAMING] or (topical if bare else [])
-    return [*map(stem, kept), *(term for part in parts for term in part.wholes)]
+    return [*map(stem, kept), *(term for part in parts for term in part.compounds)]
 
 
 def _asks_only_of(
-    period: Period | None, today: date | None, keywords: list[str], parts: Sequence[_Part]
+    period: Period | None, today: date | None, keywords: list[str], parts: Sequence[_Section]
 ) -> bool:
-    """Whether it asks for whatever happened or was said then. Nothing has been said in days to come."""
+    """Whether a question asks for whatever happened or was said in its period. Never true of the future."""
     if period is None or (today and period.start > today):
         return False
     has_verb = any(stem(word) in TELLING or stem(word) in HAPPENING for part in parts for word in part.words)
     return has_verb and set(keywords) <= TELLING | HAPPENING | IDLE
 
 
-def _numbered(parts: Sequence[_Part], keywords: set[str]) -> frozenset[str]:
-    found = (token for part in parts for token in tokens(part.text))
-    return frozenset(each for each in found if any(map(str.isdigit, each)) and {each, stem(each)} & keywords)
+def _numbered(parts: Sequence[_Section], keywords: set[str]) -> frozenset[str]:
+    typed = (token for part in parts for token in tokens(part.text))
+    return frozenset(
+        token for token in typed if any(map(str.isdigit, token)) and {token, stem(token)} & keywords
+    )
 
 
-def _names(called: Sequence[str], found: Sequence[Person]) -> list[str]:
-    """Their own names, and the words that the question calls them by if those are none of them."""
-    names = [name for person in found for name in person.names]
-    is_own = len(found) == 1 and (called[0] in _ASKER or any(words(name) == list(called) for name in names))
+def _names(called: Sequence[str], persons: Sequence[Person]) -> list[str]:
+    """The people's own names, plus the words that the question calls them by, if those are different."""
+    names = [name for person in persons for name in person.names]
+    is_own = len(persons) == 1 and (called[0] in _ASKER or any(words(name) == list(called) for name in names))
     return names if is_own else [*names, " ".join(called).title()]
 
 

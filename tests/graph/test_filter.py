@@ -7,13 +7,12 @@ import pytest
 from kgstore import Conversation, Turn
 from kgstore.errors import InputError, NotFoundError
 from kgstore.graph.keys import name_hash
-from kgstore.graph.read.walk import Anchor, Start, reach
+from kgstore.index import Anchor, WalkQuery
 from kgstore.language.days import Days
 from kgstore.recall.ask import METHODS
 from kgstore.recall.citations import sources_in
 from kgstore.recall.filters import days_of
 from kgstore.recall.show import assertions_of
-from kgstore.search.supports import within_reach
 from tests.chats import START, chat, corpus_of, graph_of
 
 PLACES = ["beach", "lake", "forest", "desert", "valley", "island"]
@@ -192,7 +191,7 @@ def test_a_period_may_start_at_local_midnight_but_not_end_there(camping):
         view.search("camped", until=midnight)
 
 
-def test_the_walk_and_python_agree_on_what_falls_in_a_period(store):
+def test_the_index_and_the_stored_edges_agree_on_what_falls_in_a_period(store):
     texts = ["I camped at the beach.", "I camped at the lake yesterday.", "I camped at the cave in 2019."]
     store.ingest(chat("c", *(f"Ana: {text}" for text in texts)))
     corpus = corpus_of(store.owner_view())
@@ -200,11 +199,9 @@ def test_the_walk_and_python_agree_on_what_falls_in_a_period(store):
     seen = set()
     for first in [date(2019, 6, 1), *(date(2024, 1, day) for day in range(1, 14))]:
         days = Days(first, first)
-        start = Start({name_hash("Ana"): Anchor("Ana", ["ana"], [], 0)}, {}, [], [], days, False, {})
-        reached = reach(corpus.reads, start, edges, 10)
-        assert list(within_reach(corpus.index, start, 0, 10)) == [each.key for each in reached]
-        for each in reached:
-            (support,) = edges[each.key].supports
-            assert each.timely == days.hold(support.when, support.at)
-            seen.add((support.value, each.timely))
+        query = WalkQuery({name_hash("Ana"): Anchor("Ana", ["ana"], [], 0)}, {}, [], [], days)
+        for hit in corpus.index.assertions.reach(query, 0, 10):
+            (support,) = edges[hit.key].supports
+            assert hit.is_timely == days.hold(support.when, support.at)
+            seen.add((support.value, hit.is_timely))
     assert len(seen) == 2 * len(texts)

@@ -9,7 +9,8 @@ from kgstore import Settings, Store
 from kgstore.errors import DatabaseError
 from kgstore.graph import migrations
 from kgstore.local import LocalServer
-from tests.chats import graph_of, without_markers
+from kgstore.model import MAX_QUOTED
+from tests.chats import corpus_of, graph_of, without_markers
 from tests.graph.stored_formats import FOLDER, GONE, LONG, SPACE, TEAM, fill, load, phone_chat, transcript
 from tests.mails import mail, mbox
 
@@ -127,15 +128,32 @@ def test_after_a_kill_at_each_batch_and_a_reindex_the_graph_is_a_fresh_ingests(o
 
 
 @only_format_1
-def test_a_long_turn_from_before_passages_is_found_and_gets_them_on_reindex(old, settings):
+def test_a_long_turn_from_before_passages_is_cited_by_a_passage_and_equals_a_fresh_one_on_reindex(
+    old, settings
+):
     load(old, FOLDER / "1-long-turn.json")
     store, fresh = (Store.open(space, driver=old, settings=settings) for space in (SPACE, "fresh"))
     found = {each.id: each for each in store.owner_view().search("zebra statue")}
     assert (found["1"].text.endswith("under the zebra statue."), found["1"].excerpt) == (True, True)
+    assert len(found["1"].text) <= MAX_QUOTED
     assert store.reindex() == 2
     assert store.owner_view().search("zebra statue")[0].text.endswith("under the zebra statue.")
     fresh.ingest(LONG)
     assert graph_of(old, store) == graph_of(old, fresh)
+
+
+@only_format_1
+def test_an_identifier_that_format_1_stored_in_parts_is_matched_whole(old, settings):
+    load(old, FOLDER / "1-long-turn.json")
+    old.execute_query(
+        """MATCH (turn:Turn {id: '2'}), ()-[edge:ASSERTS {relation: 'like'}]->()
+           SET turn.text = 'I like pkg-tool.', turn.terms = 'like pkg tool',
+               edge.values = ['pkg-tool'], edge.terms = 'ben like pkg tool'"""
+    )
+    view = Store.open(SPACE, driver=old, settings=settings).owner_view()
+    assert view.search("pkg-tool", explain=True)[0].text == "I like pkg-tool."
+    assert corpus_of(view).index.frequencies(["pkg-tool"]) == {"pkg-tool": 1}
+    assert view.ask("Does Ben like pkg-tool?", method="walk").answered
 
 
 @pytest.mark.parametrize("change", ["format.version = 99", "format.migrations = ['one to come']"])

@@ -7,7 +7,7 @@ import pytest
 
 from kgstore.graph.edges import Edge, Support
 from kgstore.graph.read.view import ViewReads
-from kgstore.graph.speaker_refs import SpeakerRef
+from kgstore.language.speaker_refs import SpeakerRef
 from kgstore.model import Conversation, Period
 from kgstore.people.names import key_of
 from kgstore.people.resolver import Resolver

@@ -27,7 +27,7 @@ def view(new_store, request):
     with pytest.MonkeyPatch.context() as patch:
         if request.param != "reindexed":
             patch.setattr("kgstore.ingest.derive.terms", stems)
-            for module in ("write.edges", "sketching"):
+            for module in ("write.edges", "blocks"):
                 patch.setattr(f"kgstore.graph.{module}.terms_of", lambda *parts: stems(" ".join(parts)))
         store.ingest(RELEASES)
     return store.owner_view()

@@ -5,7 +5,7 @@ from itertools import permutations
 import pytest
 
 from kgstore.graph.read.view import ViewReads
-from kgstore.graph.speaker_refs import SpeakerRef, accounts
+from kgstore.language.speaker_refs import SpeakerRef, accounts
 from kgstore.language.terms import words
 from kgstore.model import Conversation, Turn
 from kgstore.recall.show import assertions_of
@@ -191,7 +191,7 @@ def test_a_person_is_the_same_by_any_name_whatever_was_asked_first(stories):
     story = "thanked after her turn"
     found = set()
     for names in permutations(["Mel", "Melanie", MEL]):
-        stories._shared.corpora.clear(stories._space.keys.space)
+        stories._index_cache.clear(stories._space.keys.space)
         found.update(person for name in names for person in readers(stories, story).called(words(name)))
     assert [person.names for person in found] == [{"Mel", "Melanie", MEL}]
 

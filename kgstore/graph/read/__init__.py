@@ -1,1 +1,1 @@
-"""What readers query. Every function here takes a `ViewReads`, and returns typed rows."""
+"""Queries inside a view. Each goes through a `ViewReads`, and returns typed rows."""

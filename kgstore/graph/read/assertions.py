@@ -1,4 +1,4 @@
-"""The assertions on some names."""
+"""Reads the assertions that the index has found for some names."""
 
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
@@ -8,25 +8,28 @@ from kgstore.graph.read.view import ViewReads
 from kgstore.language.terms import fold
 
 Located = Mapping[str, str]
-"""The keys of some turns or assertions, each with that of its conversation."""
+"""Maps the keys of some assertions to the keys of their conversations."""
 
 
 def assertions_on(
-    reads: ViewReads, among: Located, handles: Collection[str], limit: int, inside: str | None
+    reads: ViewReads, among: Located, name_hashes: Collection[str], limit: int, inside: str | None
 ) -> list[Edge]:
-    """Those on the names and on what they own, best attested first. Then on longer names with `inside`."""
-    wanted = {"names": sorted(handles), "inside": inside and f" {fold(inside)} ", "limit": limit}
+    """The assertions about the names and what they own, most supported first.
+
+    Then come the assertions about longer names that contain the words of `inside`.
+    """
+    wanted = {"names": sorted(name_hashes), "inside": inside and f" {fold(inside)} ", "limit": limit}
     return reads.edges(reads.within(among.values()).read("assertions_on", keys=list(among), **wanted))
 
 
 class PlacedEdge(NamedTuple):
     edge: Edge
     places: dict[str, str]
-    """Where each of its turns stands in its conversation, by key."""
+    """The place of each supporting turn in its conversation, by turn key."""
 
 
 def placed_edges(reads: ViewReads, wanted: Located) -> list[PlacedEdge]:
-    """Earliest first."""
+    """The edges, earliest first."""
     rows = reads.within(wanted.values()).read("claims", keys=list(wanted)) if wanted else []
     return [
         PlacedEdge(

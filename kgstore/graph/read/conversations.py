@@ -1,10 +1,8 @@
-"""A view's conversations, as they are listed."""
+"""Lists a view's conversations."""
 
 from collections.abc import Collection
 from typing import NamedTuple
 
-from kgstore.graph.database import Database
-from kgstore.graph.keys import Keys, digest
 from kgstore.graph.read.view import ViewReads
 from kgstore.graph.rows import moment_from
 from kgstore.model import Listing
@@ -17,12 +15,12 @@ class Heading(NamedTuple):
 
 
 def headings(reads: ViewReads, keys: Collection[str]) -> list[Heading]:
-    """Of those of these conversations that are in the view, by id."""
+    """The headings of these conversations, sorted by id. Any that is not in the view is left out."""
     return list(map(Heading._make, reads.within(keys).read("titles")[0]["conversations"]))
 
 
 def listings(reads: ViewReads) -> list[Listing]:
-    """By id. The owner is also told who may read each."""
+    """All conversations, sorted by id. The owner is also told who may read each one."""
     return [
         Listing(
             **row
@@ -35,12 +33,3 @@ def listings(reads: ViewReads) -> list[Listing]:
 
 def count_assertions(reads: ViewReads) -> int:
     return int(reads.read("count_assertions")[0]["assertions"])
-
-
-def forgettings(database: Database, keys: Keys, conversations: Collection[str]) -> str | None:
-    """A hash of all that the space has forgotten, or None if one of these conversations has gone.
-
-    It is for emptying caches, and never for output.
-    """
-    (row,) = database.read("stored/forgettings", space=keys.space, keys=sorted(conversations))
-    return digest(row["markers"]) if row["stored"] == len(conversations) else None

@@ -1,4 +1,4 @@
-"""The `MENTIONS` of a view: from turns to names, and back."""
+"""Reads a view's `MENTIONS` edges: from turns to names, and from names to turns."""
 
 from collections.abc import Collection, Iterable, Iterator
 from heapq import nlargest
@@ -9,33 +9,33 @@ from kgstore.graph.read.view import ViewReads
 from kgstore.graph.rows import moment_from
 from kgstore.model import MentionKind, Role, Talker
 
-_LATEST, _LATEST_OF_EACH, _COMPANIONS = 1_000, 300, 100
+_MAX_TURNS, _MAX_TURNS_PER_SPEAKER, _MAX_CO_MENTIONS = 1_000, 300, 100
 
 
-class Leads(NamedTuple):
-    """Where one can go from a turn."""
+class TurnLinks(NamedTuple):
+    """The edges that PageRank follows from a turn."""
 
     turn: str
     names: list[tuple[str, MentionKind]]
-    """The wording and the kind of each that it mentions."""
+    """The wording and the kind of each mention."""
     before: list[str]
     after: list[str]
+    """The keys of the neighbouring turns."""
 
 
-def leads(reads: ViewReads, turns: Collection[str], names: int) -> Iterator[Leads]:
-    """With at most so many `names` each."""
-    for turn in reads.read("mentions", turns=list(turns), each=names):
-        beside = [
+def turn_links(reads: ViewReads, turns: Collection[str], max_names: int) -> Iterator[TurnLinks]:
+    for turn in reads.read("mentions", turns=list(turns), limit=max_names):
+        neighbours = [
             (key, is_after)
-            for key, is_after, who, at in turn["beside"]
-            if reads.filter.admits(who, moment_from(at))
+            for key, is_after, speaker, at in turn["beside"]
+            if reads.filter.admits(speaker, moment_from(at))
         ]
-        before, after = ([key for key, is_after in beside if is_after == side] for side in (False, True))
-        yield Leads(turn["key"], turn["names"], before, after)
+        before, after = ([key for key, is_after in neighbours if is_after == side] for side in (False, True))
+        yield TurnLinks(turn["key"], turn["names"], before, after)
 
 
-class Naming(NamedTuple):
-    """A turn that mentions a name, with what tells whether it is worth reading."""
+class MentioningTurn(NamedTuple):
+    """A turn that mentions a name, with enough about it to judge whether it is worth reading."""
 
     turn: str
     place: str
@@ -43,32 +43,33 @@ class Naming(NamedTuple):
     kind: MentionKind
     times: int
     number: int
-    """Of the mention among the turn's, from 0."""
+    """The mention's position among the turn's mentions, from 0."""
     sitting: str
     role: Role
     length: int
     asks: bool
 
 
-class Companion(NamedTuple):
-    """Another name in those turns."""
+class CoMention(NamedTuple):
+    """Another name in the turns that mention a name."""
 
     wording: str
     turns: int
     proper: int
-    """In how many of them it is no common noun, nor a person, who is mostly only spoken to."""
+    """In how many of those turns it is neither a common noun nor a person, who is mostly just addressed."""
 
 
-class Talk(NamedTuple):
+class NameMentions(NamedTuple):
     talkers: list[Talker]
-    turns: list[Naming]
-    """The latest, latest first."""
-    companions: list[Companion]
+    turns: list[MentioningTurn]
+    """The latest turns, latest first."""
+    co_mentions: list[CoMention]
 
 
-def talk_of(reads: ViewReads, names: Iterable[str]) -> Talk:
+def mentions_of(reads: ViewReads, names: Iterable[str]) -> NameMentions:
+    """Who mentions any of `names`, in which turns, and with which other names."""
     keys = sorted(set(map(reads.keys.name, names)))
-    rows = reads.read("mentioned", names=keys, latest=_LATEST_OF_EACH)
+    rows = reads.read("mentioned", names=keys, latest=_MAX_TURNS_PER_SPEAKER)
     talkers = [
         Talker(
             speaker=row["speaker"],
@@ -78,8 +79,8 @@ def talk_of(reads: ViewReads, names: Iterable[str]) -> Talk:
         )
         for row in sorted(rows, key=lambda row: (-row["turns"], row["speaker"]))
     ]
-    turns = nlargest(
-        _LATEST, (Naming(*each) for row in rows for each in row["latest"]), key=attrgetter("place", "turn")
-    )
-    others = reads.read("companions", turns=[each.turn for each in turns], limit=_COMPANIONS) if turns else []
-    return Talk(talkers, turns, [Companion(**row) for row in others])
+    latest = (MentioningTurn(*turn) for row in rows for turn in row["latest"])
+    turns = nlargest(_MAX_TURNS, latest, key=attrgetter("place", "turn"))
+    keys = [mentioning.turn for mentioning in turns]
+    others = reads.read("co_mentions", turns=keys, limit=_MAX_CO_MENTIONS) if turns else []
+    return NameMentions(talkers, turns, [CoMention(**row) for row in others])

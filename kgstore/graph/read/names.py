@@ -1,4 +1,4 @@
-"""Turns that use names, and the ways in which assertions spell their ends."""
+"""Reads the turns that use a nickname, and the ways in which assertions spell a name."""
 
 from collections.abc import Collection, Iterator
 from datetime import datetime
@@ -8,7 +8,7 @@ from kgstore.graph.read.view import ViewReads
 from kgstore.graph.rows import moment_from
 
 
-class Speaking(NamedTuple):
+class SaidBy(NamedTuple):
     speaker: str
     speaker_id: str | None
     at: datetime | None
@@ -19,18 +19,18 @@ class Surrounded(NamedTuple):
 
     key: str
     revision: str
-    """Of its conversation, when it was read."""
+    """The revision of its conversation when it was read."""
     text: str
-    by: Speaking
-    beside: list[Speaking]
+    by: SaidBy
+    beside: list[SaidBy]
 
 
 def surrounded(reads: ViewReads, turns: Collection[str]) -> Iterator[Surrounded]:
-    for key, text, speaking, revision in reads.read("name_uses", keys=list(turns))[0]["turns"]:
-        by, *beside = (Speaking(name, its_id, moment_from(at)) for name, its_id, at in speaking)
+    for key, text, speakers, revision in reads.read("name_uses", keys=list(turns))[0]["turns"]:
+        by, *beside = (SaidBy(name, speaker_id, moment_from(at)) for name, speaker_id, at in speakers)
         yield Surrounded(key, revision, text, by, beside)
 
 
 def spellings_of(reads: ViewReads, assertions: Collection[str]) -> list[str]:
-    """Of the subjects and values of the assertions with these keys."""
+    """Every spelling of the subjects and values of the assertions with these keys."""
     return list(reads.read("spellings", keys=list(assertions))[0]["spellings"])

@@ -14,7 +14,7 @@ _ALL = 2**31 - 1
 def following(
     reads: ViewReads, conversation: Heading, after: str | None, limit: int | None
 ) -> tuple[WholeTurn, ...]:
-    """Its first turns, or those after the one with this id."""
+    """The conversation's first turns, or the turns that follow the one whose id is `after`."""
     rows = reads.within([conversation.key]).read(
         "following",
         conversation=conversation.key,

@@ -1,4 +1,4 @@
-"""Turns: as they are cited, and as they are ranked."""
+"""Reads turns to cite them, and passages to rank them."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
@@ -12,13 +12,9 @@ from kgstore.graph.keys import name_hash, passage_key
 from kgstore.graph.read.view import ViewReads
 from kgstore.graph.rows import moment_from, source_fields
 from kgstore.language.passages import Quotable
-from kgstore.model import MAX_QUOTED, Role, Source
+from kgstore.model import Role, Source
 
-_REPLIES = 6
-"""For each step."""
-_FEW_PASSAGES = 8
-_UNDIVIDED_TERMS = 2_000
-"""Characters of terms that are read of a long turn which an older kgstore stored without passages."""
+_REPLIES_PER_STEP = 6
 
 
 class Cited(NamedTuple):
@@ -28,7 +24,7 @@ class Cited(NamedTuple):
 
 
 def cited_turns(reads: ViewReads, keys: Iterable[str], asserting: Collection[str] = ()) -> Cited:
-    """The turns with these keys, and the assertions of those that are also in `asserting`."""
+    """The turns whose keys are in `keys` or `asserting`, and the assertions of those in `asserting`."""
     if not (wanted := list({*keys, *asserting})):
         return Cited({}, [])
     (row,) = reads.read("turns", keys=wanted, asserting=list(asserting))
@@ -37,17 +33,19 @@ def cited_turns(reads: ViewReads, keys: Iterable[str], asserting: Collection[str
         for key, conversation, title, turn in row["turns"]
     }
     admitted = {
-        key: Quotable(each) for key, each in sources.items() if reads.filter.admits(each.speaker, each.at)
+        key: Quotable(source)
+        for key, source in sources.items()
+        if reads.filter.admits(source.speaker, source.at)
     }
     return Cited(admitted, reads.edges(row["assertions"]))
 
 
 @dataclass(frozen=True, eq=False)
 class StoredPassage:
-    """With what is known of its turn."""
+    """A passage, with the fields of its turn."""
 
     key: str
-    """The turn's."""
+    """The turn's key."""
     conversation: str
     speaker: str
     speaker_id: str | None
@@ -57,69 +55,55 @@ class StoredPassage:
     place: str
     text: str
     number: int
-    """Among the turn's passages, from 0."""
+    """The passage's position in its turn, from 0."""
     passages: int
     follows: str | None
     sitting: str
     depth: int
     length: int
-    terms: list[str]
-    """In order, with repeats."""
     assertions: list[bool]
-    """If speakers are asked for: for each of the turn's, whether it is about one of them."""
-    at: datetime | None
+    """For each assertion of the turn, whether it is about a speaker named. Empty if none is named."""
     vector: bytes | None
     word_signs: bytes | None
-    """Both are None if another model made them."""
-    url: str | None
-    metadata: str | None
-    whole: str | None
-    """The turn's text, unless that is long."""
-
-    def quotable(self, conversation_id: str, title: str | None) -> Quotable:
-        """As `cited_turns` would give it. It must have come `whole`."""
-        turn = vars(self) | {"text": self.whole, "at": self.at and self.at.isoformat()}
-        return Quotable(Source(**source_fields(turn, conversation_id, title)))
+    """The binary embeddings of its words. This and `vector` are None if another model made them."""
+    terms: list[str]
+    """In order, with repeats."""
+    at: datetime | None
 
 
-class Wanted(NamedTuple):
-    """Which passages to read. Of a turn for which none is named, it is the one with most of the terms."""
+class WantedPassages(NamedTuple):
+    """Which passages to read. Of a turn given without a number, it is the one with most query terms."""
 
     passages: Collection[tuple[str, int]] = ()
-    """As the key of a turn and a number."""
+    """Pairs of a turn key and a passage number."""
     turns: Collection[str] = ()
     centres: Collection[str] = ()
-    """Turns that bring those either side of them, and the replies after them in their thread."""
+    """Turns whose neighbours are read too, and the replies that follow them in their thread."""
     steps: int = 2
-    """How many on each side: 1 or 2."""
+    """How many neighbours on each side: 1 or 2."""
 
 
 def stored_passages(
-    reads: ViewReads, wanted: Wanted, *, terms: Sequence[str], speakers: Iterable[str], embedder: str
+    reads: ViewReads, wanted: WantedPassages, *, terms: Sequence[str], speakers: Iterable[str], embedder: str
 ) -> list[StoredPassage]:
-    """By key and number."""
-    named: defaultdict[str, list[str]] = defaultdict(list)
+    """Sorted by turn key and passage number."""
+    by_turn: defaultdict[str, list[str]] = defaultdict(list)
     for key, number in wanted.passages:
-        named[key].append(passage_key(key, number))
+        by_turn[key].append(passage_key(key, number))
     (row,) = reads.read(
         "candidates",
-        passages=dict(named),
-        keys=sorted({*named, *wanted.turns}),
+        passages=dict(by_turn),
+        keys=sorted({*by_turn, *wanted.turns}),
         centres=sorted(set(wanted.centres)),
         steps=wanted.steps,
-        replies=_REPLIES * wanted.steps,
+        replies=_REPLIES_PER_STEP * wanted.steps,
         terms=terms,
         speakers=sorted(map(name_hash, speakers)),
         embedder=embedder,
-        few=_FEW_PASSAGES,
-        characters=MAX_QUOTED,
-        term_characters=_UNDIVIDED_TERMS,
     )
-    found = []
-    for *fields, held, said, at, vector, word_signs, url, metadata, whole in row["passages"]:
-        text, _, count = fields[8:11]
-        whole = text if count == 1 and len(text) < MAX_QUOTED else whole
-        fields += [held.split(), said, moment_from(at), vector, word_signs, url, metadata, whole]
-        found.append(StoredPassage(*fields))
-    found.sort(key=attrgetter("key", "number"))
-    return [each for each in found if reads.filter.admits(each.speaker, each.at)]
+    passages = []
+    for *fields, joined_terms, at in row["passages"]:
+        fields += [joined_terms.split(), moment_from(at)]
+        passages.append(StoredPassage(*fields))
+    passages.sort(key=attrgetter("key", "number"))
+    return [passage for passage in passages if reads.filter.admits(passage.speaker, passage.at)]

@@ -1,6 +1,6 @@
 """A view of a space: which conversations some readers may read, and the only way to read them."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
 from copy import copy
 from dataclasses import replace
 from typing import NamedTuple, Self
@@ -8,10 +8,13 @@ from typing import NamedTuple, Self
 from kgstore.graph.connection import Row
 from kgstore.graph.database import Database
 from kgstore.graph.edges import Edge
-from kgstore.graph.keys import Keys
-from kgstore.graph.read.catalog import Catalog, CatalogEntry, look_up
-from kgstore.graph.read.filter import Filter
+from kgstore.graph.keys import Keys, digest
 from kgstore.graph.rows import EmbeddingModel
+from kgstore.index import Block, CatalogEntry, Contents, Filter, IndexCache, ViewIndex
+from kgstore.model import EVERYONE
+
+_BLOCKS_PER_QUERY = 200
+"""The most blocks of one conversation that a query returns."""
 
 
 class ViewAlias(NamedTuple):
@@ -21,35 +24,54 @@ class ViewAlias(NamedTuple):
 
 
 class ViewReads:
-    """A view for the length of one request. Every query in `cypher/read/` gets its conversations.
+    """A view for the length of one request.
 
-    It also gets its readers, so that a query which returns text can test their grants itself.
+    Every query in `cypher/read/` is given the view's conversations. It is also given the readers, so that a
+    query which returns text can test their grants itself.
     """
 
     def __init__(
-        self, database: Database, keys: Keys, readers: frozenset[str] | None, known: Catalog
+        self, database: Database, keys: Keys, readers: Collection[str] | None, cache: IndexCache
     ) -> None:
-        """With no `readers`, it is the owner's. What is `known` of the view from before only saves time."""
+        """With `readers` None, it is the owner's view."""
         self.database, self.keys, self.filter = database, keys, Filter()
-        self.readers = readers
-        """`everyone` is among them."""
-        self._reader_keys = None if readers is None else sorted(map(keys.reader, readers))
-        self.catalog, row = look_up(database, keys, self.readers, known)
-        self.aliases = frozenset(ViewAlias._make([*each["names"], each["apart"]]) for each in row["aliases"])
+        self.readers = None if readers is None else frozenset({*readers, EVERYONE})
+        self._reader_keys = None if self.readers is None else sorted(map(keys.reader, self.readers))
+        self._cache = cache.for_space(keys.space)
+        last_catalog = self._cache.last_catalog(self.readers)
+        row = self._look_up(last_catalog.checksums)
+        self.catalog = last_catalog.updated(row["buckets"], row["changed"])
+        self._cache.keep_catalog(self.readers, self.catalog)
+        self.aliases = frozenset(
+            ViewAlias._make([*alias["names"], alias["apart"]]) for alias in row["aliases"]
+        )
         self.model = EmbeddingModel(*row["model"]) if row["model"] else None
-        """The space's."""
+        """The space's embedding model."""
         self._only: frozenset[str] | None = None
         self._keys: list[str] | None = None
         self._revisions: dict[str, str] | None = None
 
+    def _look_up(self, checksums: dict[str, int]) -> Row:
+        """Reads from a cluster's leader, since a replica that lags must not undo a revoke."""
+        if self.readers is None:
+            return self.database.read_latest("view/owner", space=self.keys.space, known=checksums)[0]
+        return self.database.read_latest(
+            "view/readers",
+            space=self.keys.space,
+            names=sorted(self.readers),
+            readers=self._reader_keys,
+            known=checksums,
+            total=sum(checksums.values()) % 2**63,  # A total too large for Neo4j matches nothing.
+        )[0]
+
     def filtered(self, filter: Filter) -> Self:
-        """The same view at the same moment. A conversation that it lacks is as one that does not exist."""
+        """The same view at the same moment, under a filter. Conversations outside the view are ignored."""
         narrowed = copy(self) if filter.conversations is None else self.within(filter.conversations)
         narrowed.filter = filter
         return narrowed
 
     def within(self, conversations: Iterable[str]) -> Self:
-        """For a query that needs only these, and so need not be sent all the keys of a large view."""
+        """For a query that needs only these conversations, to spare it all the keys of a large view."""
         narrowed = copy(self)
         narrowed._only = frozenset(filter(self.listed, set(conversations)))
         narrowed._keys = narrowed._revisions = None
@@ -61,7 +83,7 @@ class ViewReads:
 
     @property
     def conversations(self) -> list[str]:
-        """Their keys, in order."""
+        """The conversations' keys, sorted."""
         if self._keys is None:
             self._keys = sorted(
                 (key for key, _ in self.catalog.items()) if self._only is None else self._only
@@ -72,7 +94,7 @@ class ViewReads:
     def revisions(self) -> dict[str, str]:
         if self._revisions is None:
             self._revisions = {
-                key: its.revision for key in self.conversations if (its := self.catalog.get(key))
+                key: entry.revision for key in self.conversations if (entry := self.catalog.get(key))
             }
         return self._revisions
 
@@ -87,7 +109,7 @@ class ViewReads:
         )
 
     def edge(self, assertion: Row) -> Edge | None:
-        """With the sayings that the filter admits and whose turns still exist, if there are any."""
+        """The edge with only the supports that the filter admits and whose turns exist, if there are any."""
         edge, deleted = Edge.from_row(assertion), set(assertion["deleted"])
         if self.filter.admits_all and not deleted:
             return edge
@@ -101,3 +123,34 @@ class ViewReads:
     def edges(self, rows: Iterable[Row]) -> list[Edge]:
         """The edges in the `assertion` column of `rows`."""
         return [edge for row in rows if (edge := self.edge(row["assertion"]))]
+
+    def load_index(self) -> ViewIndex:
+        """The index of the view under its filter, after fetching the blocks that the cache lacks."""
+        return self._cache.view_index(self.readers, self.filter, self.catalog, self._fetch_blocks)
+
+    def _fetch_blocks(
+        self, conversations: Collection[str], loaded: Collection[str]
+    ) -> Iterator[tuple[str, Contents, list[Block]]]:
+        whole_view = copy(self)
+        whole_view._only = None  # The shared cache would take a conversation that is left out for deleted.
+        for row in whole_view.within(conversations).read(
+            "blocks", loaded=list(loaded), limit=_BLOCKS_PER_QUERY
+        ):
+            key, contents = row["key"], Contents(**row["contents"])
+            # A commit may come in the middle of the query, and shows its revision just before its blocks.
+            entry, is_complete = self.catalog.get(key), row["turns"] == sum(contents.speaker_turns)
+            if not (is_complete and entry and entry.revision == contents.revision):
+                contents = contents._replace(revision=None)
+            blocks = [
+                Block(key, digest, embedder, record) for digest, embedder, record in row["new"] if record
+            ]
+            yield key, contents, blocks
+
+
+def forget_state(database: Database, space: str, conversations: Collection[str]) -> str | None:
+    """A hash of all that the space has forgotten, or None if one of these conversations has gone.
+
+    It covers more than any view, so it is only for invalidating the `IndexCache`, and never for output.
+    """
+    (row,) = database.read("stored/forgettings", space=space, keys=sorted(conversations))
+    return digest(row["markers"]) if row["stored"] == len(conversations) else None

@@ -1,100 +1,66 @@
 """The two queries of the one-hop walk: `reach.cypher` and `fit.cypher`."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from kgstore.graph.connection import Row
 from kgstore.graph.edges import Edge
 from kgstore.graph.read.view import ViewReads
-from kgstore.language.days import Days
+from kgstore.index import AssertionHit, WalkQuery
 
 
-class Anchor(NamedTuple):
-    """A name in the question, on which the walk stands."""
-
-    name: str
-    terms: list[str]
-    keywords: list[str]
-    """The terms of the question that are left without it."""
-    weight: float
-    """Of those terms, in all."""
-
-
-@dataclass(frozen=True)
-class Start:
-    """Where a walk begins, and what it looks for."""
-
-    anchors: Mapping[str, Anchor]
-    """By handle."""
-    weights: Mapping[str, float]
-    """Of each term of the focus."""
-    speakers: Sequence[str]
-    """The handles of the speakers named."""
-    speakers_terms: Sequence[str]
-    days: Days | None
-    negated: bool
-    discounts: Mapping[str, float]
-    paraphrases: Mapping[str, str] = field(default_factory=dict)
-    """By relation, the term of the focus that it stands for."""
-
-
-class Reached(NamedTuple):
-    """An assertion one hop from an anchor, before it is weighed."""
+class Hop(NamedTuple):
+    """A step from an anchor to an assertion, before its fit is known."""
 
     key: str
     anchor: str
     stands_on: str
+    """What the anchor is to the assertion: "subject", "value" or "speaker"."""
     far: list[str]
-    """The terms of its relation and its far end."""
+    """The terms of the relation and of the other end."""
     shared: float
+    """The weight of the keywords among those terms."""
     cover: float
     timely: bool
 
 
-class Weighed(NamedTuple):
-    edge: Edge
-    fit: float
-    cover: float
-    anchor: str
+def reach(reads: ViewReads, query: WalkQuery, hits: Sequence[AssertionHit], limit: int) -> list[Hop]:
+    """The first `limit` hops, in the order of `hits`. An anchor at both ends of an assertion gives two."""
+    (row,) = reads.read(
+        "reach",
+        hits=[{"key": hit.key, "anchor": hit.anchor, "timely": hit.is_timely} for hit in hits],
+        anchors={hit.anchor: query.anchors[hit.anchor]._asdict() for hit in hits},
+        speakers_terms=query.speakers_terms,
+        weights=query.weights,
+        paraphrases=query.paraphrases,
+        limit=limit,
+    )
+    return [Hop(**hop) for hop in row["hops"]]
 
 
-def reach(reads: ViewReads, start: Start, among: Iterable[str], limit: int) -> list[Reached]:
-    """Those that cover most of the focus come first."""
-    (row,) = reads.read("reach", keys=list(among), limit=limit, **_reach_parameters(start))
-    return [Reached(**each) for each in row["reached"]]
+def fit(
+    reads: ViewReads,
+    hops: Sequence[Hop],
+    weights: Mapping[str, float],
+    discounts: Mapping[str, float],
+    *,
+    negated: bool,
+) -> list[list[tuple[Edge, float, float, str]]]:
+    """Each assertion with its fit, cover and anchor, grouped by relation, best first.
 
-
-def weigh(
-    reads: ViewReads, start: Start, reached: Sequence[Reached], weights: Mapping[str, float]
-) -> list[list[Weighed]]:
-    """A relation at a time, best first. `weights` are those of the terms in `reached`."""
-    rows = reads.read("fit", reached=[each._asdict() for each in reached], **_fit_parameters(start, weights))
+    `weights` are those of the hops' `far` terms. `negated` is whether the question is.
+    """
+    rows = reads.read(
+        "fit",
+        hops=[hop._asdict() for hop in hops],
+        weights={"": 0.0, **weights},
+        negated=negated,
+        discounts=discounts,
+    )
     return [
         [
-            Weighed(edge, step["fit"], step["cover"], step["anchor"])
+            (edge, step["fit"], step["cover"], step["anchor"])
             for step in row["steps"]
             if (edge := reads.edge(step["assertion"]))
         ]
         for row in rows
     ]
-
-
-def _reach_parameters(start: Start) -> Row:
-    return {
-        "anchors": {key: anchor._asdict() for key, anchor in start.anchors.items()},
-        "speakers": start.speakers,
-        "speakers_terms": start.speakers_terms,
-        "weights": start.weights,
-        "period": start.days and _period(start.days),
-        "paraphrases": start.paraphrases,
-    }
-
-
-def _period(days: Days) -> Row:
-    bounds = map(str, (days.first, days.last, *days.told))
-    return dict(zip(("from", "to", "told_from", "told_to"), bounds, strict=True), by_saying=days.by_saying)
-
-
-def _fit_parameters(start: Start, weights: Mapping[str, float]) -> Row:
-    return {"weights": {"": 0.0, **weights}, "negated": start.negated, "discounts": start.discounts}

@@ -1,1 +1,1 @@
-"""The stage that reads the database: all that may bear on a question."""
+"""The stage that reads the index and the database, for everything that may be relevant to a question."""

@@ -1,122 +1,119 @@
-"""The turns worth ranking: those near a question in words or in meaning, and their neighbours."""
+"""The passages worth ranking: those that match a question in words or in meaning, and their neighbours."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from operator import mul
 
-from kgstore.graph.read.turns import StoredPassage, Wanted, stored_passages
-from kgstore.inference.embedder import Embedder, cosines_to, max_sim, signs
+from kgstore.graph.read.turns import StoredPassage, WantedPassages, stored_passages
+from kgstore.index import PassageQuery, Surroundings, TitleMatches
+from kgstore.inference.embedder import cosines_to, max_sim, signs
 from kgstore.language.terms import stem
 from kgstore.recall.corpus import Corpus
 from kgstore.recall.question import Question
-from kgstore.search.part import Circumstances
-from kgstore.search.sifting import Sieve, sift
-from kgstore.search.surroundings import Sought, Surroundings
-from kgstore.search.titles import Titled
+from kgstore.recall.retrieve.limits import Limits
 
-BY_TERMS, _BY_TERMS_FOR_A_SEARCH = 40, 5
-BY_MEANING, _SEEDS_BY_MEANING = 80, 20
-SIFTED, SIFTED_FOR_A_SEARCH = 90, 50
-WITH_NEIGHBOURS = 8
-"""So many of the best turns bring those beside them, and their threads."""
-
+_SEEDS_BY_MEANING = 20
+"""How many of the best turns by meaning have their neighbours preranked, as all the best by terms do."""
 _K1, _B = 1.2, 0.5
-_TERMS_BOOST, _SIGNS_BONUS = 1.5, 0.04
-_FRAMING_WEIGHT = 0.3
+_TERMS_BOOST, _MEANING_BONUS = 1.5, 0.04
+_NON_KEYWORD_WEIGHT = 0.3
 _MAX_PEOPLE = 8
 
 
 @dataclass(frozen=True, eq=False)
 class Candidate(StoredPassage):
+    """A passage, with the features that ranking's signals are made from."""
+
     matched: frozenset[str]
-    """Those of the question's terms that it has."""
+    """The question's terms that the passage has."""
     bm25: float
     cosine: float
     max_sim: float
-    """How near, on average by weight, the question's words come to words of its own."""
+    """The weighted mean, over the question's words, of the similarity to the passage's nearest word."""
     least_max_sim: float
-    """How near the one that does worst comes."""
+    """The lowest of those similarities."""
     around: Surroundings
     title: float
     """The share of its conversation's title that the question has."""
 
 
-class Gatherer:
-    """Finds one question's candidates."""
+class CandidateSearch:
+    """Embeds a question once, then finds and reads its candidates."""
 
-    def __init__(self, corpus: Corpus, question: Question, titled: Titled, embedder: Embedder) -> None:
-        self._corpus, self._question, self._embedder = corpus, question, embedder.digest
-        self._titled = titled.conversations
-        self._weights = corpus.index.idf(question.keywords or question.terms)
-        self._mean_length = corpus.index.mean_length
-        self._vector, self._words, self._word_vectors = embedder.encode(question.spoken)
-        self._sought = Sought(self._weights, [person.names for person in question.people[:_MAX_PEOPLE]])
-
-    def nearest(self, extra: Iterable[str], k: int, *, few: bool) -> list[Candidate]:
-        """By key, with the turns whose keys are in `extra`. At least `k` if the view has them.
-
-        `few` are enough where no reranker follows, and are read in a third of the time.
-        """
-        index, question, asked = self._corpus.index, self._question, signs(self._vector)
-        named = Circumstances(question.speakers, question.days.told if question.days else None, self._titled)
-        by_terms = index.matching(self._weights, named, _TERMS_BOOST, max(BY_TERMS, k))
-        by_meaning = index.nearest(self._embedder, asked, named, _SIGNS_BONUS, max(BY_MEANING, k))
-        sifted = sift(
-            index,
-            Sieve(self._sought, named, self._embedder, asked),
-            [*by_terms, *by_meaning[:_SEEDS_BY_MEANING]],
-            by_meaning[_SEEDS_BY_MEANING:],
-            max(SIFTED_FOR_A_SEARCH, k + 20) if few else SIFTED,
-        )
-        if few:  # The best by words alone may have the one rare word that matters, such as a ticket's number.
-            passages, best = (
-                [*sifted, *by_terms[:_BY_TERMS_FOR_A_SEARCH]],
-                sifted[:WITH_NEIGHBOURS],
-            )
-        else:
-            passages = [*by_terms, *by_meaning, *sifted]
-            best = [*by_terms[:WITH_NEIGHBOURS], *by_meaning[:WITH_NEIGHBOURS]]
-        return self.measured(
-            Wanted(passages, list(extra), [each.turn for each in best], steps=1 if few else 2)
+    def __init__(
+        self,
+        corpus: Corpus,
+        question: Question,
+        idf: Mapping[str, float],
+        keyword_weights: Mapping[str, float],
+        titled: TitleMatches,
+    ) -> None:
+        embedder = corpus.embedder()
+        self._corpus, self._title_shares = corpus, titled.conversations
+        self._vector, words, self._word_vectors = embedder.encode(question.spoken)
+        self._word_weights = [keyword_weights.get(stem(word), _NON_KEYWORD_WEIGHT) for word in words]
+        self._query = PassageQuery(
+            idf,
+            embedder.digest,
+            signs(self._vector),
+            question.speakers,
+            question.days,
+            titled.conversations,
+            people=[person.names for person in question.people[:_MAX_PEOPLE]],
         )
 
-    def measured(self, wanted: Wanted) -> list[Candidate]:
-        index, question, weights = self._corpus.index, self._question, self._weights
-        turns = stored_passages(
-            self._corpus.reads_of({*wanted.turns, *(key for key, _ in wanted.passages)}),
-            wanted,
-            terms=list(weights),
-            speakers=question.speakers,
-            embedder=self._embedder,
+    def find(self, limits: Limits) -> WantedPassages:
+        """Chooses passages from the index alone."""
+        index, query = self._corpus.index, self._query
+        by_terms = index.by_terms(query, _TERMS_BOOST, limits.by_terms)
+        by_meaning = index.by_meaning(query, _MEANING_BONUS, limits.by_meaning)
+        seeds, others = [*by_terms, *by_meaning[:_SEEDS_BY_MEANING]], by_meaning[_SEEDS_BY_MEANING:]
+        preranked = index.prerank(query, seeds, others, limits.read_preranked)
+        centres = [
+            *preranked[: limits.preranked_centres],
+            *by_terms[: limits.seed_centres],
+            *by_meaning[: limits.seed_centres],
+        ]
+        return WantedPassages(
+            [*preranked, *by_terms[: limits.read_by_terms], *by_meaning[: limits.read_by_meaning]],
+            centres=[centre.turn for centre in centres],
+            steps=limits.steps,
         )
-        telling = index.weights(question.keywords)
-        shares = [telling.get(stem(word), _FRAMING_WEIGHT) for word in self._words]
+
+    def read(self, wanted: WantedPassages) -> list[Candidate]:
+        """Reads passages from the database and computes their features. They are sorted by key."""
+        index, query, idf = self._corpus.index, self._query, self._query.terms
+        reads = self._corpus.reads_of({*wanted.turns, *(key for key, _ in wanted.passages)})
+        passages = stored_passages(
+            reads, wanted, terms=list(idf), speakers=query.speakers, embedder=query.embedder
+        )
+        surroundings = index.surroundings(query, [(passage.key, passage.number) for passage in passages])
+        cosines = cosines_to(self._vector, [passage.vector for passage in passages])
+        max_sims = max_sim(self._word_vectors, [passage.word_signs or b"" for passage in passages])
+        total_weight = math.fsum(self._word_weights) or 1.0
         candidates = []
-        surroundings = index.surroundings([(turn.key, turn.number) for turn in turns], self._sought)
-        cosines = cosines_to(self._vector, [turn.vector for turn in turns])
-        likenesses = max_sim(self._word_vectors, [turn.word_signs or b"" for turn in turns])
-        for turn, around, cosine, nearest in zip(turns, surroundings, cosines, likenesses, strict=True):
-            matched = [term for term in turn.terms if term in weights]
+        for passage, around, cosine, by_word in zip(passages, surroundings, cosines, max_sims, strict=True):
+            matched = [term for term in passage.terms if term in idf]
             candidates.append(
                 Candidate(
-                    **vars(turn),
+                    **vars(passage),
                     matched=frozenset(matched),
-                    bm25=bm25(matched, turn.length / self._mean_length, weights),
+                    bm25=bm25(matched, passage.length / index.mean_length, idf),
                     cosine=cosine,
-                    max_sim=math.fsum(map(mul, nearest, shares)) / (math.fsum(shares) or 1.0),
-                    least_max_sim=min(nearest, default=0.0),
+                    max_sim=math.fsum(map(mul, by_word, self._word_weights)) / total_weight,
+                    least_max_sim=min(by_word, default=0.0),
                     around=around,
-                    title=self._titled.get(turn.conversation, 0.0),
+                    title=self._title_shares.get(passage.conversation, 0.0),
                 )
             )
         return candidates
 
 
-def bm25(matched: Sequence[str], relative_length: float, weights: Mapping[str, float]) -> float:
+def bm25(matched: Sequence[str], relative_length: float, idf: Mapping[str, float]) -> float:
     saturation = _K1 * (1 - _B + _B * relative_length)
     return sum(
         weight * count * (_K1 + 1) / (count + saturation)
-        for term, weight in weights.items()
+        for term, weight in idf.items()
         if matched and (count := matched.count(term))
     )

@@ -1,63 +1,62 @@
-"""The assertions that have all that a question asks about, and whether each still holds."""
+"""Finds the assertions that answer a question, and whether each still holds."""
 
-from collections.abc import Callable, Sequence, Set
+from collections.abc import Sequence, Set
 from dataclasses import dataclass, replace
 
-from kgstore.inference.embedder import Embedder
 from kgstore.language.ranges import Range
 from kgstore.language.terms import words
 from kgstore.recall.corpus import Corpus
 from kgstore.recall.matching import has_other_verb
 from kgstore.recall.question import Question
 from kgstore.recall.retrieve import selection
+from kgstore.recall.retrieve.limits import WalkLimits
 from kgstore.recall.retrieve.slot_values import slot_values
-from kgstore.recall.retrieve.walk import Match, Scope, walk
+from kgstore.recall.retrieve.walk import AssertionMatch, walk
 from kgstore.recall.timeline.claims import Past, is_history
-from kgstore.recall.timeline.slots import Slot
 from kgstore.recall.timeline.timeline import Timeline
 from kgstore.recall.understand import MAX_QUESTION, understand
 
 _WIDENING = 8
 _ACTING = frozenset({"do", "doing", "did", "does", "has", "have", "with"})
-"""They ask more than "Who is Lena?" does."""
+"""A question with one of these words asks for more than "Who is Lena?" does."""
 
 
 @dataclass(frozen=True)
 class Facts:
     question: Question
-    """The one that they answer: it is about Lena, where the asker said "Ana's sister"."""
-    walked: Sequence[Sequence[Match]] = ()
-    """All that the walk found, a relation at a time."""
-    matches: Sequence[Match] = ()
-    """Those that answer, current ones first."""
+    """The question that the facts answer. It is about Lena, if the asker said "Ana's sister"."""
+    walked: Sequence[Sequence[AssertionMatch]] = ()
+    """All that the walk found, grouped by relation."""
+    matches: Sequence[AssertionMatch] = ()
+    """The assertions that answer, current ones first."""
     past: Past = frozenset()
     held: Set[str] = frozenset()
-    """The keys of the single-valued ones that held at some time in the question's range, if it has one."""
-    roles: tuple[Match, ...] = ()
+    """The keys of the single-valued matches that held at some time in the question's range, if it has one."""
+    roles: tuple[AssertionMatch, ...] = ()
     """The assertions by which "Ana's sister" was taken for Lena."""
-    weighed: int = 0
+    scored: int = 0
     cut_at: float | None = None
-    """If the walk may have left some out, the most cover that one of those can have."""
+    """If the walk may have left assertions out, the greatest cover that they can have."""
 
     @property
-    def wanted(self) -> list[Match]:
-        """Those of `matches` whose values are asked for. The others are their history, or what came since."""
+    def wanted(self) -> list[AssertionMatch]:
+        """The matches that held at the time asked about. The other matches came before or after."""
         return selection.of_the_time_asked(self.question, self.matches, self.past, self.held)
 
     @property
     def suffice(self) -> bool:
-        """Whether they answer with no turn read: where a time is wanted, one of them must have it."""
+        """Whether the matches answer without reading a turn. If a time is asked for, one must be dated."""
         supports = [support for match in self.matches for support in match.edge.supports]
         return any(support.when or self.question.kind != "when" for support in supports)
 
     @property
     def are_settled(self) -> bool:
-        """Whether they weigh what is current against what was, which no ranking of turns can."""
+        """Whether the matches tell current values from past ones, which no ranking of turns can do."""
         return any(match.implies is not None or is_history(match.edge, self.past) for match in self.matches)
 
     @property
     def are_exact(self) -> bool:
-        """Whether they are dated, or have the question's verb and all its words. Else models do better."""
+        """Whether the matches are dated, or have the question's verb and words. If not, models do better."""
         question = self.question
         if not self.suffice or question.kind == "when":
             return self.suffice
@@ -69,56 +68,50 @@ class Facts:
             )
         return all(selection.is_exact(question, match) for match in self.matches)
 
-    def may_go_on(self, matches: Sequence[Match]) -> bool:
-        """Whether there may be more like `matches` than the walk weighed."""
+    def may_go_on(self, matches: Sequence[AssertionMatch]) -> bool:
+        """Whether there may be more assertions like `matches` than the walk scored."""
         return bool(self.cut_at) and any(
             match.implies is None and match.cover <= (self.cut_at or 0) for match in matches
         )
 
 
-class FactFinder:
-    def __init__(self, corpus: Corpus, slots: Sequence[Slot], embedder: Callable[[], Embedder]) -> None:
-        self._corpus, self._slots, self._embedder = corpus, slots, embedder
-        self._timeline = Timeline(corpus, slots, embedder)
+def find_facts(corpus: Corpus, question: Question, limits: WalkLimits) -> Facts:
+    """Walks from the question's names, and selects the assertions that answer it."""
+    timeline = Timeline(corpus)
+    relations, scored, cut_at = walk(corpus, question, limits)
+    walked = list(filter(None, [slot_values(question, corpus.slots, timeline), *relations]))
+    speakers = {tuple(words(name)) for name in question.speakers}
+    matches = [
+        replace(match, edge=attributed)
+        for relation in walked
+        for match in relation
+        for attributed in corpus.people.attributed(match.edge, speakers)
+    ]
+    if through := selection.through_role(question, matches):
+        role, text = through
+        onward = find_facts(
+            corpus, understand(text[:MAX_QUESTION], corpus.people, None, corpus.today), limits
+        )
+        if onward.suffice:
+            return replace(onward, walked=[*onward.walked, *walked], roles=(*onward.roles, role))
+    matches = selection.answering(
+        question, matches, limits.min_answer_cover, lambda text: corpus.embedder().embed(text)
+    )
+    past = (
+        timeline.past([match.edge for match in matches], selection.day_asked(question)) if matches else set()
+    )
+    matches.sort(key=lambda match: is_history(match.edge, past))
+    held = _held_in_range(timeline, question, matches)
+    facts = Facts(question, walked, matches, past, held, scored=scored, cut_at=cut_at)
+    if facts.may_go_on(matches) and question.tense == "present" and is_history(matches[0].edge, past):
+        # Assertions that have ended fill the shortlist, and may have crowded out one that holds now.
+        wider = _WIDENING * max(limits.shortlist, limits.partial)
+        return find_facts(corpus, question, limits._replace(shortlist=wider, partial=wider))
+    return replace(facts, walked=[matches, *walked]) if facts.are_settled else facts
 
-    def facts(self, question: Question, least_cover: float, scope: Scope) -> Facts:
-        """Walks from the question's names. An assertion above `least_cover` may lack a term of it."""
-        corpus = self._corpus
-        relations, weighed, cut_at = walk(corpus.reads, corpus.index, question, scope)
-        walked = [each for each in (slot_values(question, self._slots, self._timeline), *relations) if each]
-        speakers = {tuple(words(name)) for name in question.speakers}
-        matches = [
-            replace(match, edge=own)
-            for relation in walked
-            for match in relation
-            for own in corpus.people.attributed(match.edge, speakers)
-        ]
-        if through := selection.through_role(question, matches):
-            role, text = through
-            of_them = understand(text[:MAX_QUESTION], corpus.people, None, corpus.today)
-            onward = self.facts(of_them, least_cover, scope)
-            if onward.suffice:
-                return replace(onward, walked=[*onward.walked, *walked], roles=(*onward.roles, role))
-        matches = selection.answering(
-            question, matches, least_cover, lambda text: self._embedder().embed(text)
-        )
-        past = (
-            self._timeline.past([match.edge for match in matches], selection.day_asked(question))
-            if matches
-            else set()
-        )
-        matches.sort(key=lambda match: is_history(match.edge, past))
-        found = Facts(
-            question, walked, matches, past, self._held(question, matches), weighed=weighed, cut_at=cut_at
-        )
-        if found.may_go_on(matches) and question.tense == "present" and is_history(matches[0].edge, past):
-            # What has ended fills the shortlist, and may have crowded out what holds now.
-            wider = _WIDENING * max(scope.shortlist, scope.lesser)
-            return self.facts(question, least_cover, scope._replace(shortlist=wider, lesser=wider))
-        return replace(found, walked=[matches, *walked]) if found.are_settled else found
 
-    def _held(self, question: Question, matches: Sequence[Match]) -> set[str]:
-        edges = [match.edge for match in matches if match.implies is not None]
-        if not (edges and isinstance(question.period, Range)):
-            return set()
-        return self._timeline.held(edges, question.period.start, question.period.end)
+def _held_in_range(timeline: Timeline, question: Question, matches: Sequence[AssertionMatch]) -> set[str]:
+    edges = [match.edge for match in matches if match.implies is not None]
+    if not (edges and isinstance(question.period, Range)):
+        return set()
+    return timeline.held(edges, question.period.start, question.period.end)

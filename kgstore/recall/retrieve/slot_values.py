@@ -1,4 +1,4 @@
-"""Questions about a single-valued relation, which any of its verbs can answer: "live" by "move to"."""
+"""Answers questions about a single-valued relation by any of its verbs: "live" by "move to"."""
 
 from collections.abc import Sequence
 from itertools import islice
@@ -6,8 +6,8 @@ from itertools import islice
 from kgstore.language.terms import stem, stems, words
 from kgstore.recall.matching import PARTICLES
 from kgstore.recall.question import Question
-from kgstore.recall.retrieve.walk import Match
-from kgstore.recall.timeline.slots import Slot
+from kgstore.recall.retrieve.walk import AssertionMatch
+from kgstore.recall.slots import Slot
 from kgstore.recall.timeline.timeline import Timeline
 
 _HARMLESS = frozenset({"for", "as", "of", "before"})
@@ -15,7 +15,7 @@ _MAX_NAMES = 500
 
 
 def slot_asked(question: Question, slots: Sequence[Slot]) -> tuple[Slot, list[str]] | None:
-    """The single-valued relation that it asks about, if any, and the words that show it."""
+    """The single-valued relation that the question asks about, if any, and the words that show it."""
     asked = {*question.asked_words, *map(stem, question.asked_words)}
     ways = [
         (slot, way)
@@ -31,15 +31,15 @@ def slot_asked(question: Question, slots: Sequence[Slot]) -> tuple[Slot, list[st
 
 
 def other_relations(question: Question, slots: Sequence[Slot]) -> frozenset[str]:
-    """Those that give a value of another slot than the one asked about: an employer is no home."""
+    """The relations that fill a slot other than the one asked about: an employer is no home."""
     if not (asked := slot_asked(question, slots)):
         return frozenset()
     # "Be" holds a job title, but also much else.
     return frozenset().union(*(slot.holds for slot in slots)) - asked[0].relations - {"be"}
 
 
-def slot_values(question: Question, slots: Sequence[Slot], timeline: Timeline) -> list[Match]:
-    """Every value that the question's names have or have had for the relation that it asks about."""
+def slot_values(question: Question, slots: Sequence[Slot], timeline: Timeline) -> list[AssertionMatch]:
+    """Every value that the question's names have or have had for the relation asked about."""
     if not (asked := slot_asked(question, slots)):
         return []
     slot, way = asked
@@ -49,4 +49,4 @@ def slot_values(question: Question, slots: Sequence[Slot], timeline: Timeline) -
         implies.update(stems(" ".join(question.asked_words[question.asked_words.index("before") :])))
     phrases = {" ".join(phrase) for phrase in islice(question.phrases(), _MAX_NAMES // (1 + len(slot.same)))}
     names = (question.speakers if slot.of == "subject" else None) or phrases
-    return [Match(edge, 1.0, 1.0, "", frozenset(implies)) for edge in timeline.of_slot(slot, names)]
+    return [AssertionMatch(edge, 1.0, 1.0, "", frozenset(implies)) for edge in timeline.of_slot(slot, names)]

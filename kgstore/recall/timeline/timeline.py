@@ -1,7 +1,7 @@
 """What is still true. Decided at read time from the view's own assertions, so nothing is ever deleted."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence, Set
+from collections.abc import Iterable, Sequence, Set
 from datetime import date
 
 import regex
@@ -9,39 +9,36 @@ import regex
 from kgstore.graph.edges import Edge, owners
 from kgstore.graph.keys import name_hash
 from kgstore.graph.read.assertions import PlacedEdge, placed_edges
-from kgstore.graph.tags import reaching, relating
-from kgstore.inference.embedder import Embedder
 from kgstore.language.terms import stems, words
 from kgstore.recall.corpus import Corpus
 from kgstore.recall.matching import LIKING
+from kgstore.recall.slots import Slot
 from kgstore.recall.timeline.claims import Claim, Effect, Latest, current
-from kgstore.recall.timeline.slots import Slot
-from kgstore.search.supports import with_each
 
 _FAVOURITE = regex.compile(r".+'s (?:favou?rite|fave?) (?P<sort>.+)", regex.IGNORECASE)
 
 
 class Timeline:
-    """Reads the claims on some names, and weighs them against each other."""
+    """Reads the claims about some names, and compares them in time."""
 
-    def __init__(self, corpus: Corpus, slots: Sequence[Slot], embedder: Callable[[], Embedder]) -> None:
-        self._corpus, self._people, self._slots, self._embedder = corpus, corpus.people, slots, embedder
+    def __init__(self, corpus: Corpus) -> None:
+        self._corpus, self._people = corpus, corpus.people
 
     def of_slot(self, slot: Slot, names: Iterable[str]) -> list[Edge]:
         """The assertions that give the slot a value, now or once, with one of `names` at either end."""
         if slot.of == "value":
             names = {spelling for name in names for spelling in slot.spellings(name)}
-        found = self._fetch(names, slot.relations, ())
+        placed = self._fetch(names, slot.relations, ())
         return [
             edge
-            for edge, places in found
+            for edge, places in placed
             if _gives_value(slot, edge) and self._slot_claims(slot, edge, places)
         ]
 
     def past(self, edges: Sequence[Edge], as_of: date | None = None) -> set[tuple[str, str]]:
-        """The sayings of `edges` that are history, as the keys of their edge and their turn."""
+        """The supports of `edges` that are history, as the keys of their edge and their turn."""
         past = set()
-        for (who, about), claims in self._threads(edges, as_of).items():
+        for (who, about), claims in self._grouped_claims(edges, as_of).items():
             # Where it cannot be told which of two namesakes is meant, nothing is retired.
             holding = current(claims, _is_exclusive(about)) if who else {claim.value for claim in claims}
             setting = Latest(claim for claim in claims if claim.effect == "sets")
@@ -51,9 +48,9 @@ class Timeline:
         return past
 
     def held(self, edges: Sequence[Edge], first: date, last: date) -> set[str]:
-        """The keys of those of `edges` whose values held on some day from `first` to `last`."""
+        """The keys of the `edges` whose values held on some day from `first` to `last`."""
         held = set()
-        for (_, about), claims in self._threads(edges, last).items():
+        for (_, about), claims in self._grouped_claims(edges, last).items():
             earlier = [claim for claim in claims if (claim.day or date.min) <= first]
             at_first = current(earlier, _is_exclusive(about))
             held |= {
@@ -64,9 +61,13 @@ class Timeline:
             }
         return held
 
-    def _threads(self, edges: Sequence[Edge], as_of: date | None) -> dict[tuple[object, ...], list[Claim]]:
-        """The claims that bear on `edges`, by whom they are about and by slot or value."""
-        slots = [slot for slot in self._slots if any(edge.relation in slot.relations for edge in edges)]
+    def _grouped_claims(
+        self, edges: Sequence[Edge], as_of: date | None
+    ) -> dict[tuple[object, ...], list[Claim]]:
+        """The claims that are relevant to `edges`, grouped by whom they are about and by slot or value."""
+        slots = [
+            slot for slot in self._corpus.slots if any(edge.relation in slot.relations for edge in edges)
+        ]
         states = [
             edge
             for edge in edges
@@ -75,7 +76,7 @@ class Timeline:
         relations = {relation for slot in slots for relation in slot.relations}
         subjects = {edge.subject for edge in states}
         subjects.update(edge.subject for edge in edges if edge.relation in relations)
-        held = {
+        slot_holders = {
             spelling
             for slot in slots
             for edge in edges
@@ -83,22 +84,22 @@ class Timeline:
             for spelling in slot.spellings(edge.value)
         }
         fans = {owner for edge in states if _favourite(edge) for owner in owners(edge.subject)}
-        found = self._fetch(
-            self._names(subjects | fans) | held,
+        placed = self._fetch(
+            self._names(subjects | fans) | slot_holders,
             relations | ({"be"} if fans else set()),
             {edge.value for edge in states},
         )
-        threads: defaultdict[tuple[object, ...], list[Claim]] = defaultdict(list)
-        for edge, places in found:
-            for thread, claim in self._claims(slots, edge, places):
+        groups: defaultdict[tuple[object, ...], list[Claim]] = defaultdict(list)
+        for edge, places in placed:
+            for group, claim in self._claims(slots, edge, places):
                 if as_of is None or (claim.day or date.min) <= as_of:
-                    threads[thread].append(claim)
-        return threads
+                    groups[group].append(claim)
+        return groups
 
     def _claims(
         self, slots: Sequence[Slot], edge: Edge, places: dict[str, str]
     ) -> list[tuple[tuple[object, ...], Claim]]:
-        """Each with whose it is, and what it is about: a slot's number, a sort of favourite, or a value."""
+        """The edge's claims, each with its group: a person, and a slot number, favourite or value."""
         claims: list[tuple[tuple[object, ...], Claim]] = []
         for index, slot in enumerate(slots):
             for claim in self._slot_claims(slot, edge, places):
@@ -120,23 +121,24 @@ class Timeline:
     def _fetch(self, names: Iterable[str], relations: Set[str], values: Iterable[str]) -> list[PlacedEdge]:
         """The edges on `names` that have one of the relations or one of the values, earliest first.
 
-        There is no limit: an edge that was left out might be the current one, or would pass for it.
+        There is no limit: an edge that was left out might be the current one.
         """
-        on_them, to_values = ({reaching(name_hash(name)) for name in each} for each in (names, values))
-        wanted = with_each(self._corpus.index, on_them, {*map(relating, relations), *to_values})
-        found = placed_edges(self._corpus.reads, wanted)
-        self._people.prepare_names(
-            [edge.subject for edge, _ in found]
-            + [edge.value for edge, _ in found if edge.relation in relations]
+        wanted = self._corpus.index.assertions.about_with(
+            map(name_hash, names), relations, map(name_hash, values)
         )
-        return found
+        placed = placed_edges(self._corpus.reads, wanted)
+        self._people.prepare_names(
+            [edge.subject for edge, _ in placed]
+            + [edge.value for edge, _ in placed if edge.relation in relations]
+        )
+        return placed
 
     def _slot_claims(self, slot: Slot, edge: Edge, places: dict[str, str]) -> list[Claim]:
         if edge.relation not in slot.relations:
             return []
         ending = edge.relation in slot.ends or edge.relation.startswith("not ")
         is_person = slot.values == "organisations" and self._people.called(words(edge.value))
-        if is_person or not slot.takes(edge.relation, edge.value, self._embedder):
+        if is_person or not slot.takes(edge.relation, edge.value, self._corpus.embedder):
             return []
         claims = []
         for support in edge.supports:
@@ -169,8 +171,8 @@ class Timeline:
 
 def _favourite(edge: Edge) -> str | None:
     """For "Ana's favourite colour is blue", what it is a favourite of. She has one at a time."""
-    found = _FAVOURITE.fullmatch(edge.subject) if edge.relation in ("be", "not be") else None
-    return " ".join(stems(found["sort"].replace("our", "or"))) or None if found else None
+    match = _FAVOURITE.fullmatch(edge.subject) if edge.relation in ("be", "not be") else None
+    return " ".join(stems(match["sort"].replace("our", "or"))) or None if match else None
 
 
 def _is_exclusive(about: object) -> bool:
@@ -182,7 +184,7 @@ def _gives_value(slot: Slot, edge: Edge) -> bool:
 
 
 def _plain_claims(edge: Edge, places: dict[str, str]) -> list[tuple[object, Claim]]:
-    """Of a relation with many values, which only a denial of the same value can end."""
+    """The claims of a relation with many values. Only a denial of the same value can end one."""
     first, _, rest = edge.relation.partition(" ")
     denies = first in ("not", "stop", "quit") and bool(rest)
     relation = rest if denies else edge.relation

@@ -1,0 +1,19 @@
+// The names that are mentioned in most of these turns.
+// $conversations: the keys of the view's conversations
+// $readers: the keys of its readers, one of whom must have a grant. Null for the owner
+// $turns: the turns' keys
+// $limit: how many names at most
+MATCH (turn:Turn) USING INDEX SEEK turn:Turn(kg_id)
+WHERE turn.kg_id IN $turns AND turn.conversation IN $conversations
+MATCH (conversation:Conversation {kg_id: turn.conversation}) USING INDEX SEEK conversation:Conversation(kg_id)
+WHERE $readers IS NULL OR EXISTS {
+  MATCH (reader:Reader) USING INDEX SEEK reader:Reader(kg_id)
+  WHERE reader.kg_id IN $readers AND (reader)-[:MAY_READ]->(conversation)
+}
+MATCH (turn)-[mention:MENTIONS]->(named)
+WHERE 'kg_id' IN keys(mention) AND mention.times > 0 AND mention.kind <> 'link'
+WITH named.name AS name, count(*) AS turns, min(mention.wording) AS wording,
+     sum(CASE WHEN mention.kind IN ['topic', 'person'] THEN 0 ELSE 1 END) AS proper
+ORDER BY turns DESC, proper DESC, name
+LIMIT $limit
+RETURN wording, turns, proper

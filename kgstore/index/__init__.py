@@ -1,0 +1,45 @@
+"""The search index. Other packages import only the names below.
+
+Neo4j's own indexes cannot do this work: their counts, their top k and their time all depend on turns that
+the reader may not read. This package runs no query. `graph/` stores its records and hands them back.
+
+- Writers make a turn's `index_record`, and store a conversation's records in blocks.
+- A store has one `IndexCache`, which packs fetched blocks into segments that all views share.
+- A request searches a `ViewIndex`, which masks every row outside its view. It returns keys, never text.
+"""
+
+from kgstore.index.assertions import Anchor, AssertionHit, WalkQuery
+from kgstore.index.blocks import Block, Contents, cut_into_blocks
+from kgstore.index.cache import IndexCache
+from kgstore.index.catalog import CatalogEntry, TitleMatches
+from kgstore.index.files import delete_index_files
+from kgstore.index.filter import Filter
+from kgstore.index.masks import PassageQuery
+from kgstore.index.records import IndexedSupport, binary_embeddings_in, index_record
+from kgstore.index.surroundings import Surroundings
+from kgstore.index.tokens import name_id, spelling_tags
+from kgstore.index.totals import Totals
+from kgstore.index.view_index import ViewIndex
+
+__all__ = [
+    "Anchor",
+    "AssertionHit",
+    "Block",
+    "CatalogEntry",
+    "Contents",
+    "Filter",
+    "IndexCache",
+    "IndexedSupport",
+    "PassageQuery",
+    "Surroundings",
+    "TitleMatches",
+    "Totals",
+    "ViewIndex",
+    "WalkQuery",
+    "binary_embeddings_in",
+    "cut_into_blocks",
+    "delete_index_files",
+    "index_record",
+    "name_id",
+    "spelling_tags",
+]

@@ -1,0 +1,156 @@
+"""The catalog: a view's list of conversations, with their revisions and titles.
+
+Conversations fall into 256 buckets by key. Only a bucket whose checksum has changed is listed again.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from itertools import chain, repeat
+from sys import intern
+from typing import NamedTuple
+
+from kgstore.language.terms import fold, stems
+
+_BUCKET = slice(24, 26)
+"""The two digits that follow the space's key in a conversation's key, as in `graph.keys.bucket_key`."""
+_MIN_TITLE_SHARE = 0.5
+
+ListedBucket = tuple[str, int | None, Iterable[tuple[str, str, str, int, str]]]
+"""A bucket's digits, checksum and conversations. Each is a key, revision, title, turns and `derived_by`."""
+
+
+class CatalogEntry(NamedTuple):
+    revision: str
+    title: str
+    """The conversation's id, if it has no title."""
+    title_terms: str
+    """The title's distinct stems, separated by spaces."""
+    turns: int
+    derived_by: str
+
+
+class TitleMatches(NamedTuple):
+    """The conversations that a question calls by their titles."""
+
+    conversations: dict[str, float]
+    """By key, the share of the title's terms that the question has."""
+    terms: frozenset[str]
+    """The question's terms that are in those titles."""
+
+
+@dataclass(frozen=True)
+class Bucket:
+    checksum: int | None
+    """The sum of the conversations' checksums when they were listed. If None, they must be listed again."""
+    conversations: Mapping[str, CatalogEntry]
+
+    @cached_property
+    def title_terms(self) -> tuple[frozenset[str], int]:
+        """The terms of all titles, and the length of the shortest. A search skips most buckets by these."""
+        titles = [entry.title_terms for entry in self.conversations.values() if entry.title_terms]
+        return frozenset(" ".join(titles).split()), 1 + min(map(str.count, titles, repeat(" ")), default=0)
+
+    @cached_property
+    def by_title_term(self) -> Mapping[str, list[tuple[str, int]]]:
+        """For each term, the key and the title length of the conversations that have it."""
+        postings = defaultdict(list)
+        for key, entry in self.conversations.items():
+            for term in (terms := entry.title_terms.split()):
+                postings[term].append((key, len(terms)))
+        return dict(postings)
+
+    @cached_property
+    def by_title(self) -> Mapping[str, list[str]]:
+        keys = defaultdict(list)
+        for key, entry in self.conversations.items():
+            keys[_normalised(entry.title)].append(key)
+        return dict(keys)
+
+    @cached_property
+    def derived_by(self) -> frozenset[str]:
+        return frozenset(entry.derived_by for entry in self.conversations.values())
+
+
+_EMPTY = Bucket(None, {})
+
+
+@dataclass(eq=False)
+class Catalog:
+    """Its buckets never change. An updated catalog shares the buckets that are still the same."""
+
+    buckets: Mapping[str, Bucket] = field(default_factory=dict)
+    unsaved: int = 0
+    """How many conversations have been listed since the catalog was last saved to a file."""
+
+    def updated(self, present: Iterable[str], changed: Iterable[ListedBucket]) -> "Catalog":
+        """Keeps the buckets that are still `present`, and replaces those that have `changed`."""
+        buckets = {digits: self.buckets[digits] for digits in present if digits in self.buckets}
+        unsaved = self.unsaved
+        for digits, checksum, conversations in changed:
+            entries = {
+                key: CatalogEntry(revision, title, _title_terms(title), turns, intern(derived_by))
+                for key, revision, title, turns, derived_by in conversations
+            }
+            buckets[digits] = Bucket(checksum, entries)
+            unsaved += len(entries)
+        return self if buckets == self.buckets else Catalog(buckets, unsaved)
+
+    def get(self, key: str) -> CatalogEntry | None:
+        return self.buckets.get(key[_BUCKET], _EMPTY).conversations.get(key)
+
+    def items(self) -> Iterator[tuple[str, CatalogEntry]]:
+        for bucket in self.buckets.values():
+            yield from bucket.conversations.items()
+
+    def changes_since(self, earlier: "Catalog") -> dict[str, CatalogEntry | None]:
+        """The new and changed entries by key, and None for every conversation that has gone."""
+        changes: dict[str, CatalogEntry | None] = {}
+        for digits in () if earlier is self else self.buckets.keys() | earlier.buckets.keys():
+            new, old = (catalog.buckets.get(digits, _EMPTY).conversations for catalog in (self, earlier))
+            if new is not old:
+                changes.update(dict.fromkeys(old.keys() - new.keys()))
+                changes.update({key: entry for key, entry in new.items() if old.get(key) != entry})
+        return changes
+
+    def titled(self, title: str) -> list[str]:
+        """The keys of the conversations with this title, in any case and with or without a "#"."""
+        normalised = _normalised(title)
+        return [key for bucket in self.buckets.values() for key in bucket.by_title.get(normalised, ())]
+
+    def title_matches(self, terms: Iterable[str], among: Container[str]) -> TitleMatches:
+        """The conversations `among` some keys that have at least half of their title in `terms`."""
+        asked, shares, used = frozenset(terms), {}, set[str]()
+        for bucket in self.buckets.values():
+            title_terms, shortest = bucket.title_terms
+            if len(shared := asked & title_terms) >= _MIN_TITLE_SHARE * shortest:
+                counts = Counter(chain.from_iterable(bucket.by_title_term[term] for term in shared))
+                for (key, length), count in counts.items():
+                    if count >= _MIN_TITLE_SHARE * length and key in among:
+                        shares[key] = count / length
+                        used.update(bucket.conversations[key].title_terms.split())
+        return TitleMatches(shares, asked & used)
+
+    @cached_property
+    def size(self) -> int:
+        return sum(len(bucket.conversations) for bucket in self.buckets.values())
+
+    @cached_property
+    def derived_by(self) -> frozenset[str]:
+        """The versions of the rules that derived the view's turns."""
+        return frozenset().union(*(bucket.derived_by for bucket in self.buckets.values()))
+
+    @cached_property
+    def checksums(self) -> dict[str, int]:
+        return {digits: bucket.checksum for digits, bucket in self.buckets.items() if bucket.checksum}
+
+
+@lru_cache(maxsize=4_096)
+def _title_terms(title: str) -> str:
+    return " ".join(dict.fromkeys(stems(title)))
+
+
+def _normalised(title: str) -> str:
+    """A shell takes a channel's "#" for the start of a comment, so users may leave it out."""
+    return fold(title).removeprefix("#")

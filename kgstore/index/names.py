@@ -1,0 +1,63 @@
+"""Looks up the names that a view's turns mention, and the turns that mention a name."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from kgstore.index.masks import MaskedSegment, find_turns
+from kgstore.index.segment import ranges
+from kgstore.index.tokens import FIRST, NAME_BITS, SAID, TIMES, TOPIC
+
+_FLAGS = 2**NAME_BITS - 1
+
+
+class NamingTurn(NamedTuple):
+    """A turn that mentions a name, or whose speaker has it."""
+
+    turn: str
+    times: int
+    is_first: bool
+    """Whether the name is the turn's first mention."""
+
+
+@dataclass(frozen=True)
+class NameIndex:
+    """A name is given and returned as its `name_id`."""
+
+    space: str
+    segments: Sequence[MaskedSegment]
+
+    def proper_names_in(self, turns: Collection[str]) -> dict[str, list[int]]:
+        """The proper names in each turn, in order. A name that is only part of a longer one is left out."""
+        keys, names = list(turns), {}
+        for masked, positions, rows in find_turns(self.segments, keys):
+            table = masked.segment.passages
+            for position, row in zip(positions.tolist(), rows.tolist(), strict=True):
+                end = table.row_starts.item(row + 1)
+                tags = table.vocabulary[table.tokens[end - table.heads["names"].item(row) : end]].tolist()
+                names[keys[position]] = [
+                    tag & ~_FLAGS for tag in tags if tag & TIMES and not tag & (SAID | TOPIC)
+                ]
+        return names
+
+    def turns_naming(self, names: Collection[int], max_turns: int) -> dict[int, list[NamingTurn]]:
+        """The turns of each name. A name with no turn, or with more than `max_turns`, is left out."""
+        ids, totals = np.fromiter(names, np.uint64), np.zeros(len(names), int)
+        name_tokens = []
+        for masked in self.segments:
+            vocabulary = masked.segment.passages.vocabulary
+            starts = vocabulary.searchsorted(ids)
+            sizes = vocabulary.searchsorted(ids | np.uint64(_FLAGS), "right") - starts
+            tokens, name_numbers = ranges(starts, sizes), np.repeat(np.arange(len(names)), sizes)
+            np.add.at(totals, name_numbers, masked.passages.counts[tokens])
+            name_tokens.append((masked.passages, tokens, name_numbers))
+        turns: defaultdict[int, list[NamingTurn]] = defaultdict(list)
+        for passages, tokens, name_numbers in name_tokens:
+            for token in tokens[(totals[name_numbers] <= max_turns) & (passages.counts[tokens] > 0)].tolist():
+                tag = passages.table.vocabulary.item(token)
+                for key in passages.table.keys(passages.rows_with(token), self.space):
+                    turns[tag & ~_FLAGS].append(NamingTurn(key, tag & TIMES, bool(tag & FIRST)))
+        return {name: sorted(turns[name]) for name in sorted(turns)}

@@ -1,0 +1,90 @@
+"""Who speaks in a view, and how much."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import compress
+
+import numpy as np
+
+from kgstore.index.blocks import Contents
+from kgstore.index.filter import Filter
+from kgstore.index.masks import MaskedSegment
+from kgstore.index.segment import ranges
+from kgstore.index.tokens import account_of, hash_of
+from kgstore.language.speaker_refs import SpeakerRef, service_of
+
+
+@dataclass(frozen=True)
+class Totals:
+    """Counts only the turns that the view's filter admits."""
+
+    conversations: Mapping[str, Contents] = field(default_factory=dict)
+    """The conversations that have such a turn, by key, each with only the speakers of such turns."""
+    speakers: Counter[SpeakerRef] = field(default_factory=Counter)
+    """The number of turns of each speaker."""
+    turns: int = 0
+
+    def speaker_ref(self, conversation: str, speaker: str, speaker_id: str | None) -> SpeakerRef:
+        contents = self.conversations.get(conversation)
+        return SpeakerRef.of(contents.id if contents else "", speaker, speaker_id)
+
+    def cast(self, conversation: str) -> Iterator[SpeakerRef]:
+        """The speakers of a conversation."""
+        if contents := self.conversations.get(conversation):
+            for name, speaker_id in zip(contents.speakers, contents.speaker_ids, strict=True):
+                yield SpeakerRef.of(contents.id, name, speaker_id)
+
+    def changed(
+        self, changes: Mapping[str, Contents | None], segments: Sequence[MaskedSegment], filter: Filter
+    ) -> "Totals":
+        """A copy with new contents for some conversations, or None. `segments` already have the change."""
+        new = {key: contents for key, contents in changes.items() if contents}
+        if not filter.admits_all:
+            new = dict(_recounted(new, segments))
+        conversations, speakers = dict(self.conversations), self.speakers.copy()
+        gained = _turns_by_speaker(new.values())
+        gained.subtract(
+            _turns_by_speaker([conversations.pop(key) for key in changes if key in conversations])
+        )
+        for speaker_ref, turns in gained.items():
+            speakers[speaker_ref] += turns
+            if not speakers[speaker_ref]:
+                del speakers[speaker_ref]
+        conversations.update(new)
+        return Totals(conversations, speakers, self.turns + gained.total())
+
+
+def _turns_by_speaker(conversations: Iterable[Contents]) -> Counter[SpeakerRef]:
+    # Sums by plain tuple first, so that a speaker of thousands of conversations makes one `SpeakerRef`.
+    counts: defaultdict[tuple[str, str, str], int] = defaultdict(int)
+    for contents in conversations:
+        service = service_of(contents.id)
+        speakers = zip(contents.speakers, contents.speaker_ids, contents.speaker_turns, strict=True)
+        for name, speaker_id, turns in speakers:
+            counts[service, name, speaker_id] += turns
+    totals: Counter[SpeakerRef] = Counter()
+    for speaker, turns in counts.items():
+        totals[SpeakerRef.of(*speaker)] += turns
+    return totals
+
+
+def _recounted(
+    conversations: Mapping[str, Contents], segments: Sequence[MaskedSegment]
+) -> Iterator[tuple[str, Contents]]:
+    """Counts the speakers' turns again from the masks, and drops the speakers and conversations with none."""
+    counts: defaultdict[str, Counter[tuple[int, int]]] = defaultdict(Counter)
+    for masked in segments:
+        table, blocks = masked.segment.passages, np.array(masked.blocks_of(conversations), int)
+        rows = ranges(table.block_starts[blocks], np.diff(table.block_starts)[blocks])
+        rows = rows[masked.passages.mask[rows] & (table.heads["number"][rows] == 0)]
+        columns = table.block, table.heads["speaker"], table.heads["account"]
+        triples = zip(*(column[rows].tolist() for column in columns), strict=True)
+        for (block, speaker, account), count in Counter(triples).items():
+            counts[masked.segment.conversations[block]][speaker, account] += count
+    for key, by_speaker in counts.items():
+        contents = conversations[key]
+        speakers = zip(contents.speakers, contents.speaker_ids, strict=True)
+        turns = [by_speaker[hash_of(name), account_of(speaker_id)] for name, speaker_id in speakers]
+        names, ids = list(compress(contents.speakers, turns)), list(compress(contents.speaker_ids, turns))
+        yield key, contents._replace(speakers=names, speaker_ids=ids, speaker_turns=list(filter(None, turns)))

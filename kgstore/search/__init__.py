@@ -1,1 +1,0 @@
-"""The in-memory index of a view's turns."""
