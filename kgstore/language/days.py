@@ -2,11 +2,16 @@
 
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from kgstore.model import Period
 
 _BEFORE, _AFTER = timedelta(days=1), timedelta(days=7)
 """People tell of a thing up to a week after it, and seldom more than a day before."""
+Ordinals = int | NDArray[Any]
 
 
 @dataclass(frozen=True)
@@ -28,7 +33,12 @@ class Days:
 
     def hold(self, when: Period | None, said_at: datetime | None) -> bool:
         """Whether something happened in them or, where no turn says `when` it did, was told of then."""
-        if when and not self.by_saying:
-            return when.start <= self.last and self.first <= when.end
-        first, last = self.told
-        return said_at is not None and first <= said_at.date() <= last
+        happened = (when.start.toordinal(), when.end.toordinal()) if when else (0, 0)
+        return bool(self.hold_ordinals(said_at.toordinal() if said_at else 0, *happened))
+
+    def hold_ordinals(self, said: Ordinals, first: Ordinals = 0, last: Ordinals = 0) -> NDArray[np.bool_]:
+        """`hold` for days given as ordinals, or as arrays of them. 0 stands for no day."""
+        told_first, told_last = self.told
+        is_told = (told_first.toordinal() <= said) & (said <= told_last.toordinal())
+        overlaps = (first <= self.last.toordinal()) & (self.first.toordinal() <= last)
+        return np.where(not self.by_saying and first > 0, overlaps, is_told)
