@@ -18,7 +18,7 @@ from kgstore.arguments import checked_name, invalid
 from kgstore.errors import IngestError, IngestInterrupt, InputError, NotFoundError
 from kgstore.graph.backup import restore_records
 from kgstore.graph.database import Database
-from kgstore.graph.read.view import ViewReads
+from kgstore.graph.read.view import ViewReads, forget_state
 from kgstore.graph.rows import EmbeddingModel
 from kgstore.graph.write import links, tokens
 from kgstore.graph.write.access import AccessChange
@@ -26,6 +26,7 @@ from kgstore.graph.write.aliases import Alias, remove_aliases, set_aliases, stor
 from kgstore.graph.write.records import Marker, StoredConversation
 from kgstore.graph.write.repair import damaged, outdate_incomplete, repair
 from kgstore.graph.write.space import Space
+from kgstore.index import IndexCache
 from kgstore.inference.embedder import Embedder
 from kgstore.inference.models import Models
 from kgstore.inference.weights import DEFAULT_MODEL
@@ -51,7 +52,6 @@ from kgstore.model import (
     well_formed,
 )
 from kgstore.progress import Progress, silent
-from kgstore.recall.corpora import Corpora
 from kgstore.settings import Settings
 from kgstore.view import Shared, View
 
@@ -71,7 +71,7 @@ class Store:
         space: str,
         settings: Settings,
         progress: Progress,
-        corpora: Corpora | None = None,
+        index_cache: IndexCache | None = None,
     ) -> None:
         self.space = space
         self.me = settings.me or "me"
@@ -79,10 +79,10 @@ class Store:
         self._database, self._settings, self._progress = database, settings, progress
         self._space = Space(database, space)
         self._models = Models(settings.cache, progress)
+        self._index_cache = index_cache or IndexCache(settings.home, partial(forget_state, database))
         self._shared = Shared(
             settings,
             progress,
-            corpora or Corpora(settings.home),
             self._embedder_for,
             lambda: self._models.answering(settings),
             self._tell_if_outdated,
@@ -122,7 +122,7 @@ class Store:
     def in_space(self, space: str) -> Self:
         """Another space, on this store's connection and caches. Closing either store closes both."""
         name = checked_name(space, "space")
-        return type(self)(self._database, name, self._settings, self._progress, self._shared.corpora)
+        return type(self)(self._database, name, self._settings, self._progress, self._index_cache)
 
     def init(self) -> None:
         """Creates our schema on a server that is not ours. Until then, nothing is written there."""
@@ -131,13 +131,16 @@ class Store:
     def view(self, *readers: str) -> View:
         """What any of `readers` may read. With none, that is what `everyone` may: never everything."""
         names = [checked_name(reader, "reader") for reader in readers if reader.strip()]
-        return View(
-            partial(self._shared.corpora.reads, self._database, self._space.keys, names), self._shared
-        )
+        return self._view(names)
 
     def owner_view(self) -> View:
         """Everything in the space."""
-        return View(partial(self._shared.corpora.reads, self._database, self._space.keys, None), self._shared)
+        return self._view(None)
+
+    def _view(self, readers: list[str] | None) -> View:
+        return View(
+            partial(ViewReads, self._database, self._space.keys, readers, self._index_cache), self._shared
+        )
 
     def ingest(
         self,
@@ -202,7 +205,7 @@ class Store:
             intake.take(exports)
         finally:
             if intake.hides_secrets:
-                self._shared.corpora.clear(self._space.keys.space)
+                self._index_cache.clear(self._space.keys.space)
         if not intake.hides_secrets:
             return intake.summary()
         redaction.note_redaction(self._space)
@@ -400,7 +403,7 @@ class Store:
     def _erasing(self, task: str, turns: int, destination: Destination | None) -> Iterator[Pipeline]:
         """The index is dropped after the text is removed, and also before, in case this is killed."""
         self._note_deletion()
-        self._shared.corpora.clear(self._space.keys.space)
+        self._index_cache.clear(self._space.keys.space)
         try:
             with (
                 self._progress(task, turns) as advance,
@@ -410,7 +413,7 @@ class Store:
             ):
                 yield pipeline
         finally:
-            self._shared.corpora.clear(self._space.keys.space)
+            self._index_cache.clear(self._space.keys.space)
 
     def _note_deletion(self) -> Purge:
         """Call it after the commit too, since a purge that ran in between has cleared the earlier mark."""
@@ -429,7 +432,7 @@ class Store:
         repair(self._space, broken)
         conversations = self._space.all_conversations()
         if outdate_incomplete(self._space, [each.key for each in conversations]) or broken:
-            self._shared.corpora.clear(self._space.keys.space)
+            self._index_cache.clear(self._space.keys.space)
         if not conversations:
             return 0
         recorded = self._space.embedding_model()

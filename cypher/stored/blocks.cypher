@@ -1,4 +1,4 @@
-// The blocks of sketches around some places of each conversation, and the turns that belong in them.
+// The blocks of index records around some places of each conversation, and the turns that belong in them.
 // A block's key is its conversation's key and then its first place. No place sorts as late as "~".
 // $spans: maps of a `conversation` key, and the `first` and `last` places that have changed
 UNWIND $spans AS span

@@ -40,10 +40,10 @@ def purge(as_json: JsonOption = False, verbose: VerboseOption = False) -> None:
 
     Example: kgstore db purge
     """
-    from kgstore.search.disk import delete_files, root_in
+    from kgstore.index import delete_index_files
     from kgstore.settings import Settings
 
-    delete_files(root_in(Settings().home))  # The index may still have the words that an edit took out.
+    delete_index_files(Settings().home)  # The index may still have the words that an edit took out.
     purged = local_server().purge()
     if as_json:
         say_json({"purged": purged})

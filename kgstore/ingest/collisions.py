@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from kgstore.formats.shared.authors import Reattributed
-from kgstore.graph.speaker_refs import service_of
+from kgstore.language.speaker_refs import service_of
 from kgstore.language.terms import fold, words
 from kgstore.model import Turn
 

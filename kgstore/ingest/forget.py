@@ -6,7 +6,6 @@ from functools import partial
 from typing import NamedTuple, Self
 
 from kgstore.errors import InputError, NotFoundError
-from kgstore.graph.speaker_refs import SpeakerRef, accounts
 from kgstore.graph.write.access import Access
 from kgstore.graph.write.aliases import Alias, remove_aliases, stored_aliases
 from kgstore.graph.write.records import Marker, StoredConversation, StoredTurn
@@ -19,6 +18,7 @@ from kgstore.ingest.markers import Going
 from kgstore.ingest.pipeline import Pipeline
 from kgstore.ingest.rewrite import rewrite
 from kgstore.ingest.titles import title_without
+from kgstore.language.speaker_refs import SpeakerRef, accounts
 from kgstore.language.terms import fold
 from kgstore.model import Forgetting, Turn
 

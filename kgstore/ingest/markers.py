@@ -6,7 +6,6 @@ from itertools import chain
 from typing import NamedTuple
 
 from kgstore.graph.keys import Keys, content_id, digest, is_mail, opening_of
-from kgstore.graph.speaker_refs import SpeakerRef
 from kgstore.graph.write.access import Access
 from kgstore.graph.write.records import Marker
 from kgstore.ingest import fingerprints
@@ -15,6 +14,7 @@ from kgstore.ingest.incoming import Incoming
 from kgstore.ingest.matching.match import DISTINCTIVE, words_of
 from kgstore.ingest.matching.traces import Trace, Traces, short_hash
 from kgstore.ingest.plan import came_without_id, undated
+from kgstore.language.speaker_refs import SpeakerRef
 from kgstore.language.terms import fold
 from kgstore.model import Conversation, MailThread, TextConversation, Turn
 

@@ -1,11 +1,11 @@
 """`redact`: masks secrets, or given words, in the turns that are already stored."""
 
 import uuid
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from kgstore.batching import batches
 from kgstore.graph.write.records import Marker
 from kgstore.graph.write.repair import damaged, repair
 from kgstore.graph.write.space import Space
@@ -36,7 +36,9 @@ def masker_for(space: Space, cache_folder: Path, words: frozenset[str]) -> Maske
 def preview(space: Space, masker: Masker) -> Preview:
     """What would be masked."""
     masker, turns, changed = replace(masker), 0, []
-    for titles in _batches(space):
+    sized = ((conversation, conversation.speakers.total()) for conversation in space.all_conversations())
+    for batch in batches(sized, _AT_ONCE):
+        titles = {conversation.key: conversation.title for conversation in batch}
         for key, stored in space.turns_of(titles).items():
             masked = sum(masker.turn(each.turn) is not each.turn for each in stored)
             if masker.title(titles[key]) != titles[key] or masked:
@@ -63,15 +65,3 @@ def redact(destination: Destination, pipeline: Pipeline, masker: Masker, seen: P
 def note_redaction(space: Space) -> None:
     """A new marker is what tells other machines to drop their index files."""
     space.mark([Marker(space.keys.key("redaction", uuid.uuid4().hex))])
-
-
-def _batches(space: Space) -> Iterator[dict[str, str | None]]:
-    """The conversations' titles, by key."""
-    titles: dict[str, str | None] = {}
-    size = 0
-    for conversation in space.all_conversations():
-        titles[conversation.key] = conversation.title
-        if (size := size + conversation.speakers.total()) >= _AT_ONCE:
-            yield titles
-            titles, size = {}, 0
-    yield titles

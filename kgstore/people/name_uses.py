@@ -4,14 +4,11 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from kgstore.graph import tags
 from kgstore.graph.read.names import Surrounded, spellings_of, surrounded
 from kgstore.graph.read.view import ViewReads
-from kgstore.graph.speaker_refs import SpeakerRef
+from kgstore.index import Totals, ViewIndex, spelling_tags
+from kgstore.language.speaker_refs import SpeakerRef
 from kgstore.people.names import Key, full_names, key_of
-from kgstore.search.index import Index
-from kgstore.search.supports import spelt_after
-from kgstore.search.totals import Totals
 
 _REMEMBERED = 50_000
 
@@ -49,7 +46,7 @@ class NameUses:
     """Nothing here has a limit: what it cut off could be the one turn that tells two people apart."""
 
     reads: ViewReads
-    index: Index
+    index: ViewIndex
     totals: Totals
     remembered: Remembered
     overtaken: set[str]
@@ -57,27 +54,22 @@ class NameUses:
 
     def claiming_turns(self) -> list[Spoken]:
         """The turns in which somebody may be saying what to call them."""
-        return self._spoken({key: [] for key in self.index.holding([tags.CLAIM])})
+        return self._spoken({key: [] for key in self.index.claiming_nicknames()})
 
     def turns_using(self, nicknames: Collection[str]) -> list[Spoken]:
         """Those that call somebody by one of them, or object to it."""
-        found: dict[str, list[str]] = {}
-        counts = self.index.frequencies(map(tags.calling, nicknames))
-        for nickname in (each for each in nicknames if counts[tags.calling(each)]):
-            for key in self.index.holding([tags.calling(nickname)]):
-                found.setdefault(key, []).append(nickname)
-        return self._spoken(found)
+        return self._spoken(self.index.using_nicknames(nicknames))
 
     def full_names(self, firsts: Collection[Key]) -> dict[Key, dict[Key, FullName]]:
         """For each first name, the longer names that begin with it and that something is asserted of."""
         ends, spellings = (
-            {first: spelt_after(self.index, first[-1]) for first in firsts},
+            {first: self.index.assertions.spelt_after(first[-1]) for first in firsts},
             self.remembered.spellings,
         )
         new = [sample for each in ends.values() for tag, (sample, _) in each.items() if tag not in spellings]
         if unread := {key: conversation for sample in new for key, conversation in sample.items()}:
             for text in spellings_of(self.reads.within(unread.values()), unread):
-                spellings.update(dict.fromkeys(tags.spelling_tags(text), text))
+                spellings.update(dict.fromkeys(spelling_tags(text), text))
         found: dict[Key, dict[Key, FullName]] = {first: {} for first in firsts}
         for first, its in ends.items():
             for tag, (sample, conversations) in sorted(

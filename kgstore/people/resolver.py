@@ -6,12 +6,12 @@ from copy import copy
 from functools import cached_property
 from typing import Self
 
+from kgstore.index import Totals
 from kgstore.people.aliases import Aliased
 from kgstore.people.name_uses import FullName, NameUses, Spoken
 from kgstore.people.names import Key, first_name, key_of, name_parts, surnames, telling_parts
 from kgstore.people.nicknames import Use, claims, is_borne_out, short_forms
 from kgstore.people.speakers import Apart, Speaker, by_name
-from kgstore.search.totals import Totals
 
 Speakers = dict[Speaker, None]
 """A set that keeps its order."""

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
 
-from kgstore.graph.speaker_refs import SpeakerRef, accounts
+from kgstore.index import Totals
+from kgstore.language.speaker_refs import SpeakerRef, accounts
 from kgstore.people.names import Key, key_of
-from kgstore.search.totals import Totals
 
 
 @dataclass(frozen=True)

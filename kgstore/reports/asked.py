@@ -7,7 +7,7 @@ from itertools import islice
 
 import regex
 
-from kgstore.graph.read.filter import Filter
+from kgstore.index import Filter
 from kgstore.language.extraction.lexicon import one_of
 from kgstore.language.ranges import Range, find_ranges, period_of
 from kgstore.language.terms import stems, words
@@ -154,7 +154,7 @@ def _called(corpus: Corpus, phrase: str, *, is_summed_up: bool) -> list[str]:
     """Those whose title is `phrase`, or mostly so. "In general" is no channel, but "in #general" is."""
     wanted = stems(phrase)
     is_marked = "#" in phrase or wanted[-1:] == ["channel"]
-    titled = corpus.titles.among(wanted)
+    titled = corpus.index.title_matches(wanted)
     unknown = set(wanted) - titled.terms - {"channel", "chat", "meet", "call", "convers"}
     if unknown or not titled.conversations or (_BROAD.issuperset(wanted) and not is_marked):
         return []

@@ -3,7 +3,7 @@
 from collections.abc import Sequence, Set
 from dataclasses import dataclass
 
-from kgstore.graph.read.filter import Filter
+from kgstore.index import Filter
 from kgstore.language.terms import terms
 from kgstore.reports.asked import Asked
 from kgstore.reports.brief import MAX_LISTED

@@ -19,6 +19,7 @@ from kgstore.recall.rank.fusion import rank
 from kgstore.recall.rank.rankings import Scorers, by_fusion
 from kgstore.recall.rank.reranking import second_signals
 from kgstore.recall.rank.signals import signals
+from kgstore.recall.retrieve.retriever import for_fusion
 from kgstore.recall.understand import understand
 from kgstore.recall.weights import fitted
 from tests.benchmarks.negatives import MADE_UP, unanswerable
@@ -80,10 +81,9 @@ def cases_of(spaces, stores):
     for space, store in zip(spaces, stores, strict=True):
         view = store.owner_view()
         corpus = corpus_of(view)
-        retriever = view._retriever(corpus)
         for number, question in enumerate([*space.questions, *unanswerable(space, spaces)]):
             understood = understand(question.question, corpus.people, "me", corpus.today)
-            found = retriever.facts_and_turns(understood, 10)
+            found = for_fusion(corpus, understood, 10)
             if found.candidates:
                 cases.append(
                     Case(space.set, space.fold_of(number), question, understood, found, corpus.reads)

@@ -202,7 +202,7 @@ def actions(store, axis, size, others):
 
 def seconds(store, action):
     """By the clock, since the server does part of the work, and with nothing remembered of the view."""
-    store._shared.corpora.clear(store._space.keys.space)
+    store._index_cache.clear(store._space.keys.space)
     start = time.perf_counter()
     action()
     return time.perf_counter() - start

@@ -22,9 +22,9 @@ from kgstore.recall.filters import Filters
 from kgstore.reports import upkeep
 from tests.chats import START, chat, corpus_of
 from tests.commands import commands, options_of
+from tests.index.fetching import fetches
 from tests.promises.strategies import LONG_TEXTS, NAMES, QUESTIONS, TEXTS, several
 from tests.reports.chats import as_if_large
-from tests.search.fetching import fetches
 from tests.serve.clients import over_http, over_mcp, serving
 
 ARGUMENTS = {
@@ -133,11 +133,11 @@ REVOKED = chat("gone", *(f"Sam: {text}" for text in TEXTS[::-2]), title="Team")
 
 @pytest.fixture
 def small_segments(monkeypatch):
-    """A few turns fill several saved segments, and a view of one conversation saves its roster."""
-    monkeypatch.setattr("kgstore.graph.blocks._MEAN_TURNS", 3)
-    monkeypatch.setattr("kgstore.recall.corpora._SAVED_CONVERSATIONS", 1)
-    for name, value in {"SAVED": 8, "_SMALL": 3, "_RATIO": 1}.items():
-        monkeypatch.setattr(f"kgstore.search.segments.{name}", value)
+    """A few turns fill several saved segments, and a view of one conversation saves its catalog."""
+    monkeypatch.setattr("kgstore.index.blocks._MEAN_TURNS", 3)
+    monkeypatch.setattr("kgstore.index.cache._MIN_UNSAVED", 1)
+    for name, value in {"MIN_SAVED": 8, "_SMALL": 3, "_MERGE_RATIO": 1}.items():
+        monkeypatch.setattr(f"kgstore.index.pool.{name}", value)
 
 
 def build_in_steps(store, views, later):
@@ -166,12 +166,12 @@ def opened_again(store, driver):
     with pytest.MonkeyPatch.context() as patch:
         store.owner_view().search("camped")
         store, fetched = Store.open(store.space, driver=driver), fetches(patch)
-        parts = corpus_of(store.view("ben")).index.parts
+        segments = [masked.segment for masked in corpus_of(store.view("ben")).index.segments]
     hidden = store._space.keys.conversation("b")
     assert any(
-        hidden in part.segment.conversations and not part.segment.signs.flags.writeable for part in parts
+        hidden in segment.conversations and not segment.embeddings.flags.writeable for segment in segments
     )
-    assert len(fetched) < sum(len(part.segment.digests) for part in parts)
+    assert len(fetched) < sum(len(segment.digests) for segment in segments)
     return store
 
 

@@ -7,17 +7,17 @@ from dataclasses import dataclass, field, replace
 
 from kgstore.errors import DatabaseError
 from kgstore.graph.blocks import rewrite_blocks
+from kgstore.graph.checksums import update_checksums
 from kgstore.graph.connection import Row, Run
 from kgstore.graph.keys import Keys, passage_key
-from kgstore.graph.names import Names
+from kgstore.graph.names import NamedNodes
 from kgstore.graph.rows import EmbeddingModel
-from kgstore.graph.sketching import Sketched, sketch_of
-from kgstore.graph.tallies import update_checksums
 from kgstore.graph.write.access import access_of, change_access, keep_revokes
 from kgstore.graph.write.conflicts import conflicting
 from kgstore.graph.write.edges import EdgeChanges
 from kgstore.graph.write.records import NO_REVISION, Change, Derived, Step, StoredConversation, StoredTurn
 from kgstore.graph.write.turns import TurnChanges
+from kgstore.index import index_record
 
 
 @dataclass(slots=True)
@@ -73,7 +73,7 @@ class _Batch:
         self._receipt = Receipt()
         self._applied: list[Change] = []
         self._conversations: dict[str, StoredConversation] = {}
-        self._turns, self._edges, self._names = TurnChanges(), EdgeChanges(keys), Names(keys)
+        self._turns, self._edges, self._names = TurnChanges(), EdgeChanges(keys), NamedNodes(keys)
         self._written: list[Row] = []
         self._passages: list[Row] = []
         self._replaced: list[str] = []
@@ -132,16 +132,15 @@ class _Batch:
         if others:
             self._passages += self._passage_rows(stored.key, derived)
         supports = self._edges.add(conversation.id, stored, derived.assertions)
-        signed = [(each.terms, each.signs) for each in derived.passages]
-        sketched = Sketched(
+        record = index_record(
             stored.key,
             turn.speaker,
             turn.speaker_id,
             turn.at,
-            signed,
-            supports,
-            derived.mentions,
-            derived.nicknames,
+            passages=[(passage.terms, passage.signs) for passage in derived.passages],
+            supports=supports,
+            mentions=derived.mentions,
+            nicknames=derived.nicknames,
         )
         properties = {
             "kg_id": stored.key,
@@ -162,7 +161,7 @@ class _Batch:
             "passages": len(derived.passages) if others else None,
             "vector": first.vector,
             "word_signs": None if others else first.word_signs,
-            "sketch": sketch_of(sketched),
+            "sketch": record,
         }
         return {
             "properties": properties,

@@ -4,12 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from kgstore.graph.blocks import indexed_support
 from kgstore.graph.connection import Row, Run
 from kgstore.graph.edges import PER_TURN, name_hashes_of, period_text, terms_of
 from kgstore.graph.keys import Keys, name_hash
-from kgstore.graph.names import Names
-from kgstore.graph.sketching import Said
+from kgstore.graph.names import NamedNodes
 from kgstore.graph.write.records import StoredTurn
+from kgstore.index import IndexedSupport
 from kgstore.language.terms import fold, terms
 from kgstore.model import Assertion
 
@@ -39,9 +40,9 @@ class EdgeChanges:
 
     def add(
         self, conversation_id: str, stored: StoredTurn, assertions: Iterable[Assertion]
-    ) -> dict[str, Said]:
+    ) -> dict[str, IndexedSupport]:
         """Notes what a turn says, and returns that by the keys of its edges."""
-        edges: dict[str, Said] = {}
+        edges: dict[str, IndexedSupport] = {}
         conversation = self._keys.conversation(conversation_id)
         for assertion in assertions:
             relation = " ".join(assertion.relation.lower().split())
@@ -61,10 +62,12 @@ class EdgeChanges:
                 "ended": assertion.ended,
             }
             arrivals.rows.append((stored.placement.place, entries))
-            edges[edge] = Said(assertion.subject, relation, assertion.value, assertion.when)
+            edges[edge] = indexed_support(
+                assertion.subject, relation, assertion.value, assertion.when, stored.turn.speaker
+            )
         return edges
 
-    def update(self, run: Run, names: Names) -> tuple[int, set[str]]:
+    def update(self, run: Run, names: NamedNodes) -> tuple[int, set[str]]:
         """Brings the stored edges up to date, once their turns are, and tells `names` what new ones need.
 
         Returns how many are new, and the keys of the nodes that have lost one.
@@ -98,7 +101,7 @@ class EdgeChanges:
         if self._new:
             run("write/create_assertions", rows=self._new)
 
-    def _row(self, edge: str, arrivals: _Arrivals, names: Names) -> Row:
+    def _row(self, edge: str, arrivals: _Arrivals, names: NamedNodes) -> Row:
         lists = _per_turn(arrivals.rows)
         subject, value = fold(lists["subjects"][0]), fold(lists["values"][0])
         return {

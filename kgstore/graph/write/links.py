@@ -3,8 +3,8 @@
 from collections import Counter, defaultdict
 
 from kgstore.graph.connection import Row, Run
-from kgstore.graph.speaker_refs import accounts
 from kgstore.graph.write.space import Space
+from kgstore.language.speaker_refs import accounts
 from kgstore.model import Model
 
 

@@ -9,9 +9,9 @@ from typing import NamedTuple, Self
 from kgstore.graph.connection import Row
 from kgstore.graph.keys import Keys, revision_share
 from kgstore.graph.rows import turn_from
-from kgstore.graph.speaker_refs import SpeakerRef
 from kgstore.graph.write.access import AccessChange
 from kgstore.language.extraction import Mention
+from kgstore.language.speaker_refs import SpeakerRef
 from kgstore.model import Assertion, Turn
 
 NO_REVISION = "0" * 24

@@ -10,10 +10,10 @@ from dataclasses import replace
 from functools import partial
 
 from kgstore.graph.blocks import rewrite_blocks
+from kgstore.graph.checksums import update_checksums
 from kgstore.graph.connection import Run
-from kgstore.graph.keys import Keys, tally_key
-from kgstore.graph.names import Names
-from kgstore.graph.tallies import update_checksums
+from kgstore.graph.keys import Keys, bucket_key
+from kgstore.graph.names import NamedNodes
 from kgstore.graph.write import batch
 from kgstore.graph.write.edges import EdgeChanges
 from kgstore.graph.write.records import NO_REVISION, Change, Step, StoredConversation, StoredTurn
@@ -75,7 +75,7 @@ def _retract_missing(run: Run, keys: Keys, conversation: str) -> None:
     edges = EdgeChanges(keys)
     for row in run("stored/unsupported", conversation=conversation):
         edges.retract(row["turn"], [row["edge"]])
-    edges.update(run, Names(keys))
+    edges.update(run, NamedNodes(keys))
 
 
 def _tidy(keys: Keys, run: Run) -> None:
@@ -86,7 +86,7 @@ def _tidy(keys: Keys, run: Run) -> None:
     run("write/retire_names", keys=left["names"], forgetting=False)
     errors = Counter({tally: -total for tally, total in left["tallies"]})
     for key, stamp, *_ in run("stored/stamps", keys=conversations)[0]["conversations"]:
-        errors[tally_key(key)] += stamp
+        errors[bucket_key(key)] += stamp
     sums = sorted((tally, error) for tally, error in errors.items() if error)
     run("write/tallies", space=keys.space_name, stamps=[], sums=sums)
     run("write/delete_empty_space", space=keys.space)

@@ -4,11 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import cast
 
+from kgstore.graph.checksums import update_checksums
 from kgstore.graph.connection import Row, Run
 from kgstore.graph.database import Database
 from kgstore.graph.keys import Keys
 from kgstore.graph.rows import EmbeddingModel
-from kgstore.graph.tallies import update_checksums
 from kgstore.graph.write import batch as batches
 from kgstore.graph.write.access import Access, AccessChange, access_of, change_access
 from kgstore.graph.write.batch import Receipt

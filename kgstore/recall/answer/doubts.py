@@ -12,7 +12,7 @@ from kgstore.recall.question import Question
 from kgstore.recall.rank.fusion import Ranked
 from kgstore.recall.rank.reranking import RERANKED
 from kgstore.recall.rank.signals import WHO
-from kgstore.recall.retrieve.retriever import Found
+from kgstore.recall.retrieve.retriever import Retrieved
 from kgstore.recall.weights import Signals, weighted
 
 _MAX_GAP = 6.0
@@ -21,7 +21,7 @@ _NAME = regex.compile(r"\b(?!(?:ETA|EOD|ASAP|FYI|TLDR|OK|PRs?|Dr|Mrs?|Ms)\b)\p{L
 """Not an initial, nor shorthand that a turn would put in other words."""
 
 
-def unheard_of(question: Question, found: Found, ranked: Sequence[Ranked]) -> str | None:
+def unheard_of(question: Question, found: Retrieved, ranked: Sequence[Ranked]) -> str | None:
     """A ticket, a version or a name in the question that no turn has, as the question spells it."""
     for term, spelling in question.identifiers:
         # Turns that an older kgstore stored have only the parts of an identifier among their terms.
@@ -33,14 +33,14 @@ def unheard_of(question: Question, found: Found, ranked: Sequence[Ranked]) -> st
     return next((word for word in spelt if stem(word.casefold()) in unknown), None)
 
 
-def cover(found: Found, lines: Sequence[Line]) -> float:
+def cover(found: Retrieved, lines: Sequence[Line]) -> float:
     """The share of the question's focus, by weight, that the lines or their titles have."""
     held = found.titled.terms.union(*(line.terms for line in lines))
     shared = sum(weight for term, weight in found.weights.items() if term in held)
     return shared / (sum(found.weights.values()) or 1.0)
 
 
-def of_the_question(question: Question, found: Found, lines: Sequence[Line]) -> Signals:
+def of_the_question(question: Question, found: Retrieved, lines: Sequence[Line]) -> Signals:
     """Whether anything is about what was asked. None of it grows with the view."""
     read = {line.ranked.turn.conversation for line in lines if line.ranked}
     lacking = set(question.keywords) - found.titled.terms - found.idf.keys()
@@ -62,7 +62,7 @@ def of_the_question(question: Question, found: Found, lines: Sequence[Line]) -> 
     }
 
 
-def of_the_line(question: Question, found: Found, line: Line, lines: Sequence[Line]) -> Signals:
+def of_the_line(question: Question, found: Retrieved, line: Line, lines: Sequence[Line]) -> Signals:
     """Whether it, or its thread, is about what was asked, and whether it tells or only asks the same."""
     thread = [each for each in lines if each.thread == line.thread]
     ranked, own = [each.ranked for each in thread if each.ranked], line.ranked.signals if line.ranked else {}
@@ -101,7 +101,7 @@ def of_the_line(question: Question, found: Found, line: Line, lines: Sequence[Li
         "thread's cover": cover(found, thread),
         "thread lacks a rare word": max((found.weights[term] for term in missing), default=0.0)
         / max(found.weights.values(), default=1.0),
-        "thread lacks a name": float(bool(missing & (question.proper | question.wholes))),
+        "thread lacks a name": float(bool(missing & (question.proper | question.compounds))),
         "date missed": bool(question.period) - max(each.signals["date"] for each in ranked),
     }
 

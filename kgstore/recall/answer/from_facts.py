@@ -9,7 +9,7 @@ from kgstore.recall.matching import has_other_verb, is_hedged, is_negated, wante
 from kgstore.recall.question import Question
 from kgstore.recall.retrieve.facts import Facts
 from kgstore.recall.retrieve.selection import is_open
-from kgstore.recall.retrieve.walk import Match
+from kgstore.recall.retrieve.walk import AssertionMatch
 from kgstore.recall.timeline.claims import is_history
 from kgstore.recall.weights import Signals
 
@@ -22,7 +22,7 @@ def from_facts(facts: Facts) -> Reply:
     return replace(reply, matches=(*reply.matches, *facts.roles))
 
 
-def bearing_out(facts: Facts, reply: Reply) -> tuple[Match, ...]:
+def bearing_out(facts: Facts, reply: Reply) -> tuple[AssertionMatch, ...]:
     """The assertions that say what a model read in the same turns."""
     said = set(stems(reply.text or "")) - facts.question.known
     return tuple(
@@ -51,7 +51,7 @@ def _reply(facts: Facts) -> Reply:
         dated = [support.when for match in matches for support in match.edge.supports if support.when]
         plan = f" ({matches[0].edge.relation} {matches[0].edge.value})" * is_hedged(question, matches[0].edge)
         return Reply(listed(map(str, dated)) + plan, _turns(matches, dated=True), matches, dated[0])
-    more = f"There may be more: {facts.weighed} assertions were read. Raise -k past that."
+    more = f"There may be more: {facts.scored} assertions were read. Raise -k past that."
     note = more if facts.may_go_on(wanted) else None
     if question.kind == "whether":
         return Reply(_verdict(question, wanted), _turns(wanted or matches), matches, note=note)
@@ -69,14 +69,14 @@ def _reply(facts: Facts) -> Reply:
     return Reply(text, _turns(wanted), matches, note=note)
 
 
-def _turns(matches: Sequence[Match], *, dated: bool = False) -> tuple[str, ...]:
+def _turns(matches: Sequence[AssertionMatch], *, dated: bool = False) -> tuple[str, ...]:
     """For each, the last turn that says it. Where dates are given, every turn that has one."""
     if dated:
         return tuple(support.turn for match in matches for support in match.edge.supports if support.when)
     return tuple(match.edge.supports[-1].turn for match in matches)
 
 
-def _verdict(question: Question, matches: Sequence[Match]) -> str:
+def _verdict(question: Question, matches: Sequence[AssertionMatch]) -> str:
     oblique = matches and matches[0].implies is None and has_other_verb(question, matches[0].edge)
     if oblique or (matches and is_hedged(question, matches[0].edge)):
         return f"{matches[0].edge.relation} {matches[0].edge.value}"
@@ -84,7 +84,7 @@ def _verdict(question: Question, matches: Sequence[Match]) -> str:
     return "yes and no" if len(denials) > 1 else "yes" if denials == {False} else "no"
 
 
-def _as_phrase(question: Question, match: Match) -> str:
+def _as_phrase(question: Question, match: AssertionMatch) -> str:
     edge = match.edge
     is_topic = words(edge.subject) == words(match.anchor) and len(question.people) < 2
     return f"{edge.relation} {edge.value}" if is_topic else f"{edge.subject}: {edge.relation} {edge.value}"

@@ -10,7 +10,7 @@ from kgstore.recall.answer.proposals import Proposal
 from kgstore.recall.answer.statements import has_substance, statements
 from kgstore.recall.question import HAPPENING, IDLE, TELLING, Question
 from kgstore.recall.rank.fusion import Ranked
-from kgstore.recall.retrieve.retriever import Found
+from kgstore.recall.retrieve.retriever import Retrieved
 
 _DIGEST = 3
 _LEAST_SHARE = 0.5
@@ -21,7 +21,7 @@ def is_beyond_the_models(question: Question, best: Line) -> bool:
     return englishness(question.text) <= 0 or englishness(best.text) < 0
 
 
-def best_sentence(found: Found, line: Line) -> Proposal:
+def best_sentence(found: Retrieved, line: Line) -> Proposal:
     """The one that tells, and has most of the question's focus."""
 
     def promise(sentence: str) -> tuple[bool, float, int]:
@@ -45,7 +45,7 @@ def has_the_words(question: Question, line: Line) -> bool:
     return shared > len(question.keywords) * _LEAST_SHARE / (1 if " " in question.asked else 2)
 
 
-def wants_a_digest(question: Question, found: Found) -> bool:
+def wants_a_digest(question: Question, found: Retrieved) -> bool:
     """Whether it asks for whatever was said in a period, or in a conversation that it names."""
     rest = set(question.keywords) - found.titled.terms - TELLING - HAPPENING - IDLE
     return question.keeps_to_period or bool(
@@ -53,7 +53,7 @@ def wants_a_digest(question: Question, found: Found) -> bool:
     )
 
 
-def digest(question: Question, found: Found, ranked: Sequence[Ranked]) -> list[Proposal]:
+def digest(question: Question, found: Retrieved, ranked: Sequence[Ranked]) -> list[Proposal]:
     """A sentence from each of the passages that tell most, in order."""
     is_of_speaker = bool(TELLING & question.known)
 

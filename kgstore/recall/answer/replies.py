@@ -24,10 +24,10 @@ from kgstore.recall.answer.vetoes import is_about_another, is_value_of
 from kgstore.recall.answer.wording import quoting, reply_of, worded
 from kgstore.recall.question import Question
 from kgstore.recall.rank.rankings import Ranking, Scorers
-from kgstore.recall.retrieve.retriever import Found
+from kgstore.recall.retrieve.retriever import Retrieved
 
 
-def turns_to_read(question: Question, found: Found, ranking: Ranking) -> list[str]:
+def turns_to_read(question: Question, found: Retrieved, ranking: Ranking) -> list[str]:
     """The keys of the turns that a reply may quote, whose assertions it also needs."""
     if ranking.graph_answers:
         return _first_said(found)
@@ -37,7 +37,7 @@ def turns_to_read(question: Question, found: Found, ranking: Ranking) -> list[st
     return [*(each.turn.key for each in best), *replied_to(best).values()]
 
 
-def reply_to(question: Question, found: Found, ranking: Ranking, read: Cited, scorers: Scorers) -> Reply:
+def reply_to(question: Question, found: Retrieved, ranking: Ranking, read: Cited, scorers: Scorers) -> Reply:
     if question.asker_unknown:
         return Reply(None, note='It cannot tell who "I" is. Pass --me with the name that you speak under.')
     if ranking.graph_answers:
@@ -66,7 +66,12 @@ def decide(question: Question, reading: Reading, scorers: Scorers) -> Reply:
 
 
 def read_closely(
-    question: Question, found: Found, ranking: Ranking, lines: Sequence[Line], read: Cited, scorers: Scorers
+    question: Question,
+    found: Retrieved,
+    ranking: Ranking,
+    lines: Sequence[Line],
+    read: Cited,
+    scorers: Scorers,
 ) -> Reading:
     if wants_a_date(question, likeliest(lines)):
         reading = read_for_sentences(question, lines, scorers.models())
@@ -92,7 +97,7 @@ def read_closely(
 
 
 def _from_the_graph(
-    question: Question, found: Found, ranking: Ranking, read: Cited, scorers: Scorers
+    question: Question, found: Retrieved, ranking: Ranking, read: Cited, scorers: Scorers
 ) -> Reply:
     reply = Reply(None)
     if found.facts.suffice:
@@ -112,7 +117,7 @@ def _from_the_graph(
     return replace(reply, confidence=confidence("graph", graph_signals(found.facts), scorers.weights))
 
 
-def _from_the_words(question: Question, found: Found, best: Line, scorers: Scorers) -> Reply:
+def _from_the_words(question: Question, found: Retrieved, best: Line, scorers: Scorers) -> Reply:
     if not has_the_words(question, best):
         return Reply(None)
     signals = {"passage's cover": cover(found, [best]), "best chance": best.chance}
@@ -121,6 +126,6 @@ def _from_the_words(question: Question, found: Found, best: Line, scorers: Score
     )
 
 
-def _first_said(found: Found) -> list[str]:
+def _first_said(found: Retrieved) -> list[str]:
     facts = found.facts
     return [facts.matches[0].edge.supports[0].turn] if facts.matches and not facts.suffice else []

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from kgstore.model import Period
-from kgstore.recall.retrieve.walk import Match
+from kgstore.recall.retrieve.walk import AssertionMatch
 
 
 @dataclass(frozen=True)
@@ -13,7 +13,7 @@ class Reply:
     """None declines."""
     turns: tuple[str, ...] = ()
     """The keys of the turns that it was taken from."""
-    matches: tuple[Match, ...] = ()
+    matches: tuple[AssertionMatch, ...] = ()
     """The assertions that it rests on."""
     when: Period | None = None
     note: str | None = None

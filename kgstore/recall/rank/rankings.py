@@ -11,7 +11,7 @@ from kgstore.recall.rank.pagerank import by_mass
 from kgstore.recall.rank.reranking import second_signals
 from kgstore.recall.rank.signals import signals
 from kgstore.recall.retrieve.facts import Facts
-from kgstore.recall.retrieve.retriever import Found
+from kgstore.recall.retrieve.retriever import Retrieved
 from kgstore.recall.retrieve.subgraph import Subgraph
 from kgstore.recall.retrieve.walk import turns_behind
 from kgstore.recall.weights import Weights
@@ -39,13 +39,13 @@ class Ranking:
     """The assertions that were found are the answer, so no model runs."""
 
 
-def by_fit(question: Question, found: Found, scorers: Scorers, k: int) -> Ranking:
+def by_fit(question: Question, found: Retrieved, scorers: Scorers, k: int) -> Ranking:
     """By the best fit of a turn's assertions, and by how much of the focus the turn itself has."""
     fits = dict(turns_behind(found.facts.walked, question))
     answering = {support.turn for match in found.facts.matches for support in match.edge.supports}
     hits = []
-    for key in dict.fromkeys([*fits, *found.beside]):
-        cover, edge = found.beside.get(key) or (0.0, fits[key].edge)
+    for key in dict.fromkeys([*fits, *found.same_turn]):
+        cover, edge = found.same_turn.get(key) or (0.0, fits[key].edge)
         signals = {"walk": fits[key].fit if key in fits else 0.0, "same turn": _SAME_TURN * cover}
         edges = (str(fits[key].edge if key in fits else edge),)
         hits.append(
@@ -57,13 +57,13 @@ def by_fit(question: Question, found: Found, scorers: Scorers, k: int) -> Rankin
     return Ranking([*first, *rest][:k])
 
 
-def without_models(question: Question, found: Found, scorers: Scorers, k: int) -> Ranking:
+def without_models(question: Question, found: Retrieved, scorers: Scorers, k: int) -> Ranking:
     weights = scorers.weights.first
     ranked = rank(question, zip(found.candidates, signals(question, found), strict=True), weights)
     return Ranking(explained(ranked, weights, found.facts, k), ranked, _is_borne_out(found.facts, ranked))
 
 
-def by_fusion(question: Question, found: Found, scorers: Scorers, k: int) -> Ranking:
+def by_fusion(question: Question, found: Retrieved, scorers: Scorers, k: int) -> Ranking:
     first, weights = without_models(question, found, scorers, k), scorers.weights.second
     if first.graph_answers or question.keeps_to_period or not first.candidates:
         return first
@@ -72,7 +72,7 @@ def by_fusion(question: Question, found: Found, scorers: Scorers, k: int) -> Ran
     return Ranking(explained(ranked, weights, found.facts, k), ranked, graph_answers=False)
 
 
-def by_pagerank(question: Question, found: Found, scorers: Scorers, k: int) -> Ranking:
+def by_pagerank(question: Question, found: Retrieved, scorers: Scorers, k: int) -> Ranking:
     # PageRank follows the names itself, so its seeds are ranked as if there were none.
     seeds = without_models(question, replace(found, subgraph=Subgraph(), linked={}), scorers, k).candidates
     return replace(by_fusion(question, found, scorers, k), hits=by_mass(found.subgraph, seeds, k))

@@ -8,7 +8,7 @@ from kgstore.recall.question import Question
 from kgstore.recall.rank.fusion import Ranked, softmax
 from kgstore.recall.rank.signals import Pool
 from kgstore.recall.retrieve.candidates import Candidate
-from kgstore.recall.retrieve.retriever import Found
+from kgstore.recall.retrieve.retriever import Retrieved
 from kgstore.recall.weights import Signals
 
 RERANKED, _MARGIN = 20, 6.0
@@ -34,7 +34,7 @@ def scaled(logit: float) -> float:
 
 def second_signals(
     question: Question,
-    found: Found,
+    found: Retrieved,
     ranked: Sequence[Ranked],
     relevance: Callable[[str, Sequence[str]], list[float]],
 ) -> list[tuple[Candidate, Signals]]:
@@ -52,7 +52,7 @@ def second_signals(
 
     trust = min(max(top, 0.0), 1.0)  # Nothing is gained by standing beside a poor match.
 
-    linked = found.subgraph.shared({turn.key: share for turn, share in reversed(leading.items())})
+    linked = found.subgraph.through_names({turn.key: share for turn, share in reversed(leading.items())})
 
     def more(turn: Candidate) -> Signals:
         replied_to = pool.answered_by(question, turn)
@@ -86,7 +86,7 @@ def _is_readable(turn: Candidate) -> bool:
 class _Leads:
     """Pseudo-relevance feedback: the best passages, each with its chance of being the one wanted."""
 
-    def __init__(self, question: Question, found: Found, shares: Mapping[Candidate, float]) -> None:
+    def __init__(self, question: Question, found: Retrieved, shares: Mapping[Candidate, float]) -> None:
         self._shares, self._rarity, self._asked = shares, found.rarity, frozenset(question.terms)
         self._vectors = {turn: self._vector(turn) for turn in shares}
 

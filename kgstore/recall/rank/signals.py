@@ -10,7 +10,7 @@ import regex
 from kgstore.language.sentences import is_question, sentences
 from kgstore.recall.question import Question
 from kgstore.recall.retrieve.candidates import Candidate
-from kgstore.recall.retrieve.retriever import Found
+from kgstore.recall.retrieve.retriever import Retrieved
 from kgstore.recall.weights import Signals
 from kgstore.wordlists import word_set
 
@@ -25,7 +25,7 @@ _SUBSTANCE = 6
 """Terms."""
 
 
-def signals(question: Question, found: Found) -> list[Signals]:
+def signals(question: Question, found: Retrieved) -> list[Signals]:
     """Of each candidate, in their order."""
     pool, whose, fits = Pool(found), _Whose(question), _fits(found)
     asks_time = question.kind in ("when", "how long")
@@ -33,10 +33,10 @@ def signals(question: Question, found: Found) -> list[Signals]:
     exact |= {
         term
         for term in found.idf
-        if not term.isascii() or (term in question.wholes and not term.replace("-", "").isalpha())
+        if not term.isascii() or (term in question.compounds and not term.replace("-", "").isalpha())
     }
     runs = set(_HAN_RUN.findall(question.text))
-    named = found.subgraph.of_the_named()
+    named = found.subgraph.from_question_names()
     result: list[Signals] = []
     for turn in found.candidates:
         before, after = pool.before(turn), pool.after(turn)
@@ -97,7 +97,7 @@ def _only_asks(turn: Candidate) -> bool:
     return is_question(turn.text) and all(map(is_question, sentences(turn.text)))
 
 
-def _fits(found: Found) -> dict[str, float]:
+def _fits(found: Retrieved) -> dict[str, float]:
     """The walk's best fit on each turn."""
     fits: dict[str, float] = {}
     for match in (match for relation in found.facts.walked for match in relation):
@@ -128,7 +128,7 @@ class _Whose:
 class Pool:
     """The candidates as neighbours of one another. A turn that is not among them counts as no match."""
 
-    def __init__(self, found: Found) -> None:
+    def __init__(self, found: Retrieved) -> None:
         candidates = found.candidates
         self._weights, self._total = found.idf, sum(found.idf.values()) or 1.0
         self._top_bm25 = max((turn.bm25 for turn in candidates), default=0.0) or 1.0
