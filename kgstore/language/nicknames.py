@@ -5,7 +5,7 @@ from functools import cache
 
 import regex
 
-from kgstore.language.extraction.lexicon import CHAT, ROLES, WORDS, one_of
+from kgstore.language.lexicon import CHAT, ROLES, WORDS, one_of
 from kgstore.language.sentences import sentences
 from kgstore.language.terms import fold
 

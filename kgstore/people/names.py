@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import regex
 
-from kgstore.language.extraction.lexicon import WORDS
+from kgstore.language.lexicon import WORDS
 from kgstore.language.terms import STOP_WORDS, fold, words
 from kgstore.wordlists import sections, word_set
 

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import regex
 
-from kgstore.language.extraction.lexicon import CHAT, ROLES, WORDS
+from kgstore.language.lexicon import CHAT, ROLES, WORDS
 from kgstore.language.nicknames import ADDRESSES, CLAIMS, OBJECTIONS, found_by, own_sentences
 from kgstore.language.terms import STOP_WORDS, fold
 from kgstore.people.speakers import Speaker

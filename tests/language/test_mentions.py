@@ -1,6 +1,6 @@
 import pytest
 
-from kgstore.language.extraction.mentions import MAX_MENTIONS
+from kgstore.language.extraction.mentions.extract import MAX_MENTIONS
 from kgstore.model import Turn
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from kgstore.language.extraction import morphology
+from kgstore.language.extraction.parsing import morphology
 
 SENTENCES = [
     "There are two geese, and there's a mouse that Lena's dogs were chasing.",

@@ -6,7 +6,7 @@ from random import Random
 
 import pytest
 
-from kgstore.language.extraction.markup import plain_lines
+from kgstore.language.extraction.cleanup.markup import plain_lines
 from kgstore.language.identifiers import find_identifiers
 from kgstore.language.terms import MAX_TERM, _decomposed, stems, terms, words
 

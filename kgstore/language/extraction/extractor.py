@@ -8,15 +8,14 @@ from typing import NamedTuple
 
 from kgstore.language.borrowed import opens_role_play
 from kgstore.language.extraction import CONTEXT, Extracted
-from kgstore.language.extraction.antecedents import Candidate, people_in, things_in
-from kgstore.language.extraction.assertions import assertions
-from kgstore.language.extraction.chat import edited, without_vocative
-from kgstore.language.extraction.mentions import mentions, with_ends
-from kgstore.language.extraction.parser import Parser
-from kgstore.language.extraction.prose import english_clauses, is_statement
-from kgstore.language.extraction.referents import Referents
-from kgstore.language.extraction.repairs import repair
-from kgstore.language.extraction.syntax import Sentence
+from kgstore.language.extraction.assertions.coreference import Candidate, Referents, people_in, things_in
+from kgstore.language.extraction.assertions.extract import assertions
+from kgstore.language.extraction.cleanup.chat import edited, without_vocative
+from kgstore.language.extraction.cleanup.prose import english_clauses, is_statement
+from kgstore.language.extraction.mentions.extract import mentions, with_ends
+from kgstore.language.extraction.parsing.parser import Parser
+from kgstore.language.extraction.parsing.repairs import repair
+from kgstore.language.extraction.parsing.syntax import Sentence
 from kgstore.model import Assertion, Turn
 from kgstore.progress import Progress, silent
 

@@ -3,20 +3,16 @@
 from collections.abc import Iterator
 from datetime import date
 
-from kgstore.language.extraction import small_talk, substance
-from kgstore.language.extraction.clauses import clauses
-from kgstore.language.extraction.copulas import copular_edges
-from kgstore.language.extraction.edges import Edge, nominal, prepositional
-from kgstore.language.extraction.frames import Clause
-from kgstore.language.extraction.handovers import handovers
-from kgstore.language.extraction.lexicon import VERBS, WORDS
-from kgstore.language.extraction.misparses import is_misparsed
-from kgstore.language.extraction.phrases import listed, phrase
-from kgstore.language.extraction.referents import Referents
-from kgstore.language.extraction.roles import apposed_roles, stated_roles
-from kgstore.language.extraction.speaker import possessions, speakers_edges
-from kgstore.language.extraction.timing import dates_of, timing
-from kgstore.language.extraction.verbs import verbal_edges
+from kgstore.language.extraction.assertions import filters
+from kgstore.language.extraction.assertions.clauses import clauses
+from kgstore.language.extraction.assertions.complements import Edge, nominal, prepositional
+from kgstore.language.extraction.assertions.constructions import apposed_roles, handovers, stated_roles
+from kgstore.language.extraction.assertions.coreference import Referents
+from kgstore.language.extraction.assertions.frames import Clause, dates_of, timing
+from kgstore.language.extraction.assertions.phrases import listed, phrase
+from kgstore.language.extraction.assertions.speaker import possessions, speakers_edges
+from kgstore.language.extraction.assertions.verbs import copular_edges, verbal_edges
+from kgstore.language.lexicon import VERBS, WORDS
 from kgstore.language.terms import terms
 from kgstore.model import Assertion
 
@@ -25,7 +21,7 @@ def assertions(referents: Referents, today: date | None) -> list[Assertion]:
     """What the sentence of `referents` asserts, if it was said on `today`."""
     found = list(apposed_roles(referents))
     for clause in clauses(referents.sentence):
-        if _is_english(clause) and not small_talk.is_encouragement(clause):
+        if _is_english(clause) and not filters.is_encouragement(clause):
             found += _of_clause(clause, referents, today)
     said = {term for one in found for term in terms(f"{one.subject} {one.relation} {one.value}")}
     for edge in possessions(referents):
@@ -69,15 +65,15 @@ def _subjects_and_edges(clause: Clause, referents: Referents) -> list[tuple[str,
     return [
         (subject, edge)
         for subject, edge in _worded(clause, referents)
-        if not is_misparsed(subject, edge, clause, referents.sentence)
-        and substance.says_something(subject, edge, clause, people, is_dated=is_dated)
+        if not filters.is_misparsed(subject, edge, clause, referents.sentence)
+        and filters.says_something(subject, edge, clause, people, is_dated=is_dated)
     ]
 
 
 def _worded(clause: Clause, referents: Referents) -> list[tuple[str, Edge]]:
     if of_speaker := [(referents.speaker, edge) for edge in speakers_edges(clause, referents)]:
         return of_speaker
-    if small_talk.is_platitude(clause) or small_talk.is_compliment(clause):
+    if filters.is_platitude(clause) or filters.is_compliment(clause):
         return []
     if told := _favourite(clause, referents) or _report_of_delivery(clause, referents):
         return told
@@ -87,8 +83,8 @@ def _worded(clause: Clause, referents: Referents) -> list[tuple[str, Edge]]:
         (subject, edge)
         for subject in _subjects(clause, referents)
         for edge in edges
-        if not small_talk.is_courtesy(edge, clause, referents)
-        and not small_talk.is_figure_of_speech(edge, clause, referents)
+        if not filters.is_courtesy(edge, clause, referents)
+        and not filters.is_figure_of_speech(edge, clause, referents)
     ]
 
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import regex
 
-from kgstore.language.extraction.lexicon import NAMES
 from kgstore.language.identifiers import identifiers_in
+from kgstore.language.lexicon import NAMES
 from kgstore.language.terms import STOP_WORDS
 from kgstore.model import MentionKind
 

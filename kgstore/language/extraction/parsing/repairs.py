@@ -1,7 +1,7 @@
 """Puts right the mistakes that the parser makes most often in conversation."""
 
-from kgstore.language.extraction.lexicon import VERBS, WORDS
-from kgstore.language.extraction.syntax import SUBJECTS, Sentence, Word
+from kgstore.language.extraction.parsing.syntax import SUBJECTS, Sentence, Word
+from kgstore.language.lexicon import VERBS, WORDS
 
 _CLITICS = {
     "'ve": "have",

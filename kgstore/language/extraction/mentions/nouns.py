@@ -8,12 +8,13 @@ from typing import Literal, NamedTuple, Self
 import regex
 
 from kgstore.language.english import englishness
-from kgstore.language.extraction.dictionary import Dictionary
-from kgstore.language.extraction.kinds import TITLES, kind_of
-from kgstore.language.extraction.lexicon import NAMES, OPINIONS, WORDS
-from kgstore.language.extraction.shapes import MAX_NAME, Use, code_name, parts_of
-from kgstore.language.extraction.syntax import Sentence
+from kgstore.language.extraction.mentions.patterns import MAX_NAME, Use, code_name, parts_of
+from kgstore.language.extraction.parsing.dictionary import Dictionary
+from kgstore.language.extraction.parsing.syntax import Sentence
+from kgstore.language.lexicon import NAMES, OPINIONS, ROLES, TITLES, WORDS
 from kgstore.language.terms import STOP_WORDS
+from kgstore.model import MentionKind
+from kgstore.wordlists import word_set
 
 _MAX_WORDS = 8
 _LETTER = r"[[\p{L}\p{M}\p{N}]--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]]"
@@ -40,6 +41,10 @@ _NOUN = "<noun>"
 """Stands for the word before, where that is the first noun of a phrase."""
 
 Sort = Literal["name", "noun", "other"]
+_FIRST_NAMES = word_set("language/short_forms")
+_WORD = regex.compile(r"\p{L}++")
+_BEFORE_PEOPLE = ROLES | NAMES["before_people"]
+_REACH = 24
 
 
 @dataclass(frozen=True)
@@ -232,3 +237,24 @@ def _names_something(part: Sequence[_Token]) -> bool:
 
 def _is_idle(word: str, idle: Set[str]) -> bool:
     return word in idle or word.removesuffix("s") in idle or word.removesuffix("es") in idle
+
+
+def kind_of(line: str, start: int, end: int, people: Set[str]) -> MentionKind:
+    """Of the name at that span. Where nothing tells, it is a thing. `people` have just spoken."""
+    name, lead = line[start:end].lower(), line[max(start - _REACH, 0) : start].lower()
+    own, before = _WORD.findall(name) or [name], _WORD.findall(lead)[-3:] if lead.endswith(" ") else []
+    cues = {" ".join(before[at:]) for at in range(len(before))}
+    after = line[end : end + _REACH].split()[:1] if line[end : end + 1] == " " else []
+    if lead.endswith("@") or name in people:
+        return "person"
+    if len(own) > 1 and not NAMES["organisation_ends"].isdisjoint({own[0], own[-1]}):
+        return "organisation"
+    if name in NAMES["places"] or (len(own) > 1 and not NAMES["place_ends"].isdisjoint({own[0], own[-1]})):
+        return "place"
+    if own[0] in _FIRST_NAMES or (len(own) > 1 and own[0] in TITLES) or cues & _BEFORE_PEOPLE:
+        return "person"
+    if cues & NAMES["before_organisations"]:
+        return "organisation"
+    if cues & NAMES["before_places"]:
+        return "place"
+    return "person" if NAMES["after_people"].intersection(after) and "the" not in cues else "thing"

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import regex
 
-from kgstore.language.extraction.lexicon import NAMES
+from kgstore.language.lexicon import NAMES
 from kgstore.language.terms import STOP_WORDS
 
 if TYPE_CHECKING:

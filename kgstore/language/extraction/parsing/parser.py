@@ -4,23 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, cast
 
 import regex
 
+from kgstore.downloads.conda import fetch_package
 from kgstore.language.dates import find_spans
-from kgstore.language.extraction.dictionary import Dictionary
-from kgstore.language.extraction.morphology import Morphology
-from kgstore.language.extraction.spacy_model import load_pipeline
-from kgstore.language.extraction.syntax import Sentence, Word
+from kgstore.language.extraction import MODEL
+from kgstore.language.extraction.parsing.dictionary import Dictionary
+from kgstore.language.extraction.parsing.morphology import Morphology
+from kgstore.language.extraction.parsing.syntax import Sentence, Word
 from kgstore.language.terms import STOP_WORDS
 from kgstore.progress import Progress
 
 if TYPE_CHECKING:
+    from spacy.language import Language
     from spacy.pipeline import AttributeRuler, Lemmatizer, Tok2Vec
     from spacy.tokens import Doc
+
 
 _NAME = regex.compile(
     r"""(?<![\w.@\#/-])(?:
@@ -50,6 +53,8 @@ _BATCH = 64
 _REMEMBERED = 20_000
 _STAND_IN = "Acme"
 """The model was trained on news, and trips over names like "C++". It reads this in their place."""
+_PACKAGE = f"noarch/spacy-model-{MODEL}-pyhd8ed1ab_0.conda"
+_SHA256 = "27649bd0e680285e186c71d8e3e7ac393a6ead2b857b5fb45e391579280e4121"
 
 
 class _Token(NamedTuple):
@@ -138,3 +143,22 @@ class Parser:
         if pos == "VERB" and guess not in self._verbs:
             return _MISSPELLED_END.sub("", guess)
         return guess.removeprefix("ex-")
+
+
+def load_pipeline(cache: Path, progress: Progress) -> Language:
+    """The tagger, parser and lemmatizer, fetched into `cache` if they are not there."""
+    import spacy  # Takes two seconds, which only those who extract should pay.
+
+    folder = fetch_package(cache / MODEL, "the English parser", _PACKAGE, _SHA256, progress, megabytes=15)
+    pipeline = spacy.load(
+        folder / "site-packages" / "en_core_web_sm" / MODEL,
+        exclude=["ner", "senter", "strings"],  # The last are the words that it was trained on.
+        disable=["attribute_ruler", "lemmatizer"],  # `Morphology` applies them.
+    )
+    for label in chain(*pipeline.pipe_labels.values()):
+        pipeline.vocab.strings.add(label)
+    # The lemmatizer looks for each of its guesses in these, which are stored as lists.
+    lemmas = cast("Lemmatizer", pipeline.get_pipe("lemmatizer")).lookups.get_table("lemma_index")
+    for pos, listed in list(lemmas.items()):
+        lemmas[pos] = frozenset(listed)
+    return pipeline

@@ -8,12 +8,13 @@ from typing import get_args
 
 import regex
 
-from kgstore.language.extraction import CONTEXT, Mention, shapes
-from kgstore.language.extraction.dictionary import Dictionary
-from kgstore.language.extraction.markup import MAX_CHARACTERS, blocks
-from kgstore.language.extraction.nouns import HEADING, Hints, NounFinder
-from kgstore.language.extraction.shapes import Use
-from kgstore.language.extraction.syntax import Sentence
+from kgstore.language.extraction import CONTEXT, Mention
+from kgstore.language.extraction.cleanup.markup import MAX_CHARACTERS, blocks
+from kgstore.language.extraction.mentions import patterns
+from kgstore.language.extraction.mentions.nouns import HEADING, Hints, NounFinder
+from kgstore.language.extraction.mentions.patterns import Use
+from kgstore.language.extraction.parsing.dictionary import Dictionary
+from kgstore.language.extraction.parsing.syntax import Sentence
 from kgstore.language.terms import fold
 from kgstore.model import Assertion, MentionKind, Turn
 
@@ -37,7 +38,7 @@ def mentions(
     speakers = {each.speaker.lower() for each in (turn, *context) if each.role == "person"}
     people = speakers | {speaker.partition(" ")[0] for speaker in speakers}
     uses = _uses(text, NounFinder(dictionary, Hints.of(parsed, names, people)))
-    found = _merged(sorted([*uses, *shapes.identifiers(text)], key=lambda use: use.start))
+    found = _merged(sorted([*uses, *patterns.identifiers(text)], key=lambda use: use.start))
     found = [each for each in found if each.times or dictionary.can_be_noun(each.wording.lower())]
     topics = sorted((each for each in found if each.kind == "topic"), key=lambda each: -each.times)
     dropped = set(topics[_TOPICS + len(text) // _CHARACTERS_A_TOPIC :])
@@ -48,7 +49,7 @@ def with_ends(found: list[Mention], turn: Turn, assertions: Iterable[Assertion])
     """`found`, and the ends of given assertions, less the speaker: whoever gave them knew its names."""
     named = {fold(each.wording): each for each in found}
     for end in (end for each in assertions for end in (each.subject, each.value)):
-        if len(end) <= shapes.MAX_NAME and (name := fold(end)) != fold(turn.speaker):
+        if len(end) <= patterns.MAX_NAME and (name := fold(end)) != fold(turn.speaker):
             known = named.get(name) or Mention(end, "topic" if end.islower() else "thing")
             named[name] = known._replace(times=known.times or 1)
     return list(islice(named.values(), MAX_MENTIONS))
@@ -65,10 +66,10 @@ _earlier_names = lru_cache(2 * CONTEXT)(_names)
 
 def _uses(text: str, finder: NounFinder) -> Iterator[Use]:
     for start, block, is_code in blocks(text):
-        marked, rest = shapes.marked(block, start)
+        marked, rest = patterns.marked(block, start)
         if is_code:
             yield from (use for use in marked if use.kind == "link")
-            yield from shapes.imported(block, start)
+            yield from patterns.imported(block, start)
             continue
         yield from marked
         for line in _LINE.finditer(rest):

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 
-from kgstore.language.extraction.antecedents import full_name, name_of
-from kgstore.language.extraction.frames import Clause
-from kgstore.language.extraction.lexicon import ROLES, VERBS, WORDS
-from kgstore.language.extraction.phrases import phrase
-from kgstore.language.extraction.referents import Referents
-from kgstore.language.extraction.syntax import Word
+from kgstore.language.extraction.assertions.coreference import Referents, full_name, name_of
+from kgstore.language.extraction.assertions.frames import Clause
+from kgstore.language.extraction.assertions.phrases import phrase
+from kgstore.language.extraction.parsing.syntax import Word
+from kgstore.language.lexicon import ROLES, VERBS, WORDS
 from kgstore.model import Assertion, Tense
 
 
@@ -58,3 +57,36 @@ def _roles(owner: Word | None, role: Word, names: Word, referents: Referents) ->
             yield Assertion(
                 subject=subject, relation=relation, value=full_name(name), tense=tense, ended=ended
             )
+
+
+def handovers(clause: Clause, referents: Referents) -> Iterator[tuple[str, str, str]]:
+    """Who takes over what, and who hands it over: "Priya took over billing from Ben"."""
+    verb = clause.verb
+    takes = verb.lemma == "take" and verb.has("over")
+    gives = verb.lemma == "hand" and verb.has("over", "off")
+    thing = _thing(verb)
+    if thing is None or not (takes or gives or _holds_now(clause, thing)):
+        return
+    side = "to" if gives else "from"
+    others = [word for word in verb.subtree() if word.lower == side and word.first("pobj")]
+    what = phrase(thing, referents, without=others)
+    who = phrase(clause.subject, referents) if clause.subject else referents.speaker
+    other = next(
+        (word for each in others for word in each.all("pobj") if word.is_name or word.tag == "PRP"), None
+    )
+    sides = who, phrase(other, referents) if other else None
+    for name, relation in zip(sides[::-1] if gives else sides, ("take over", "hand over"), strict=True):
+        if name and what:
+            yield name, relation, what
+
+
+def _thing(verb: Word) -> Word | None:
+    over = next((word for word in verb.all("prep") if word.lower == "over"), None)
+    return verb.first("dobj", "xcomp") or (over.first("pobj", "pcomp") if over else None)
+
+
+def _holds_now(clause: Clause, thing: Word) -> bool:
+    """Whether it is like "Priya owns billing now", and unlike "I own a dog now"."""
+    verb = clause.verb
+    is_change = verb.has("now") and not verb.has("also", "too", "both") and not clause.mood
+    return verb.lemma in ("own", "maintain") and is_change and not thing.has("a", "an") and thing.tag != "NNS"

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from kgstore.language.extraction.frames import Clause, Mood, chained, framed, is_negated
-from kgstore.language.extraction.lexicon import CHAT, VERBS, WORDS
-from kgstore.language.extraction.syntax import SUBJECTS, Sentence, Word
+from kgstore.language.extraction.assertions.frames import Clause, Mood, chained, framed, is_negated
+from kgstore.language.extraction.parsing.syntax import SUBJECTS, Sentence, Word
+from kgstore.language.lexicon import CHAT, VERBS, WORDS
 
 
 def clauses(sentence: Sentence) -> Iterator[Clause]:

@@ -4,10 +4,9 @@ from collections.abc import Collection, Iterator
 
 import regex
 
-from kgstore.language.extraction.antecedents import full_name, name_of
-from kgstore.language.extraction.lexicon import ROLES, WORDS
-from kgstore.language.extraction.referents import Referents
-from kgstore.language.extraction.syntax import Word
+from kgstore.language.extraction.assertions.coreference import Referents, full_name, name_of
+from kgstore.language.extraction.parsing.syntax import Word
+from kgstore.language.lexicon import ROLES, WORDS
 from kgstore.language.terms import STOP_WORDS
 
 MAX_WORDS = 12

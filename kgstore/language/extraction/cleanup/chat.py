@@ -1,11 +1,10 @@
 """Rewrites chat style as the edited English that the parser was trained on."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 import regex
 
-from kgstore.language.extraction.lexicon import CHAT, NAMES, OPINIONS, VERBS, WORDS, one_of
-from kgstore.language.extraction.minutes import spelled_out
+from kgstore.language.lexicon import CHAT, NAMES, OPINIONS, VERBS, WORDS, one_of
 from kgstore.language.terms import STOP_WORDS
 
 _NAME = r"@?(?P<name>\p{Lu}\p{Ll}+|(?<=@)\w[\w.-]*+)"
@@ -52,6 +51,21 @@ _NOT_ABOUT_SPEAKER = regex.compile(
 )
 _DROPPED_G = regex.compile(r"(?<=\w\win)'(?!\w)")
 _AUXILIARY_OF = {"been": "I've", "gonna": "I'm"} | dict.fromkeys(VERBS["states"] | VERBS["ongoing"], "I'm")
+_DECISION = r"^(?i:(?:final )?decision|decided|agreed): "
+_REWRITES: dict[str, str | Callable[[regex.Match[str]], str]] = {
+    rf"{_DECISION}(?i:we|I)(?:'ll| will|'re going to)": "We decided to",
+    rf"{_DECISION}(?:to )?({one_of(VERBS['deciding'])})": lambda verb: f"We decided to {verb[1].lower()}",
+    _DECISION: "We decided that ",
+    r"^(?i:it was|it's been|it has been) (decided|agreed)\b": r"We \1",
+    r"^(?i:the|our) (?:final )?decision (?:is|was) (to|that)\b": r"We decided \1",
+    r"^(?i:let's|we'll|we will|we're going to) (?:go (?:with|for)|stick with|settle on)\b": "We decided on",
+    r"^(?i:we're|we are) going with\b": "We decided on",
+    r"^(?i:action(?: items?)?|todo|next steps?): @?(\p{Lu}\w+(?: \p{Lu}\w+)?) (?:to|will)\b": r"\1 will",
+    rf"^(?i:now |already )?({one_of(VERBS['delivered'])}) (?=in |by |with )": (
+        lambda verb: f"It was {verb[1].lower()} "
+    ),
+}
+_COMPILED = [(regex.compile(pattern), replacement) for pattern, replacement in _REWRITES.items()]
 
 
 def without_vocative(sentence: str, speakers: Collection[str]) -> tuple[str, str | None]:
@@ -97,3 +111,10 @@ def _with_subject(sentence: str) -> str:
         return sentence
     adverbs = sentence[: opening.start("verb")].lower().replace(":", ",")
     return f"{adverbs}{_AUXILIARY_OF.get(verb, 'I')} {verb}{sentence[opening.end('verb') :]}"
+
+
+def spelled_out(sentence: str) -> str:
+    """Makes "We decided to use Redis" of "Decision: use Redis"."""
+    for pattern, replacement in _COMPILED:
+        sentence = pattern.sub(replacement, sentence)
+    return sentence

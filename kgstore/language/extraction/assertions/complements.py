@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from kgstore.language.extraction.antecedents import full_name, name_of
-from kgstore.language.extraction.lexicon import OPINIONS, ROLES, VERBS, WORDS
-from kgstore.language.extraction.phrases import listed, phrase
-from kgstore.language.extraction.referents import Referents
-from kgstore.language.extraction.syntax import Word
+from kgstore.language.extraction.assertions.coreference import Referents, full_name, name_of
+from kgstore.language.extraction.assertions.phrases import listed, phrase
+from kgstore.language.extraction.parsing.syntax import Word
+from kgstore.language.lexicon import OPINIONS, ROLES, VERBS, WORDS
 
 
 class Edge(NamedTuple):

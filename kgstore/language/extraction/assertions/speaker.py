@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from kgstore.language.extraction.edges import Edge, nominal, prepositional
-from kgstore.language.extraction.frames import Clause
-from kgstore.language.extraction.lexicon import INTANGIBLE, OPINIONS, ROLES, VERBS, WORDS
-from kgstore.language.extraction.phrases import phrase
-from kgstore.language.extraction.referents import Referents
-from kgstore.language.extraction.small_talk import mentions_listener
-from kgstore.language.extraction.syntax import Word
-from kgstore.language.extraction.verbs import verbal_edges
+from kgstore.language.extraction.assertions.complements import Edge, nominal, prepositional
+from kgstore.language.extraction.assertions.coreference import Referents
+from kgstore.language.extraction.assertions.filters import mentions_listener
+from kgstore.language.extraction.assertions.frames import Clause
+from kgstore.language.extraction.assertions.phrases import phrase
+from kgstore.language.extraction.assertions.verbs import verbal_edges
+from kgstore.language.extraction.parsing.syntax import Word
+from kgstore.language.lexicon import INTANGIBLE, OPINIONS, ROLES, VERBS, WORDS
 from kgstore.language.terms import STOP_WORDS, words
 
 _POINTERS = frozenset({"it", "this", "these"})

@@ -1,0 +1,1 @@
+"""Step 1: turns a message into short English sentences that the parser can read."""

@@ -1,0 +1,1 @@
+"""Step 2: parses sentences with spaCy, into dependency trees of plain Python objects."""
