@@ -174,7 +174,7 @@ def test_a_parser_with_another_checksum_is_refused_even_inside_an_event_loop(mir
     async def start():
         Extractor(tmp_path)
 
-    monkeypatch.setattr("kgstore.language.extraction.spacy_model._PACKAGE", PACKAGE)
+    monkeypatch.setattr("kgstore.language.extraction.parsing.parser._PACKAGE", PACKAGE)
     with pytest.raises(SetupError, match="does not match its checksum"):
         asyncio.run(start())
     assert folders(tmp_path) == []

@@ -44,7 +44,7 @@ class _FairLock:
 def _shared_extractor(cache: Path, progress: Progress) -> "Extractor":
     """An extractor for any number of threads. It is imported here because readers have no use for it."""
     from kgstore.language.extraction.extractor import Extractor
-    from kgstore.language.extraction.syntax import Sentence
+    from kgstore.language.extraction.parsing.syntax import Sentence
 
     parsing = _FairLock()
 

@@ -9,11 +9,10 @@ from typing import Self
 import regex
 
 from kgstore.errors import InputError
-from kgstore.language.asking import asking
 from kgstore.language.dates import Dating
 from kgstore.language.identifiers import find_identifiers
+from kgstore.language.questions import asking, is_past
 from kgstore.language.ranges import find_ranges, period_of
-from kgstore.language.tense import is_past
 from kgstore.language.terms import STOP_WORDS, fold, stem, stems, terms, tokens, words
 from kgstore.model import Period, well_formed
 from kgstore.people.named import Named, named_in, typed_words

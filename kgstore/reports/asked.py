@@ -8,7 +8,7 @@ from itertools import islice
 import regex
 
 from kgstore.graph.read.filter import Filter
-from kgstore.language.extraction.lexicon import one_of
+from kgstore.language.lexicon import one_of
 from kgstore.language.ranges import Range, find_ranges, period_of
 from kgstore.language.terms import stems, words
 from kgstore.model import Period

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import regex
 
 from kgstore.language.english import englishness
-from kgstore.language.extraction.lexicon import one_of
-from kgstore.language.extraction.markup import blocks
-from kgstore.language.extraction.speech import fluent, is_broken
+from kgstore.language.extraction.cleanup.markup import blocks
+from kgstore.language.extraction.cleanup.speech import fluent, is_broken
+from kgstore.language.lexicon import one_of
 from kgstore.language.sentences import sentences
 from kgstore.language.terms import STOP_WORDS
 from kgstore.wordlists import sections

@@ -2,7 +2,7 @@
 
 import regex
 
-from kgstore.language.extraction.lexicon import one_of
+from kgstore.language.lexicon import one_of
 from kgstore.language.sentences import is_question, sentences
 from kgstore.language.terms import terms
 from kgstore.reports.model import Kind

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from kgstore.graph.read.report_turns import ReadTurn
-from kgstore.language.extraction.lexicon import OPINIONS, WORDS
+from kgstore.language.lexicon import OPINIONS, WORDS
 from kgstore.language.terms import terms, words
 from kgstore.model import MentionKind
 from kgstore.reports.strands import Strand

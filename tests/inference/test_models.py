@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from kgstore import Settings, Turn
 from kgstore.inference.models import Models
 from kgstore.language.extraction.extractor import Extractor
-from kgstore.language.extraction.parser import Parser
+from kgstore.language.extraction.parsing.parser import Parser
 
 NOTE = [(Turn(speaker="Ben", text="I live in Lisbon."), [])]
 LONG_NOTE = [(Turn(speaker="Ana", text=" ".join(f"I painted room {n}." for n in range(1_500))), [])]

@@ -7,7 +7,7 @@ import regex
 
 from kgstore.graph.edges import Edge
 from kgstore.language.dates import find_periods, tells_of_a_plan
-from kgstore.language.tense import is_past
+from kgstore.language.questions import is_past
 from kgstore.language.terms import terms
 from kgstore.model import Period, Tense
 from kgstore.recall.answer.context import Line
