@@ -1,1 +1,1 @@
-"""Text to terms, assertions, dates and embeddings. Nothing here touches the database."""
+"""English text to sentences, passages, terms, dates, assertions and mentions, with no database."""

@@ -1,4 +1,4 @@
-"""Tells a speaker's own words from those that they paste, quote, strike out or play a part in."""
+"""Separates a speaker's own words from pasted, quoted or struck-out text, and from role-play."""
 
 import regex
 
@@ -15,6 +15,7 @@ _ROLE_PLAY = rf"""
     | \bin\ this\ (?:role[-\ ]?play|story|scene|scenario),?\ (?:I|you)\b
 """
 _FLAGS = regex.VERBOSE | regex.IGNORECASE | regex.MULTILINE
+# Marks the point from which the rest of a turn is borrowed.
 _TO_THE_END = regex.compile(
     rf"""
       {_ASKING}{_REWORK}\b [^\n:.?]{{0,120}}+ \K (?: :\s | [.?]?\ *+\n )
@@ -28,6 +29,7 @@ _TO_THE_END = regex.compile(
     """,
     _FLAGS,
 )
+# Matches borrowed text that has an end: a quotation, a struck-out span, or an order to write something.
 _WITHIN = regex.compile(
     rf"""
       ^\ *+>.*
@@ -38,21 +40,22 @@ _WITHIN = regex.compile(
     """,
     _FLAGS,
 )
-_FIRST_PERSON = regex.compile(r"\b(?:I|[Mm]y|[Ww]e|[Oo]ur)\b")
+# Stricter than `lexicon.FIRST_PERSON`, which would match the "i" of pasted code and of "i.e.".
+_WRITTEN_I = regex.compile(r"\b(?:I|[Mm]y|[Ww]e|[Oo]ur)\b")
 _PLAYING = regex.compile(_ROLE_PLAY, _FLAGS)
 
 
 def own_words(text: str) -> str:
-    """`text` up to a pasted piece or a role-play, less what it quotes, orders or strikes out."""
+    """`text` up to a pasted piece or a role-play, without what it quotes, orders or strikes out."""
     if borrowed := _TO_THE_END.search(text.replace("’", "'")):
         text = text[: borrowed.start()]
     return _WITHIN.sub(" ", text)
 
 
 def without_anothers_i(text: str) -> str:
-    """`own_words`, if the rest has an "I" that could pass for the speaker's. A pasted error has none."""
+    """Removes borrowed text only if it has an "I" that could pass for the speaker's. A pasted error stays."""
     own = own_words(text)
-    return own if len(_FIRST_PERSON.findall(own)) < len(_FIRST_PERSON.findall(text)) else text
+    return own if len(_WRITTEN_I.findall(own)) < len(_WRITTEN_I.findall(text)) else text
 
 
 def opens_role_play(text: str) -> bool:

@@ -1,4 +1,4 @@
-"""English time expressions, and the days that they mean.
+"""Finds English time expressions, and resolves them to periods of days.
 
 Date libraries parse a string into one instant, by the machine's clock. Speakers mean a range with a
 precision, counted from the day on which they spoke, and in the direction of their verb's tense.
@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cache
+from operator import attrgetter
 from typing import NamedTuple
 
 import regex
@@ -18,31 +19,31 @@ from kgstore.wordlists import rows, sections
 
 
 @dataclass(frozen=True)
-class Dating:
-    """A time expression: `text[start:end]`, without the preposition before it."""
+class TimeExpression:
+    """`text[start:end]` and the period that it means. A preposition before it is not included."""
 
     start: int
     end: int
     period: Period
     is_scheduled: bool = False
-    """Something is set for then: "moved to March 17", "is due on Friday"."""
+    """Whether something is scheduled for that date: "moved to March 17", "is due on Friday"."""
 
 
-def find_periods(text: str, today: date | None, tense: Tense | None = None) -> list[Dating]:
+def find_periods(text: str, today: date | None, tense: Tense | None = None) -> list[TimeExpression]:
     """The time expressions of `text`, in order. Relative ones need `today`, the day it was said.
 
     `tense` tells which Monday or March is meant: the coming one for the present and the future,
     else the latest. A deadline or a plan looks ahead in any tense.
     """
-    datings = []
+    expressions = []
     for match, resolve in _matches(text):
-        frame = _frame_at(text, match.start()) or _Frame("", tense, _JUST_PASSED if tense == "present" else 0)
+        cue = _cue_at(text, match.start()) or _TenseCue("", tense, _JUST_PASSED if tense == "present" else 0)
         try:
-            period = resolve(_Expression(match, today, frame.tense, frame.days_behind))
+            period = resolve(_DateMatch(match, today, cue.tense, cue.days_behind))
         except (_NoTodayError, ValueError, OverflowError):  # "30 February", or beyond the calendar.
             continue
-        datings.append(Dating(match.start(), match.end(), period, frame.before == _SCHEDULING))
-    return datings
+        expressions.append(TimeExpression(match.start(), match.end(), period, cue.pattern == _SCHEDULING))
+    return expressions
 
 
 def find_spans(text: str) -> list[tuple[int, int]]:
@@ -63,15 +64,22 @@ def _numbered(kind: str) -> dict[str, int]:
 _MONTHS, _WEEKDAYS, _SEASONS = _numbered("month"), _numbered("weekday"), _numbered("season")
 _COUNTS, _ORDINALS = _numbered("count"), _numbered("ordinal")
 _VAGUE_COUNTS = {"couple": (2, 3), "few": (2, 4), "several": (3, 7), "some": (2, 5)}
+_UNIT_LENGTHS = {
+    "hour": relativedelta(hours=1),
+    "day": relativedelta(days=1),
+    "night": relativedelta(days=1),
+    "month": relativedelta(months=1),
+    "year": relativedelta(years=1),
+}
 _SATURDAY = 5
 _JUST_PASSED = 30
-"""Days. What "is due on 2 August" is overdue on 13 August, and not due next year."""
+"""In days. Said on 13 August, "it is due on 2 August" means overdue, not due next year."""
 
 
-class _Frame(NamedTuple):
-    """Words before a date that tell which one is meant, whatever the tense of their clause."""
+class _TenseCue(NamedTuple):
+    """Words before a date that decide which occurrence is meant, whatever the tense of their clause."""
 
-    before: str
+    pattern: str
     tense: Tense | None
     days_behind: int
     """How long ago a date with no year may have been, before next year's is meant instead."""
@@ -82,7 +90,9 @@ class _NoTodayError(Exception):
 
 
 @dataclass(frozen=True)
-class _Expression:
+class _DateMatch:
+    """A rule's match, with what is needed to resolve it. Indexing gives a group in lower case, or ""."""
+
     match: regex.Match[str]
     said_on: date | None
     tense: Tense | None
@@ -98,8 +108,8 @@ class _Expression:
         return self.said_on
 
     def choose(self, periods: Iterable[Period]) -> Period:
-        """The one that is meant among the occurrences, oldest first, of something that recurs."""
-        which, today, periods = self["which"], self.today, list(periods)
+        """Picks the occurrence of a recurring date that is meant."""
+        which, today = self["which"], self.today
         if which in ("last", "past"):
             return max((period for period in periods if period.end < today), key=_start)
         if which in ("next", "coming"):
@@ -109,7 +119,7 @@ class _Expression:
         return max((period for period in periods if period.start <= today), key=_start)
 
     def yearly(self, in_year: Callable[[int], Period]) -> Period:
-        """The occurrence of something yearly in the year that is named, or else implied."""
+        """Resolves a yearly date, such as a month or a season, in the year that is named or implied."""
         if self["year"]:
             return in_year(int(self["year"]))
         if self["near_year"]:
@@ -125,8 +135,8 @@ class _Expression:
         return self.choose(periods)
 
 
-def _start(period: Period) -> date:
-    return period.start
+_Resolve = Callable[[_DateMatch], Period]
+_start = attrgetter("start")
 
 
 def _days(start: date, length: int = 1, precision: Precision = "day") -> Period:
@@ -155,18 +165,18 @@ def _shifted(today: date, unit: str, steps: int) -> Period:
             return _months(today.year + steps, 1, 12, "year")
 
 
-def _calendar_day(said: _Expression) -> Period:
+def _calendar_day(said: _DateMatch) -> Period:
     month = _MONTHS.get(said["month"]) or int(said["month"])
     return said.yearly(lambda year: _days(date(year, month, int(said["day"]))))
 
 
-def _day_of_month(said: _Expression) -> Period:
+def _day_of_month(said: _DateMatch) -> Period:
     day = int(said["day"])
     months = (_shifted(said.today, "month", step) for step in range(-2, 3))
     return said.choose(_days(month.start.replace(day=day)) for month in months if day <= month.end.day)
 
 
-def _part_of_month(said: _Expression) -> Period:
+def _part_of_month(said: _DateMatch) -> Period:
     def in_year(year: int) -> Period:
         month, index = _months(year, _MONTHS[said["month"]]), _ORDINALS[said["ordinal"]]
         if said["unit"] == "week":
@@ -178,19 +188,19 @@ def _part_of_month(said: _Expression) -> Period:
     return said.yearly(in_year)
 
 
-def _month(said: _Expression) -> Period:
+def _month(said: _DateMatch) -> Period:
     return said.yearly(lambda year: _months(year, _MONTHS[said["month"]]))
 
 
-def _season(said: _Expression) -> Period:
+def _season(said: _DateMatch) -> Period:
     return said.yearly(lambda year: _months(year, _SEASONS[said["season"]], 3, "season"))
 
 
-def _year(said: _Expression) -> Period:
+def _year(said: _DateMatch) -> Period:
     return _months(int(said["year"]), 1, 12, "year")
 
 
-def _weekday(said: _Expression) -> Period:
+def _weekday(said: _DateMatch) -> Period:
     today = said.today
     offset = _WEEKDAYS[said["weekday"]] - today.weekday()
     if said["near_week"]:
@@ -198,7 +208,7 @@ def _weekday(said: _Expression) -> Period:
     return said.choose(_days(today + timedelta(offset, weeks=step)) for step in (-1, 0, 1))
 
 
-def _near_unit(said: _Expression) -> Period:
+def _near_unit(said: _DateMatch) -> Period:
     if said["unit"] == "weekend" and said["which"] not in ("last", "next"):
         return said.choose(_shifted(said.today, "weekend", step) for step in (-1, 0, 1))
     return _shifted(said.today, said["unit"], _STEPS[said["which"]])
@@ -208,12 +218,12 @@ def counts(match: regex.Match[str]) -> tuple[int, int]:
     """The least and the most that a match of `COUNT` may mean."""
     if match["vague"]:
         return _VAGUE_COUNTS[match["vague"].casefold()]
-    found = [_COUNTS.get(count.casefold()) or int(count) for count in match.captures("count")]
-    return min(found), max(found)
+    numbers = [_COUNTS.get(count.casefold()) or int(count) for count in match.captures("count")]
+    return min(numbers), max(numbers)
 
 
-def _counted(said: _Expression, direction: int) -> Period:
-    """So many units ago or ahead. A vague count gives a wider range."""
+def _counted(said: _DateMatch, direction: int) -> Period:
+    """Resolves "three weeks ago" or "in three weeks". A vague count gives a wider range."""
     steps = sorted(direction * count for count in counts(said.match))
     if said["unit"] == "week":  # Counted from the day, not from its Monday.
         first, last = (_days(said.today + timedelta(-3, weeks=step), 7, "week") for step in steps)
@@ -223,39 +233,42 @@ def _counted(said: _Expression, direction: int) -> Period:
     return Period(start=first.start, end=last.end, precision=precision)
 
 
-def _ahead(said: _Expression) -> Period:
+def _ahead(said: _DateMatch) -> Period:
     if said.tense == "past":
         raise ValueError("'I built it in two weeks' gives a duration")
     return _counted(said, 1)
 
 
-def _within(said: _Expression) -> Period:
-    """From today until so many units ahead. "The coming weeks" are a few."""
+def _within(said: _DateMatch) -> Period:
+    """Resolves "in the next two weeks" to a range from today. "The coming weeks" means a few."""
     if said.tense == "past":
         raise ValueError("'It broke in the next few days' counts from another day")
     most = max(_VAGUE_COUNTS["few"]) if said["plural"] else 1
     if said["count"] or said["vague"]:
         most = max(counts(said.match))
-    step = {"day": relativedelta(days=1), "month": relativedelta(months=1), "year": relativedelta(years=1)}
-    end = said.today + step.get(said["unit"], relativedelta(weeks=1)) * most
-    return Period(
-        start=said.today, end=end, precision="month" if said["unit"] in ("month", "year") else "week"
-    )
+    end = said.today + length_of(said["unit"]) * most
+    precision: Precision = "month" if said["unit"] in ("month", "year") else "week"
+    return Period(start=said.today, end=end, precision=precision)
 
 
-def _day_at(offset: int) -> Callable[[_Expression], Period]:
+def length_of(unit: str) -> relativedelta:
+    """The length of a unit of time. A weekday or a weekend counts as a week."""
+    return _UNIT_LENGTHS.get(unit, relativedelta(weeks=1))
+
+
+def _day_at(offset: int) -> _Resolve:
     return lambda said: _days(said.today + timedelta(offset))
 
 
-def _one_of(group: str, words: Iterable[str]) -> str:
-    return f"(?P<{group}>{'|'.join(words)})"
+def _group(name: str, words: Iterable[str]) -> str:
+    return f"(?P<{name}>{'|'.join(words)})"
 
 
 _STEPS = {"last": -1, "past": -1, "this": 0, "next": 1, "coming": 1}
-_MONTH = _one_of("month", _MONTHS)
-_WEEKDAY = _one_of("weekday", _WEEKDAYS)
-_FULL_WEEKDAY = _one_of("weekday", (name for name in _WEEKDAYS if name.endswith("day")))
-_SEASON = _one_of("season", _SEASONS)
+_MONTH = _group("month", _MONTHS)
+_WEEKDAY = _group("weekday", _WEEKDAYS)
+_FULL_WEEKDAY = _group("weekday", (name for name in _WEEKDAYS if name.endswith("day")))
+_SEASON = _group("season", _SEASONS)
 _DAY = r"(?P<day>[0-3]?[0-9])(?:st|nd|rd|th)?"
 _YEAR = r"(?P<year>(?:19|20)[0-9]{2})"
 _OF_YEAR = rf"(?:(?:\.?,? |,)(?:of )?{_YEAR}| (?:of )?(?P<near_year>last|this|next) year)"
@@ -265,9 +278,9 @@ _WHICH = (
     r"(?<!\b(?:the|my|our|your|his|her|their|its) )"
     r"(?:this (?P<which>past|coming)|(?P<which>last|this|next))"
 )
-_NUMBER = _one_of("count", [*_COUNTS, "[0-9]{1,3}"])
+_NUMBER = _group("count", [*_COUNTS, "[0-9]{1,3}"])
 COUNT = (
-    rf"(?:(?:a )?{_one_of('vague', _VAGUE_COUNTS)}(?: of)?|{_NUMBER}(?:(?: to | or |\s?[-–]\s?){_NUMBER})?)"
+    rf"(?:(?:a )?{_group('vague', _VAGUE_COUNTS)}(?: of)?|{_NUMBER}(?:(?: to | or |\s?[-–]\s?){_NUMBER})?)"
 )
 """Such as "three", "a few" and "four to six"."""
 _UNIT = r"(?P<unit>day|weekend|week|month|year)"
@@ -282,14 +295,14 @@ _DAY_OF_MONTH = rf"the {_DAY}(?<![0-9]){_NO_NOUN}"
 _NOT_THE_VERB = r"(?<!(?-i:[0-9] may))"
 _WORDS = {name: "|".join(sorted(verbs)) for name, verbs in sections("language/scheduling").items()}
 _OBJECT = r"(?:(?!(?:and|but|so|to)\b)[^\s.!?;,]{1,40} ){0,7}"
-# What "was due" or "had been planned" may as well lie behind.
+# A date after "was due" or "had been planned" may be in the past.
 _NOT_ONCE = r"(?<!\b(?:was|were|had been|originally|initially) )"
 _SCHEDULING = (
     rf"\b(?:(?:{_WORDS['moving']}) {_OBJECT}to|(?:{_WORDS['delaying']}) {_OBJECT}(?:to|until|till|for)"
     rf"|{_NOT_ONCE}(?:(?:{_WORDS['setting']}) {_OBJECT}(?:for|until|till)|due(?: on| by| in| before)?)"
     rf"|(?:{_WORDS['deadlines']})(?::| of| {_OBJECT}(?:is|to)(?: on| in)?)) "
 )
-"""What stands before a date that something is set for."""
+"""The words before a date that something is scheduled for."""
 _SAME_CLAUSE = rf"(?:(?!(?:{_WORDS['clause_starts']})\b)[^\s!?;,]{{1,40}}(?<![.:]) ){{0,12}}"
 _BY = r"(?:by|before|until|till|no later than)"
 _PART = r"(?: (?:the )?(?:(?:end|start|beginning|middle) of|early|mid|late))?(?: |-)"
@@ -305,19 +318,19 @@ _ONCE_INTENDED = (
     rf"(?:{_WORDS['setting']}|{_WORDS['expected']}) (?:{_THEN})?"
     rf"|(?:{_WORDS['deadlines']}) {_OBJECT}was (?:on |in )?)"
 )
-_FRAMES = (
-    _Frame(_SCHEDULING, "future", _JUST_PASSED),
-    _Frame(_ONCE_INTENDED, "past", 270),  # "It was due on 2 October" is seldom said ten months late.
-    _Frame(_AGREED, "future", 90),  # "We asked them to send it by 2 October."
-    _Frame(_INTENDED, "future", _JUST_PASSED),  # "Please send it by 2 October."
+_CUES = (
+    _TenseCue(_SCHEDULING, "future", _JUST_PASSED),
+    _TenseCue(_ONCE_INTENDED, "past", 270),  # "It was due on 2 October" is seldom said ten months late.
+    _TenseCue(_AGREED, "future", 90),  # "We asked them to send it by 2 October."
+    _TenseCue(_INTENDED, "future", _JUST_PASSED),  # "Please send it by 2 October."
 )
 
-_RULES: list[tuple[str, Callable[[_Expression], Period]]] = [
+_RULES: list[tuple[str, _Resolve]] = [
     (rf"{_YEAR}(?P<mark>[-/])(?P<month>[01][0-9])(?P=mark)(?P<day>[0-3][0-9])(?:T[0-9:]+Z?)?", _calendar_day),
     (rf"(?:{_WEEKDAY},? )?(?:the )?{_DAY}(?: of | )?{_MONTH}(?:{_OF_YEAR}|{_NOT_THE_VERB})", _calendar_day),
     (rf"(?:{_WEEKDAY},? )?{_MONTH}\.? (?:the )?{_DAY}{_OF_YEAR}?", _calendar_day),
     (
-        rf"(?:the )?{_one_of('ordinal', _ORDINALS)} (?P<unit>weekend|week) (?:of|in) {_MONTH}{_OF_YEAR}?",
+        rf"(?:the )?{_group('ordinal', _ORDINALS)} (?P<unit>weekend|week) (?:of|in) {_MONTH}{_OF_YEAR}?",
         _part_of_month,
     ),
     (rf"(?<=\bon ){_DAY_OF_MONTH}", _day_of_month),
@@ -340,42 +353,42 @@ _RULES: list[tuple[str, Callable[[_Expression], Period]]] = [
     (rf"tomorrow(?: {_DAYTIME})?", _day_at(1)),
     (r"the day after tomorrow", _day_at(2)),
 ]
-_PLAN_RULES: list[tuple[str, Callable[[_Expression], Period]]] = [
+_PLAN_RULES: list[tuple[str, _Resolve]] = [
     (_DAY_OF_MONTH, _day_of_month),
     (rf"(?!(?-i:may)){_MONTH}(?!['’]s| (?-i:\p{{Lu}}\p{{Ll}}))", _month),
     (rf"(?<=\bwithin,? ){_ROUGHLY}{_LENGTH}(?! of\b)", _within),
     (rf"(?:the )?end of (?:the )?(?!weekend){_UNIT}", lambda said: _shifted(said.today, said["unit"], 0)),
 ]
-"""These are dates only after a frame. Elsewhere, "by April" may name a person."""
+"""These are dates only after a cue. Elsewhere, "by April" may name a person."""
 _OF_TIME = regex.compile(
     rf"[0-9]|{_UNIT}|{_DAYTIME}|tomorrow|\b(?:{_MONTH}|{_WEEKDAY}|{_SEASON})\b", regex.IGNORECASE
 )
-"""Every rule needs one of these. Most questions have none, and a command is then spared compiling them."""
+"""Every rule needs one of these words. Most questions have none, and then the rules are never compiled."""
 
 
 @cache
 def compiled(rule: str) -> regex.Pattern[str]:
-    """`rule` for whole words in any case, where a space stands for a few of any kind."""
+    """Compiles `rule` to match whole words in any case. A space matches up to three of any white space."""
     return regex.compile(r"\b(?:{})\b".format(rule.replace(" ", r"\s{1,3}")), regex.IGNORECASE)
 
 
-def _frame_at(text: str, start: int) -> _Frame | None:
-    return next((frame for frame in _FRAMES if compiled(f"(?<={frame.before})").match(text, start)), None)
+def _cue_at(text: str, start: int) -> _TenseCue | None:
+    return next((cue for cue in _CUES if compiled(f"(?<={cue.pattern})").match(text, start)), None)
 
 
-def _matches(text: str) -> Iterator[tuple[regex.Match[str], Callable[[_Expression], Period]]]:
+def _matches(text: str) -> Iterator[tuple[regex.Match[str], _Resolve]]:
     """The matches of every rule. Of two that overlap, the earlier wins, then the longer."""
     if not _OF_TIME.search(text):
         return
-    found = [(match, resolve) for rule, resolve in _RULES for match in compiled(rule).finditer(text)]
-    found += [
+    matches = [(match, resolve) for rule, resolve in _RULES for match in compiled(rule).finditer(text)]
+    matches += [
         (match, resolve)
         for rule, resolve in _PLAN_RULES
         for match in compiled(rule).finditer(text)
-        if _frame_at(text, match.start())
+        if _cue_at(text, match.start())
     ]
     end = 0
-    for match, resolve in sorted(found, key=lambda pair: (pair[0].start(), -pair[0].end())):
+    for match, resolve in sorted(matches, key=lambda pair: (pair[0].start(), -pair[0].end())):
         if match.start() >= end:
             end = match.end()
             yield match, resolve

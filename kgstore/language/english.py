@@ -1,4 +1,4 @@
-"""Tells English from other languages, by its small words."""
+"""Tells English from other languages, by its function words."""
 
 import regex
 
@@ -12,11 +12,9 @@ _FOREIGN = word_set("language/foreign_words")
 
 
 def englishness(text: str) -> int:
-    """English function words, less the words of other languages. Names count for neither."""
-    spelled = _WORD.findall(text)
-    telling = [
-        word.lower() for at, word in enumerate(spelled) if at == 0 or word == "I" or not word.istitle()
-    ]
-    english = sum(word in _ENGLISH or word.partition("'")[0] in ("i", "we", "it") for word in telling)
-    foreign = sum(word in _FOREIGN or not (word.isascii() or _LATIN.match(word)) for word in telling)
+    """The count of English function words minus that of foreign words. Names count as neither."""
+    spelled = enumerate(_WORD.findall(text))
+    words = [word.lower() for index, word in spelled if index == 0 or word == "I" or not word.istitle()]
+    english = sum(word in _ENGLISH or word.partition("'")[0] in ("i", "we", "it") for word in words)
+    foreign = sum(word in _FOREIGN or not (word.isascii() or _LATIN.match(word)) for word in words)
     return english - foreign

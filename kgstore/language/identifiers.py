@@ -1,4 +1,4 @@
-"""The tickets and versions in a text. What could as well be a quantity, a date or a name is none."""
+"""Finds tickets and versions in a text, skipping what could also be a quantity, a date or a name."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from kgstore.wordlists import word_set
 
 _NOT_PROJECTS = word_set("language/not_projects")
 _NO_UNIT = r"(?! (?!(?:was|has|does|this)\b)[a-z]+[a-rt-z]s\b)"
-"""To "issue 500 refunds" is no issue."""
+"""Rejects a number that counts a plural, as in "issue 500 refunds"."""
 _IDENTIFIER = regex.compile(
     rf"""
       (?: \b(?i:pr|mr|pull\ request)(?:\ ?\#|[\ -]) (?P<number>[0-9]++)
@@ -33,28 +33,28 @@ _NO_VERSION = regex.compile(
     regex.VERBOSE,
 )
 _TICKET_NUMBER = regex.compile(r"(?!(?:19|20)[0-9]{2}$)[a-z]?[0-9]{3}")
-"""What makes a ticket of something typed in lower case, unlike "mid-2023" and "under-18"."""
+"""The number that a lower-case ticket needs. It rules out "mid-2023" and "under-18"."""
 
 
 class Identifier(NamedTuple):
     term: str
-    """Among the `terms` of any text that has it. That of "#659" is the bare number."""
+    """The term under which the identifier is indexed. For "#659" it is the bare number."""
     spelling: str
 
 
 def find_identifiers(text: str) -> tuple[Identifier, ...]:
-    """In order, each once."""
-    found: dict[str, Identifier] = {}
-    for _, each in identifiers_in(text):
-        found.setdefault(each.term, each)
-    return tuple(found.values())
+    """The distinct identifiers, in order of first occurrence."""
+    by_term: dict[str, Identifier] = {}
+    for _, identifier in identifiers_in(text):
+        by_term.setdefault(identifier.term, identifier)
+    return tuple(by_term.values())
 
 
 def identifiers_in(text: str) -> Iterator[tuple[int, Identifier]]:
-    """Each use of one, with its offset."""
+    """Every occurrence of an identifier, with its offset."""
     for match in _IDENTIFIER.finditer(text):
-        if (found := _identifier(match)) and len(found.term) <= MAX_TERM:
-            yield match.start(), found
+        if (identifier := _identifier(match)) and len(identifier.term) <= MAX_TERM:
+            yield match.start(), identifier
 
 
 def _identifier(match: regex.Match[str]) -> Identifier | None:
@@ -63,6 +63,7 @@ def _identifier(match: regex.Match[str]) -> Identifier | None:
         return Identifier(version, match[0]) if is_sure or not _NO_VERSION.fullmatch(version) else None
     if ticket := match["ticket"]:
         project, _, number = ticket.partition("-")
-        is_one = project.lower() not in _NOT_PROJECTS and (project.isupper() or _TICKET_NUMBER.match(number))
-        return Identifier(ticket.lower(), ticket) if is_one else None
+        is_shaped = project.isupper() or _TICKET_NUMBER.match(number)
+        is_ticket = is_shaped and project.lower() not in _NOT_PROJECTS
+        return Identifier(ticket.lower(), ticket) if is_ticket else None
     return Identifier(match["number"], match[0])

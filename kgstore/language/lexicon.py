@@ -22,11 +22,6 @@ FIRST_PERSON = regex.compile(r"\b(?:i|im|ive|me|my|mine|we|our)\b", regex.IGNORE
 SPEAKER_PRONOUNS = frozenset({"i", "me", "my", "we", "us", "our"})
 """The pronouns that extraction replaces with the speaker's name."""
 SECOND_PERSON = frozenset({"you", "your"})
-THIRD_PERSON = {
-    **dict.fromkeys(("he", "him", "his"), "he"),
-    **dict.fromkeys(("she", "her"), "she"),
-    **dict.fromkeys(("they", "them", "their"), "they"),
-}
 
 
 def one_of(words: Iterable[str], ending: str = "") -> str:

@@ -1,4 +1,8 @@
-"""How a turn uses a word as somebody's name. Patterns, not a parser, since they also run for a question."""
+"""Finds evidence about nicknames in a turn. It uses patterns, not the parser, as it also runs at read time.
+
+A speaker claims a nickname ("Call me Mel"), addresses somebody by it ("Thanks, Mel!"), or objects to it,
+which means any sign that it is not a speaker's name ("my dog Mel", "Don't call me Mel").
+"""
 
 from collections.abc import Collection, Iterable
 from functools import cache
@@ -41,24 +45,22 @@ OBJECTIONS = (
 )
 _QUOTED = regex.compile(r"[\"“]([^\"“”]*)[\"”]")
 _LETTERS = regex.compile(r"\p{L}+")
-_CLAIMING = ("call me", "calls me", "i go by", "my nickname")
-_OBJECTING = frozenset(
-    word for each in (*ROLES, *WORDS["people"], "call calls calling") for word in _LETTERS.findall(each)
-)
-"""A sentence without one of these objects to no name, which spares most of them the patterns."""
+# Every claim or objection has one of these, so most sentences skip the slower patterns.
+_CLAIM_CUES = ("call me", "calls me", "i go by", "my nickname")
+_OBJECTION_CUES = frozenset(_LETTERS.findall(" ".join([*ROLES, *WORDS["people"], "call calls calling"])))
 
 
 def nicknames_in(text: str) -> list[str]:
-    """The folded words that `text` claims, addresses or objects to as a name. With a claim, also ""."""
-    said, lowered = own_sentences(text), text.lower()
-    claimed = found_by(CLAIMS, said) if any(phrase in lowered for phrase in _CLAIMING) else []
-    objecting = [each for each in said if not _OBJECTING.isdisjoint(_LETTERS.findall(each.lower()))]
-    names = [*claimed, *found_by(ADDRESSES, said), *found_by(OBJECTIONS, objecting)]
-    return sorted({*map(fold, names), *[""][: len(claimed)]})
+    """The folded names that `text` claims, addresses or objects to, and "" if it has any claim."""
+    unquoted, lowered = unquoted_sentences(text), text.lower()
+    claimed = matched_names(CLAIMS, unquoted) if any(cue in lowered for cue in _CLAIM_CUES) else []
+    cued = [sentence for sentence in unquoted if _OBJECTION_CUES & set(_LETTERS.findall(sentence.lower()))]
+    names = [*claimed, *matched_names(ADDRESSES, unquoted), *matched_names(OBJECTIONS, cued)]
+    return sorted({*map(fold, names), *([""] if claimed else [])})
 
 
-def found_by(patterns: Iterable[str], said: Collection[str]) -> list[str]:
-    return [match["name"] for rule in patterns for each in said for match in _pattern(rule).finditer(each)]
+def matched_names(rules: Iterable[str], texts: Collection[str]) -> list[str]:
+    return [match["name"] for rule in rules for text in texts for match in _pattern(rule).finditer(text)]
 
 
 @cache
@@ -66,7 +68,7 @@ def _pattern(rule: str) -> regex.Pattern[str]:
     return regex.compile(rule, regex.IGNORECASE)
 
 
-def own_sentences(text: str) -> list[str]:
-    """Those of `text`, less what it quotes. One word in quotes is only a name: call me "Mel"."""
+def unquoted_sentences(text: str) -> list[str]:
+    """The sentences of `text` without quotations. A single quoted word stays, as in: call me "Mel"."""
     unquoted = _QUOTED.sub(lambda match: match[1] if " " not in match[1] else "…", text.replace("’", "'"))
     return sentences("\n".join(line for line in unquoted.splitlines() if not line.startswith(">")))

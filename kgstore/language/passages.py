@@ -1,4 +1,4 @@
-"""Passages: the pieces of a long turn, each short enough for a model to read whole."""
+"""Cuts a long turn into passages, each short enough for a model to read whole."""
 
 from collections.abc import Iterator, Set
 from functools import cached_property
@@ -10,9 +10,9 @@ from kgstore.language.terms import STOP_WORDS, fold, words
 from kgstore.model import MAX_QUOTED, Source
 
 SIZE = 500
-"""Bytes of UTF-8, which follow a model's tokens better than characters do. It is about 80 English words."""
+"""In bytes of UTF-8, which track a model's tokens better than characters do. About 80 English words."""
 _SPARE = 150
-"""So much more is let into the last passage, to spare it a scrap of a successor."""
+"""The last passage may be this much longer, so that no tiny passage follows it."""
 _WORD = regex.compile(rf"[!-~]{{1,{SIZE}}}+(?!\S)|\S{{1,100}}")
 """A link or a path stays whole if a passage can hold it. Any 100 characters fit in one."""
 _NOT_WORD = regex.compile(r"\W+")
@@ -52,7 +52,7 @@ def _size(text: str) -> int:
 
 
 class Quotable:
-    """A turn to cite: whole if it is short, else by the passage that matters."""
+    """A turn to cite. A short turn is cited whole, and a long one by an excerpt of one passage."""
 
     def __init__(self, whole: Source) -> None:
         self.whole = whole
@@ -63,17 +63,18 @@ class Quotable:
         return self.whole.model_copy(update={"text": passage, "excerpt": True})
 
     def about(self, subject: str) -> Source:
-        """By the first of the passages that have most of the words of `subject`."""
+        """Cites the first of the passages that best match the words of `subject`."""
         if len(self.whole.text) <= MAX_QUOTED:
             return self.whole
         wanted = set(words(subject)) - STOP_WORDS
-        return self.by(max(self._spaced, key=lambda passage: _held(wanted, self._spaced[passage])))
+        return self.by(max(self._folded, key=lambda passage: _overlap(wanted, self._folded[passage])))
 
     @cached_property
-    def _spaced(self) -> dict[str, str]:
-        return {each: f" {_NOT_WORD.sub(' ', fold(each))} " for each in passages(self.whole.text)}
+    def _folded(self) -> dict[str, str]:
+        """Maps each passage to its folded words, with a space on both sides of every word."""
+        return {passage: f" {_NOT_WORD.sub(' ', fold(passage))} " for passage in passages(self.whole.text)}
 
 
-def _held(wanted: Set[str], spaced: str) -> int:
-    """The length of the wanted words that it has. A whole word counts twice, a part of one once."""
-    return sum(len(word) * (1 + (f" {word} " in spaced)) for word in wanted if word in spaced)
+def _overlap(wanted: Set[str], folded: str) -> int:
+    """The total length of the wanted words in a passage. A whole word counts twice, and a substring once."""
+    return sum(len(word) * (1 + (f" {word} " in folded)) for word in wanted if word in folded)

@@ -1,7 +1,6 @@
-"""The sentence of a question that asks, apart from what leads up to it and from its polite frame."""
+"""Finds the actual question in what a user typed, and its tense. Patterns spare the load of a parser."""
 
-from collections.abc import Iterator
-from itertools import chain, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 import regex
@@ -32,12 +31,12 @@ _FRAMES = (
 _FRAME = rf"(?:{'|'.join(_FRAMES)})[,:]? "
 _FILLER = r"(?:(?:and|but|so|also|ok|okay|hey|hi|sorry|btw|anyway|please),? ){0,3}"
 _FRAMED = regex.compile(rf"{_FILLER}(?:{_FRAME}){{0,3}}", regex.IGNORECASE)
-# "When I run it" asks nothing.
+# "When I run it" is not a question.
 _OPENS = regex.compile(
     rf"{_FILLER}(?:{_FRAME}|(?!when (?!{_AUXILIARY})\w){_WH}|{_AUXILIARY})", regex.IGNORECASE
 )
 _INVERTED = rf"{_WH}(?:['’]s|(?: \w+){{0,4}} {_AUXILIARY})"
-_TURNS_TO_ASK = regex.compile(
+_QUESTION_START = regex.compile(
     rf"""(?:[:;`)"”]| [-–—]|(?P<comma>,)) (?={_FILLER}(?:{_FRAME}|{_INVERTED}|wh(?:o|at) [^,]{{1,200}}$))"""
     rf"| (?=(?:and|but|so) {_FRAME})"
     rf"| (?=(?-i:\p{{Lu}}\p{{Ll}}))(?={_FRAME}|{_WH} {_AUXILIARY})",
@@ -47,8 +46,9 @@ _SETS_THE_SCENE = regex.compile(
     r"(?:in|on|at|of|for|from|before|after|since|until|during|between|according|among|as|if|when|while)\b",
     regex.IGNORECASE,
 )
-"""What opens so belongs to the question that follows: "Before she moved to Lisbon, where did Ana live?"."""
+"""Opens a clause that is part of the question: "Before she moved to Lisbon, where did Ana live?"."""
 _FEW_WORDS = 3
+
 _NOW = regex.compile(r"\b(?:now|currently|still)\b")
 _TENSED_AUXILIARY = regex.compile(
     r"\b(?:(?:do|does|is|are|am|(?:what|who|where|when|how)'(?:s|re))|(?P<past>did|was|were|has|have|had))(?:n't)?\b"
@@ -60,14 +60,14 @@ _STATES = VERBS["stative"] | VERBS["biographical"] | VERBS["lasting"]
 _SUBJECTS = frozenset({"who", "what", "i", "we", "you", "he", "she", "it", "they", "someone", "anyone"})
 
 
-class Asking(NamedTuple):
-    """A text in four pieces, with single spaces."""
+class QuestionParts(NamedTuple):
+    """A text in four consecutive parts, with its white space collapsed."""
 
     before: str
     frame: str
-    """"Can you remind me "."""
+    """The polite opening of the question, such as "Can you remind me "."""
     core: str
-    """"what year it began?"."""
+    """The question itself, such as "what year it began?"."""
     after: str
 
     @property
@@ -75,35 +75,35 @@ class Asking(NamedTuple):
         return self.frame + self.core
 
 
-def asking(text: str) -> Asking:
-    """Of several sentences that ask, the last. If none plainly does, all of the text."""
-    found = _sentences(text)
-    grades = [_grade(sentence) for sentence in found]
+def split_question(text: str) -> QuestionParts:
+    """Of several questions, the last is taken. If no sentence is clearly one, the whole text is."""
+    candidates = _sentences(text)
+    grades = list(map(_grade, candidates))
     if any(map(any, grades)):
-        best = max(range(len(found)), key=lambda index: (grades[index], index))
-        before, sentence, after = found[:best], found[best], found[best + 1 :]
+        best = max(range(len(candidates)), key=lambda index: (grades[index], index))
+        before, sentence, after = candidates[:best], candidates[best], candidates[best + 1 :]
     else:
-        before, sentence, after = [], " ".join(found), []
+        before, sentence, after = [], " ".join(candidates), []
     start = _start(sentence)
     framed = _FRAMED.match(sentence, start)
     end = framed.end() if framed else start
     lead_in = " ".join([*before, sentence[:start]]).strip()
-    return Asking(lead_in, sentence[start:end], sentence[end:], " ".join(after))
+    return QuestionParts(lead_in, sentence[start:end], sentence[end:], " ".join(after))
 
 
 def _sentences(text: str) -> list[str]:
-    """A question goes on over a line break, or the full stop of "Acme Inc.", to its question mark."""
-    found: list[str] = []
-    for sentence in (" ".join(each.split()) for each in sentences(text)):
-        if found and _OPENS.match(found[-1]) and not is_question(found[-1]) and not _OPENS.match(sentence):
-            found[-1] += f" {sentence}"
+    """A question continues over a line break, or the full stop of "Acme Inc.", to its question mark."""
+    joined: list[str] = []
+    for sentence in (" ".join(raw.split()) for raw in sentences(text)):
+        if joined and _OPENS.match(joined[-1]) and not is_question(joined[-1]) and not _OPENS.match(sentence):
+            joined[-1] += f" {sentence}"
         else:
-            found.append(sentence)
-    return found
+            joined.append(sentence)
+    return joined
 
 
 def _grade(sentence: str) -> tuple[bool, ...]:
-    """Higher for one that more surely asks. "And why?" yields to the question that it follows."""
+    """Sorts higher for a surer question. "And why?" ranks below the full question that it follows."""
     is_whole, has_mark = len(words(sentence)) >= _FEW_WORDS, is_question(sentence)
     opens = bool(_OPENS.match(sentence, _start(sentence)))
     return is_whole and has_mark and opens, is_whole and has_mark, is_whole and opens, has_mark
@@ -114,34 +114,31 @@ def _start(sentence: str) -> int:
     if _OPENS.match(sentence):
         return 0
     sets_the_scene = _SETS_THE_SCENE.match(sentence)
-    for turn in _TURNS_TO_ASK.finditer(sentence):
-        if not turn["comma"] or not (sets_the_scene or sentence.count(" ", 0, turn.start()) < _FEW_WORDS):
-            return turn.end()
+    for match in _QUESTION_START.finditer(sentence):
+        if not match["comma"] or not (sets_the_scene or sentence.count(" ", 0, match.start()) < _FEW_WORDS):
+            return match.end()
     return 0
 
 
 def is_past(question: str) -> bool:
-    """A name or an adjective in -ed is no verb: "Who works at United?", "Who uses managed Postgres?"."""
+    """Whether the first finite verb is past. "United" and the "managed" of "managed Postgres" are not."""
     folded = fold(question)
     if _NOW.search(folded):
         return False
     auxiliary = _TENSED_AUXILIARY.search(folded)
-    verbs = _verbs(_WORD.findall(question), after_who=bool(auxiliary))
-    return next(chain(verbs, [bool(auxiliary and auxiliary["past"])]))
-
-
-def _verbs(typed: list[str], *, after_who: bool) -> Iterator[bool]:
-    """Whether each word that is plainly a verb is in the past. Only one `after_who` outranks an auxiliary."""
-    for before, word in pairwise(typed[:2] if after_who else typed):
+    typed = _WORD.findall(question)
+    if auxiliary:  # Only the verb right after an opening "who" outranks an auxiliary.
+        typed = typed[:2] if typed and typed[0].lower() == "who" else []
+    for before, word in pairwise(typed):
         before = before.lower()
-        if not word.islower() or word in STOP_WORDS or (after_who and before != "who"):
-            continue
-        if before in STOP_WORDS - _SUBJECTS or before.endswith(("'s", "’s")):
+        is_in_noun_phrase = before in STOP_WORDS - _SUBJECTS or before.endswith(("'s", "’s"))
+        if not word.islower() or word in STOP_WORDS or is_in_noun_phrase:
             continue
         if word in _IRREGULAR or _REGULAR.fullmatch(word):
-            yield True
-        elif _is_present(word, before):
-            yield False
+            return True
+        if _is_present(word, before):
+            return False
+    return bool(auxiliary and auxiliary["past"])
 
 
 def _is_present(word: str, before: str) -> bool:

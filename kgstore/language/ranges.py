@@ -1,4 +1,4 @@
-"""The days that a question is about: a date, or a range such as "since March" or "the past two weeks"."""
+"""Finds the period that a question names: a date, or a range such as "since March" or "the past week"."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -8,21 +8,13 @@ from datetime import date, timedelta
 import regex
 from dateutil.relativedelta import relativedelta
 
-from kgstore.language.dates import COUNT, Dating, compiled, counts, find_periods
+from kgstore.language.dates import COUNT, TimeExpression, compiled, counts, find_periods, length_of
 from kgstore.model import Period, Tense
 
 _DAY = timedelta(days=1)
 _LONGEST_DATE = 60
 """In characters."""
-_UNITS = {
-    "hour": relativedelta(hours=1),
-    "day": relativedelta(days=1),
-    "night": relativedelta(days=1),
-    "week": relativedelta(weeks=1),
-    "month": relativedelta(months=1),
-    "year": relativedelta(years=1),
-}
-_UNIT = rf"(?P<unit>{'|'.join(_UNITS)})"
+_UNIT = r"(?P<unit>hour|day|night|week|month|year)"
 
 _OPEN = (
     rf"(?:(?:the|last|{COUNT}) (?:{_UNIT}|(?P<unit>weekend|[a-z]{{3,6}}day))s? (?=before|after|prior))?"
@@ -46,7 +38,7 @@ _RECENT = (
 
 
 class Range(Period):
-    """Days between two bounds. One that is open is the calendar's first or last day."""
+    """The days between two bounds. An open bound is `date.min` or `date.max`."""
 
     until: date | None = None
     """For "until June", the first of June: what held until then has ended by its last day."""
@@ -58,59 +50,59 @@ class Range(Period):
         return f"from {first}" if self.end == date.max else super().__str__()
 
 
-def find_ranges(text: str, today: date | None, tense: Tense) -> list[Dating]:
-    """As `find_periods`, but a date and the words that make a range of it are one dating."""
-    reader = _Reader(text, today, tense)
-    dates = [reader.nearest(each) for each in find_periods(text, today, tense)]
-    scheduled = {each.end for each in dates if each.is_scheduled}
-    ranges = [each for each in reader.ranges() if each.end not in scheduled]
-    found: list[Dating] = []
-    for each in sorted([*ranges, *dates], key=lambda each: (each.start, -each.end)):
-        if not found or each.start >= found[-1].end:
-            found.append(each)
-    return found
+def find_ranges(text: str, today: date | None, tense: Tense) -> list[TimeExpression]:
+    """Like `find_periods`, but reads "since March" or "from 3 to 10 May" as one expression."""
+    parser = _RangeParser(text, today, tense)
+    dates = list(map(parser.nearest, find_periods(text, today, tense)))
+    scheduled = {expression.end for expression in dates if expression.is_scheduled}
+    ranges = [expression for expression in parser.ranges() if expression.end not in scheduled]
+    kept: list[TimeExpression] = []
+    for expression in sorted([*ranges, *dates], key=lambda expression: (expression.start, -expression.end)):
+        if not kept or expression.start >= kept[-1].end:
+            kept.append(expression)
+    return kept
 
 
-def period_of(datings: Sequence[Dating]) -> Period | None:
-    """That of the last, or the days that "after March" and "before June" share."""
-    match [each.period for each in datings]:
-        case [*_, Range() as one, Range() as other] if one.start <= other.end and other.start <= one.end:
-            return Range(start=max(one.start, other.start), end=min(one.end, other.end))
+def period_of(expressions: Sequence[TimeExpression]) -> Period | None:
+    """The last expression's period, or the overlap of the last two ranges: "after March and before June"."""
+    match [expression.period for expression in expressions]:
+        case [*_, Range() as left, Range() as right] if left.start <= right.end and right.start <= left.end:
+            return Range(start=max(left.start, right.start), end=min(left.end, right.end))
         case periods:
             return periods[-1] if periods else None
 
 
 @dataclass(frozen=True)
-class _Reader:
+class _RangeParser:
     text: str
     today: date | None
     tense: Tense
 
-    def ranges(self) -> Iterator[Dating]:
+    def ranges(self) -> Iterator[TimeExpression]:
         for rule, read in ((_OPEN, self._open), (_CLOSED, self._closed), (_RECENT, self._recent)):
             for match in compiled(rule).finditer(self.text):
                 with suppress(ValueError, OverflowError):  # "30 February", or beyond the calendar.
-                    if found := read(match):
-                        yield replace(found, start=match.start())
+                    if expression := read(match):
+                        yield replace(expression, start=match.start())
 
-    def nearest(self, dating: Dating) -> Dating:
-        """What "was moved to March 17" may have come by the day of the question."""
-        earlier = replace(self, tense="past")._date_at(dating.start) if dating.is_scheduled else None
-        if earlier and self.today and self.today - earlier.period.end < dating.period.start - self.today:
-            return replace(dating, period=earlier.period)
-        return dating
+    def nearest(self, expression: TimeExpression) -> TimeExpression:
+        """In a question, "was moved to March 17" means the nearest March 17, even if it has passed."""
+        past = replace(self, tense="past")._date_at(expression.start) if expression.is_scheduled else None
+        if past and self.today and self.today - past.period.end < expression.period.start - self.today:
+            return replace(expression, period=past.period)
+        return expression
 
-    def _date_at(self, start: int) -> Dating | None:
-        """The date that begins there. After "in", a bare month or year is one."""
+    def _date_at(self, start: int) -> TimeExpression | None:
+        """The date that begins at `start`. Putting "in" before it makes a bare month or year count."""
         piece = self.text[start : start + _LONGEST_DATE]
-        found = next(iter(find_periods(f"in {piece}", self.today, self.tense)), None)
-        if found is None or found.start != len("in "):
+        first = next(iter(find_periods(f"in {piece}", self.today, self.tense)), None)
+        if first is None or first.start != len("in "):
             return None
-        end = found.end - found.start
-        is_person = (name := _SURNAMED.match(piece)) and name.end() == end
-        return None if is_person else Dating(start, start + end, found.period)
+        length = first.end - first.start
+        is_person = (name := _SURNAMED.match(piece)) and name.end() == length
+        return None if is_person else TimeExpression(start, start + length, first.period)
 
-    def _open(self, match: regex.Match[str]) -> Dating | None:
+    def _open(self, match: regex.Match[str]) -> TimeExpression | None:
         if not (bound := self._date_at(match.end())):
             return None
         first, last = bound.period.start, bound.period.end
@@ -126,50 +118,53 @@ class _Reader:
                 days = Range(start=date.min, end=last, until=first)
         return replace(bound, period=days)
 
-    def _closed(self, match: regex.Match[str]) -> Dating | None:
+    def _closed(self, match: regex.Match[str]) -> TimeExpression | None:
         start = match.end()
-        one = self._date_at(start)
-        if one and (onwards := _ONWARDS.match(self.text, one.end)):
-            return Dating(start, onwards.end(), Range(start=one.period.start, end=date.max))
-        if not (joint := _AND.search(self.text, one.end if one else start, start + _LONGEST_DATE)):
+        first = self._date_at(start)
+        if first and (onwards := _ONWARDS.match(self.text, first.end)):
+            return TimeExpression(start, onwards.end(), Range(start=first.period.start, end=date.max))
+        if not (joint := _AND.search(self.text, first.end if first else start, start + _LONGEST_DATE)):
             return None
-        other = self._date_at(joint.end())
+        second = self._date_at(joint.end())
         # An end that names no year takes it from the other: "between March and May 2023".
-        if one and (following := self._recurring(joint.end(), one.period.start, "future")):
-            other = following
-        elif other:
-            one = self._recurring(start, other.period.start, "past") or one or self._same_month(start, other)
-        if one is None or one.end != joint.start():
+        if first and (following := self._recurring(joint.end(), first.period.start, "future")):
+            second = following
+        elif second:
+            first = (
+                self._recurring(start, second.period.start, "past")
+                or first
+                or self._same_month(start, second)
+            )
+        if first is None or first.end != joint.start():
             return None
-        if not (other := other or self._same_month(joint.end(), one)):
+        if not (second := second or self._same_month(joint.end(), first)):
             return None
-        days = one.period.start, one.period.end, other.period.start, other.period.end
-        return Dating(start, other.end, Range(start=min(days), end=max(days)))
+        days = first.period.start, first.period.end, second.period.start, second.period.end
+        return TimeExpression(start, second.end, Range(start=min(days), end=max(days)))
 
-    def _recurring(self, start: int, near: date, tense: Tense) -> Dating | None:
-        """The date there, counted from `near`, if it is one that comes round again: "March", "Friday"."""
-        found = _Reader(self.text, near, tense)._date_at(start)
-        return found if found and not _FIXED.search(self.text, start, found.end) else None
+    def _recurring(self, start: int, near: date, tense: Tense) -> TimeExpression | None:
+        """The date at `start`, counted from `near`, if it is a recurring one such as "March" or "Friday"."""
+        expression = _RangeParser(self.text, near, tense)._date_at(start)
+        return expression if expression and not _FIXED.search(self.text, start, expression.end) else None
 
-    def _recent(self, match: regex.Match[str]) -> Dating | None:
+    def _recent(self, match: regex.Match[str]) -> TimeExpression | None:
         if self.today is None:
             return None
         if match["side"].casefold() in ("next", "coming"):
-            return Dating(*match.span(), Range(start=self.today, end=self.today + _length(match)))
+            return TimeExpression(*match.span(), Range(start=self.today, end=self.today + _length(match)))
         # The last 24 hours began yesterday, and the last 7 days six days ago.
         start = self.today - _length(match) + (match["unit"].casefold() != "hour") * _DAY
-        return Dating(*match.span(), Range(start=min(start, self.today), end=self.today))
+        return TimeExpression(*match.span(), Range(start=min(start, self.today), end=self.today))
 
-    def _same_month(self, start: int, other: Dating | None) -> Dating | None:
-        """The "3" of "between 3 and 10 March"."""
+    def _same_month(self, start: int, second: TimeExpression | None) -> TimeExpression | None:
+        """Resolves a bare day by the other bound's month: the "3" of "between 3 and 10 March"."""
         day = _BARE_DAY.match(self.text, start)
-        if not (day and other) or other.period.precision != "day":
+        if not (day and second) or second.period.precision != "day":
             return None
-        meant = other.period.start.replace(day=int(day[1]))
-        return Dating(*day.span(), Period(start=meant, end=meant))
+        meant = second.period.start.replace(day=int(day[1]))
+        return TimeExpression(*day.span(), Period(start=meant, end=meant))
 
 
 def _length(match: regex.Match[str]) -> relativedelta:
-    """A weekday or a weekend before some day is within a week of it."""
     count = max(counts(match)) if match["count"] or match["vague"] else 1
-    return _UNITS.get(match["unit"].casefold(), _UNITS["week"]) * count
+    return length_of(match["unit"].casefold()) * count

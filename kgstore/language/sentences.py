@@ -1,4 +1,4 @@
-"""Sentences, by their punctuation alone."""
+"""Splits text into sentences by punctuation alone."""
 
 import regex
 

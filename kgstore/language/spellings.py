@@ -12,20 +12,16 @@ def singular_and_plural(name: str) -> list[str]:
 
 
 def of_identifier(term: str) -> list[str]:
-    """Given the `term` of a ticket or a version."""
+    """The spellings of the ticket or version that is indexed under `term`."""
     return [term, f"#{term}"] if term.isdigit() else [term, f"v{term}", f"version {term}", f"version v{term}"]
 
 
 def spellings(name: str) -> list[str]:
-    """Of a name as somebody types it: "PR 659" is also "#659", and "macro" "macros"."""
-    identifiers = [
-        each.term
-        for each in find_identifiers(name)
-        if each.spelling == name or name.endswith(f" {each.spelling}")
-    ]
-    terms = [name.lstrip("#")] if name.lstrip("#").isdigit() else identifiers
-    return (
-        [name, *(each for term in terms for each in of_identifier(term))]
-        if terms
-        else singular_and_plural(name)
-    )
+    """A typed name and its variants: "#659" for "PR 659", and "macros" for "macro"."""
+    if name.lstrip("#").isdigit():
+        terms = [name.lstrip("#")]
+    else:
+        terms = [term for term, spelling in find_identifiers(name) if f" {name}".endswith(f" {spelling}")]
+    if not terms:
+        return singular_and_plural(name)
+    return [name, *(spelling for term in terms for spelling in of_identifier(term))]

@@ -1,4 +1,4 @@
-"""Words to terms: the one spelling under which turns, assertions and questions meet."""
+"""Normalises, tokenizes and stems text, in the same way for turns, assertions and questions."""
 
 import unicodedata
 from collections.abc import Iterator
@@ -13,12 +13,12 @@ from kgstore.wordlists import rows, word_set
 
 STOP_WORDS = word_set("language/stop_words")
 MAX_TERM = 64
-"""Characters. A longer run is a hash or a dump, and is known by its beginning."""
+"""In characters. A longer word is a hash or a dump, and is truncated."""
 
 VERSION_NUMBER = r"(?<![0-9]\.?)[0-9]++(?:\.[0-9]++)++"
 TICKET = r"(?<![\p{Latin}0-9])[A-Za-z][A-Za-z0-9]{1,9}+-[A-Za-z]?[0-9]++(?:-[0-9]++)*+(?!\p{Latin})"
 
-_NAME = 100
+_MAX_CACHED = 100
 _BASE_FORMS = {
     form: base
     for base, *forms in (*rows("language/irregular_forms"), *rows("language/irregular_plurals"))
@@ -26,11 +26,11 @@ _BASE_FORMS = {
 }
 _ACCENTS = regex.compile(r"[\u0300-\u036f\ufe00-\ufe0f\p{Cf}]")
 UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]"
-_LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--{UNSPACED}]"
+LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--{UNSPACED}]"
 _SUFFIX = r"(?<=\b\p{L})(?:\+\+|\#)"  # C++ and C# are not C.
-_WORD = regex.compile(rf"({UNSPACED}+)|({_LETTER}+(?:'{_LETTER}+)*(?:{_SUFFIX})?)", regex.VERSION1)
+_WORD = regex.compile(rf"({UNSPACED}+)|({LETTER}+(?:'{LETTER}+)*(?:{_SUFFIX})?)", regex.VERSION1)
 _TOKEN = regex.compile(
-    rf"(?:v(?=[0-9]++\.[0-9]))?({_LETTER}++(?:(?:->|::|[-./]|_++){_LETTER}++)*+)", regex.VERSION1
+    rf"(?:v(?=[0-9]++\.[0-9]))?({LETTER}++(?:(?:->|::|[-./]|_++){LETTER}++)*+)", regex.VERSION1
 )
 _JOINED = regex.compile(r"[-:./_]\w|->")
 _EMBEDDED = regex.compile(VERSION_NUMBER), regex.compile(TICKET)
@@ -42,7 +42,7 @@ _MANY_MARKS = regex.compile(r"\p{M}{32,}")
 
 
 def fold(text: str) -> str:
-    """`text` without case, accents or odd spacing: the name of its node."""
+    """`text` without case, accents or extra white space. Nodes are named by this form."""
     if text.isascii():
         return " ".join(text.lower().split())
     plain = _ACCENTS.sub("", _decomposed("NFKD", text).casefold()).replace("’", "'")
@@ -53,7 +53,7 @@ def _decomposed(form: Literal["NFD", "NFKD"], text: str) -> str:
     """`unicodedata.normalize`, which by itself takes quadratic time to put a long run of marks in order."""
     if len(text) > _SLICE:
         slices = (text[start : start + _SLICE] for start in range(0, len(text), _SLICE))
-        text = _MANY_MARKS.sub(_in_order, "".join(unicodedata.normalize(form, each) for each in slices))
+        text = _MANY_MARKS.sub(_in_order, "".join(unicodedata.normalize(form, part) for part in slices))
     return unicodedata.normalize(form, text)
 
 
@@ -64,17 +64,14 @@ def _in_order(marks: regex.Match[str]) -> str:
 
 def words(text: str) -> list[str]:
     """The folded words of `text`. Scripts that have no spaces give overlapping pairs of characters."""
-    return list(_words_of_name(text)) if len(text) <= _NAME else _words(text)
+    return list(_cached_words(text)) if len(text) <= _MAX_CACHED else _words(text)
 
 
 def _words(text: str) -> list[str]:
-    found: list[str] = []
+    result: list[str] = []
     for run, word in _WORD.findall(fold(text)):
-        if run:
-            found.extend(_pairs(run))
-        else:
-            found.append(_without_clitics(word))
-    return found
+        result += _pairs(run) if run else [_without_clitics(word)]
+    return result
 
 
 def _pairs(run: str) -> list[str]:
@@ -87,7 +84,7 @@ def _without_clitics(word: str) -> str:
 
 
 # A question goes over the same few hundred names many times.
-_words_of_name = lru_cache(maxsize=4_096)(_words)
+_cached_words = lru_cache(maxsize=4_096)(_words)
 
 
 @lru_cache(maxsize=65_536)
@@ -104,7 +101,7 @@ def stems(text: str) -> list[str]:
 
 
 def tokens(text: str) -> list[str]:
-    """Its folded words, with those that punctuation joins as one: `ops-1412`, `string->list`, `0.9.0`.
+    """Folded words, with compounds that punctuation joins kept whole: `ops-1412`, `string->list`, `0.9.0`.
 
     A version loses its "v". Scripts that have no spaces give none.
     """
@@ -112,14 +109,14 @@ def tokens(text: str) -> list[str]:
 
 
 def terms(text: str) -> list[str]:
-    """Its `stems`, and what they are too fine or too coarse to match: `tokens` whole, and Han characters.
+    """The index terms of `text`: its `stems`, its compound `tokens`, and its single Han characters.
 
-    Each stands where it ends, so the terms of a phrase are a run in those of a text that has the phrase.
+    Terms are ordered by where they end, so a phrase's terms are consecutive in any text that has the phrase.
     """
     folded = _hyphenated(text)
     if not (_JOINED.search(folded) or _HAN.search(folded)):
         return stems(text)
-    placed = sorted([*_parts(folded), *_wholes(folded)], key=lambda pair: pair[0])
+    placed = sorted([*_parts(folded), *_compounds(folded)], key=lambda pair: pair[0])
     return [term for _, term in placed]
 
 
@@ -139,11 +136,11 @@ def _parts(folded: str) -> Iterator[tuple[int, str]]:
             yield match.start() + len(word), stem(word)
 
 
-def _wholes(folded: str) -> Iterator[tuple[int, str]]:
+def _compounds(folded: str) -> Iterator[tuple[int, str]]:
     """The tokens of several words, and the versions and tickets inside them, as in a link."""
-    for match in _TOKEN.finditer(folded):
-        if _JOINED.search(token := match[1]):
-            found = [(each.end(), each[0]) for pattern in _EMBEDDED for each in pattern.finditer(token)]
-            for end, whole in dict.fromkeys([*found, (len(token), token)]):
-                if len(whole) <= MAX_TERM:
-                    yield match.start(1) + end, whole
+    for whole in _TOKEN.finditer(folded):
+        if _JOINED.search(token := whole[1]):
+            inner = [(match.end(), match[0]) for pattern in _EMBEDDED for match in pattern.finditer(token)]
+            for end, compound in dict.fromkeys([*inner, (len(token), token)]):
+                if len(compound) <= MAX_TERM:
+                    yield whole.start(1) + end, compound

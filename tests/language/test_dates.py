@@ -8,8 +8,8 @@ SATURDAY = date(2023, 7, 15)
 
 
 def periods(text, today=SATURDAY, tense=None):
-    found = (mention.period for mention in find_periods(text, today, tense))
-    return [f"{period.start} {period.end} {period.precision}" for period in found]
+    resolved = (expression.period for expression in find_periods(text, today, tense))
+    return [f"{period.start} {period.end} {period.precision}" for period in resolved]
 
 
 @pytest.mark.parametrize(
@@ -107,9 +107,9 @@ def test_a_date_beyond_the_calendar_is_none():
     assert periods("tomorrow", date.max) == periods("last year", date.min) == []
 
 
-def test_mentions_come_in_order_with_their_offsets():
+def test_expressions_come_in_order_with_their_offsets():
     text = "I left in May 2021 and came back last week."
-    assert [text[one.start : one.end] for one in find_periods(text, SATURDAY)] == ["May 2021", "last week"]
+    assert [text[span.start : span.end] for span in find_periods(text, SATURDAY)] == ["May 2021", "last week"]
 
 
 @pytest.mark.parametrize(

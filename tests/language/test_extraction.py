@@ -22,7 +22,7 @@ def said(extractor):
 
 
 def edges(assertions):
-    return "; ".join(f"{one.subject} -{one.relation}-> {one.value}" for one in assertions)
+    return "; ".join(f"{fact.subject} -{fact.relation}-> {fact.value}" for fact in assertions)
 
 
 def table(text):
@@ -233,8 +233,8 @@ def test_what_states_no_fact_gives_nothing(said, text):
     ],
 )
 def test_an_assertion_has_its_tense_and_time(said, text, expected, tense, start, ended):
-    [one] = said(text)
-    assert (edges([one]), one.tense, one.when and str(one.when.start), one.ended) == (
+    [fact] = said(text)
+    assert (edges([fact]), fact.tense, fact.when and str(fact.when.start), fact.ended) == (
         expected,
         tense,
         start,
@@ -253,7 +253,7 @@ def test_an_assertion_has_its_tense_and_time(said, text, expected, tense, start,
     ],
 )
 def test_a_date_that_a_turn_sets_is_the_coming_one(said, text, day):
-    assert {str(one.when.start) for one in said(text)} == {day}
+    assert {str(fact.when.start) for fact in said(text)} == {day}
 
 
 def test_a_time_belongs_to_its_own_clause(said):
@@ -262,15 +262,15 @@ def test_a_time_belongs_to_its_own_clause(said):
 
 
 def test_a_turn_with_no_time_invents_none(said):
-    [one] = said("I joined Acme last week.", at=None)
-    assert (one.value, one.when) == ("Acme", None)
+    [fact] = said("I joined Acme last week.", at=None)
+    assert (fact.value, fact.when) == ("Acme", None)
 
 
 def test_yesterday_is_counted_in_the_turns_own_offset(said):
-    [one] = said(
+    [fact] = said(
         "I joined Acme yesterday.", at=datetime(2023, 7, 15, 1, tzinfo=timezone(timedelta(hours=12)))
     )
-    assert str(one.when.start) == "2023-07-14"
+    assert str(fact.when.start) == "2023-07-14"
 
 
 @pytest.mark.parametrize(
@@ -305,7 +305,10 @@ def test_a_pronoun_is_resolved_only_where_one_person_or_thing_fits(said, before,
 def test_an_assistant_asserts_nothing_and_is_not_asserted_of(extractor):
     reply = Turn(speaker="Claude", role="assistant", text="You live in Oslo. I like jazz.")
     thanks = Turn(speaker="Ana", text="You fixed the build.")
-    assert [each.assertions for each in extractor.extract([(reply, []), (thanks, [reply])])] == [[], []]
+    assert [extracted.assertions for extracted in extractor.extract([(reply, []), (thanks, [reply])])] == [
+        [],
+        [],
+    ]
 
 
 def test_prose_around_code_and_in_lists_is_read(said):

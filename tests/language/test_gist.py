@@ -22,14 +22,14 @@ def test_the_gist_keeps_the_words_and_is_never_empty(text, read):
     assert gist(text) == read
 
 
-def test_keywords_are_the_first_telling_words():
+def test_keywords_are_the_first_content_words():
     assert keywords("## Step 1\n- **Bake** the bread, then cool the bread.") == "Step Bake bread cool"
     assert len(keywords(" ".join(f"w{number}" for number in range(99))).split()) == 20
     assert keywords("It is.") == "It is"
 
 
 @pytest.mark.parametrize(
-    ("text", "found"),
+    ("text", "expected"),
     [
         ("Thanks, Mel! My sister Jo is here.", ["jo", "mel"]),
         ("You can call me Ace.", ["", "ace"]),
@@ -37,5 +37,5 @@ def test_keywords_are_the_first_telling_words():
         ("Mel took the car.", []),
     ],
 )
-def test_a_turn_is_tagged_with_the_words_that_it_uses_as_names(text, found):
-    assert nicknames_in(text) == found
+def test_a_turn_is_tagged_with_the_words_that_it_uses_as_names(text, expected):
+    assert nicknames_in(text) == expected

@@ -10,8 +10,8 @@ def named(extractor):
 
     def extract(text, *before, **fields):
         context = [Turn(speaker=name, text=words) for name, words in (line.split(": ", 1) for line in before)]
-        (found,) = extractor.extract([(Turn(speaker="Ana", text=text, **fields), context)])
-        return {each.wording: each for each in found.mentions}
+        (extracted,) = extractor.extract([(Turn(speaker="Ana", text=text, **fields), context)])
+        return {mention.wording: mention for mention in extracted.mentions}
 
     return extract
 
@@ -49,8 +49,8 @@ def named(extractor):
     ],
 )
 def test_a_turn_mentions_what_it_names(named, role, text, wording, kind):
-    found = named(text, role=role)[wording]
-    assert (found.kind, found.times) == (kind, 1)
+    mention = named(text, role=role)[wording]
+    assert (mention.kind, mention.times) == (kind, 1)
 
 
 @pytest.mark.parametrize(
@@ -63,8 +63,8 @@ def test_a_turn_mentions_what_it_names(named, role, text, wording, kind):
     ],
 )
 def test_a_name_inside_a_longer_one_is_mentioned_too(named, text, whole, part):
-    found = named(text)
-    assert (found[whole].times, found[part].times) == (1, 0)
+    mentions = named(text)
+    assert (mentions[whole].times, mentions[part].times) == (1, 0)
 
 
 @pytest.mark.parametrize(
@@ -97,15 +97,15 @@ def test_a_word_is_a_name_where_the_turns_before_write_it_as_one(named):
 
 
 def test_each_name_comes_once_in_order_with_its_count(named):
-    found = named("We use Redis, not Kafka. redis is simpler.")
-    assert [(each.wording, each.times) for each in found.values()] == [("Redis", 2), ("Kafka", 1)]
+    mentions = named("We use Redis, not Kafka. redis is simpler.")
+    assert [(mention.wording, mention.times) for mention in mentions.values()] == [("Redis", 2), ("Kafka", 1)]
 
 
 def test_a_turn_with_given_assertions_also_mentions_their_ends(named):
-    found = named(
+    mentions = named(
         "She directed Zorblat.", assertions=[("Ines Vidal", "direct", "Zorblat"), ("Ana", "like", "tea")]
     )
-    assert list(found) == ["Zorblat", "Ines Vidal", "tea"]
+    assert list(mentions) == ["Zorblat", "Ines Vidal", "tea"]
 
 
 def test_a_turn_has_a_bounded_number(named):

@@ -28,7 +28,7 @@ def test_lemmas_and_parts_of_speech_are_those_of_the_models_own_components(parse
 
 
 def test_the_parser_does_not_keep_every_word_that_it_reads(parser, monkeypatch):
-    monkeypatch.setattr(morphology, "_REMEMBERED", 10)
+    monkeypatch.setattr(morphology, "_CACHE_SIZE", 10)
     vocabulary = parser._pipeline.vocab
     before = len(vocabulary.strings)
     parser.parse([f"We sold the zork{letter}s." for letter in "abcdefghijklmnopqrstuvwxyz"])

@@ -32,14 +32,14 @@ def test_passages_are_the_whole_text_in_order_and_none_is_too_large():
 def test_a_cut_falls_between_paragraphs_else_between_sentences():
     paragraphs = [rambling(f"That was part {number}.", 5) for number in range(3)]
     assert passages("\n\n".join(paragraphs)) == paragraphs
-    found = passages(rambling("The end."))
-    assert len(found) > 5
-    assert all(each.startswith("The ") and each.endswith(".") for each in found)
+    pieces = passages(rambling("The end."))
+    assert len(pieces) > 5
+    assert all(passage.startswith("The ") and passage.endswith(".") for passage in pieces)
 
 
 def test_a_long_link_is_not_cut():
     link = "https://example.com/" + "a" * 300
-    assert any(link in each for each in passages(f"{'word ' * 70}{link} {'word ' * 70}"))
+    assert any(link in passage for passage in passages(f"{'word ' * 70}{link} {'word ' * 70}"))
 
 
 def test_a_turn_of_nothing_but_control_characters_has_a_passage():

@@ -88,7 +88,7 @@ def test_only_a_range_that_names_its_year_needs_no_today():
 @pytest.mark.parametrize("today", [date.min, date.max])
 @pytest.mark.parametrize("text", ["after today", "before today", "the last 999 years", "the next 999 years"])
 def test_no_range_overflows_the_calendar(text, today):
-    if found := period(text, today):
-        first, last = Days(found.start, found.end).told
+    if days := period(text, today):
+        first, last = Days(days.start, days.end).told
         assert first <= last
-        assert str(found)
+        assert str(days)

@@ -60,10 +60,10 @@ def test_terms_have_every_stem_in_order_and_no_space_or_quote():
     pieces = [*"aZ19.-_/:>\"\\`$'#+ \n\u00a0\u2010猫のก", "v1", "the", "OPS-", "x" * 70]
     for seed in range(2_000):
         text = "".join(Random(seed).choices(pieces, k=12))
-        found = iter(terms(text))
-        assert all(stem in found for stem in stems(text)), text
+        remaining = iter(terms(text))
+        assert all(stem in remaining for stem in stems(text)), text
         assert all(re.fullmatch(rf'[^\s"\\`]{{1,{MAX_TERM}}}', term) for term in terms(text)), text
-        assert {each.term for each in find_identifiers(text)} <= set(terms(text)), text
+        assert {identifier.term for identifier in find_identifiers(text)} <= set(terms(text)), text
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
-"""Turns to assertions and mentions, by rules over spaCy's dependency parse. `extractor.py` is the way in.
+"""Extracts assertions and mentions from turns, by rules over spaCy's dependency parse.
 
-Only what readers need too is here, because compiling the rules would slow every question's start.
+`extractor.py` runs the four steps: `cleanup/`, `parsing/`, `assertions/` and `mentions/`. This file imports
+none of them, because the read side needs these types, and compiling the rules would slow its start.
 """
 
 from typing import NamedTuple
@@ -9,9 +10,11 @@ from kgstore.model import Assertion, MentionKind
 
 MODEL = "en_core_web_sm-3.8.0"
 VERSION = f"8+{MODEL}"
-"""Changes when the rules or the model do."""
+"""Raise the number when a rule or a word list changes, so that stored turns are extracted again."""
 CONTEXT = 4
 """How many earlier turns a turn's assertions and mentions may depend on."""
+CONTEXT_CHARACTERS = 2_000
+"""How much of an earlier turn is searched for a role-play, an antecedent or a name."""
 
 
 class Mention(NamedTuple):
@@ -20,10 +23,10 @@ class Mention(NamedTuple):
     wording: str
     kind: MentionKind
     times: int = 1
-    """How often it stands by itself. It is 0 for one that is only part of a longer name."""
+    """How often the name occurs by itself. It is 0 if it only occurs inside a longer name."""
 
 
 class Extracted(NamedTuple):
     assertions: list[Assertion]
     mentions: list[Mention]
-    """Each name once, in the order of their first use."""
+    """One for each distinct name, in order of first occurrence."""

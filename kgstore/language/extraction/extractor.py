@@ -1,4 +1,4 @@
-"""The way in: turns with their context, to assertions and mentions."""
+"""Runs the steps of extraction on a batch of turns."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache, partial
@@ -7,15 +7,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kgstore.language.borrowed import opens_role_play
-from kgstore.language.extraction import CONTEXT, Extracted
-from kgstore.language.extraction.assertions.coreference import Candidate, Referents, people_in, things_in
-from kgstore.language.extraction.assertions.extract import assertions
-from kgstore.language.extraction.cleanup.chat import edited, without_vocative
+from kgstore.language.extraction import CONTEXT, CONTEXT_CHARACTERS, Extracted
+from kgstore.language.extraction.assertions.coreference import Antecedent, Referents, people_in, things_in
+from kgstore.language.extraction.assertions.extract import find_assertions
+from kgstore.language.extraction.cleanup.chat import normalized, without_vocative
 from kgstore.language.extraction.cleanup.prose import english_clauses, is_statement
-from kgstore.language.extraction.mentions.extract import mentions, with_ends
+from kgstore.language.extraction.mentions.extract import find_mentions, with_ends
 from kgstore.language.extraction.parsing.parser import Parser
 from kgstore.language.extraction.parsing.repairs import repair
-from kgstore.language.extraction.parsing.syntax import Sentence
+from kgstore.language.extraction.parsing.syntax import ParsedSentence
 from kgstore.model import Assertion, Turn
 from kgstore.progress import Progress, silent
 
@@ -23,98 +23,100 @@ MAX_ASSERTIONS = 2_000
 """For one turn."""
 
 _ANTECEDENT_TURNS, _ANTECEDENT_SENTENCES = 2, 20
-_LOOKING_BACK = 2_000
-"""Characters of an earlier turn in which a role-play, or what a pronoun means, is looked for."""
 _SHORT_TURN = 3
-"""Sentences. In a longer turn, the "it" of a reply could be anything."""
-_is_playing = lru_cache(2 * CONTEXT)(opens_role_play)  # Each turn is context for several in a row.
+"""In sentences. After a longer turn, the "it" of a reply could mean anything."""
+_opens_role_play = lru_cache(2 * CONTEXT)(opens_role_play)  # Each turn is context for several in a row.
 
-_Trees = Mapping[str, Sentence]
-"""By their text. Turns share them, so no rule changes one once it is repaired."""
+_Trees = Mapping[str, ParsedSentence]
+"""Parsed sentences by their text. Turns share them, so no rule may change a tree after `repair`."""
 
 
 class _Prose(NamedTuple):
+    """A turn after clean-up."""
+
     sentences: list[str]
-    """Ready to parse."""
-    stating: set[str]
-    """Those that may assert something."""
+    statements: set[str]
+    """The sentences that may assert something."""
     vocatives: set[str]
-    """The people that it addresses by name."""
+    """The people that the turn addresses by name."""
 
 
 class Extractor:
-    """Finds what turns assert and mention. The first one made for a `cache` downloads the parser into it."""
+    """Finds what turns assert and mention. It downloads the parser into `cache` if it is not there."""
 
     def __init__(self, cache: Path, progress: Progress = silent) -> None:
         self._parser = Parser(cache, progress)
 
     def extract(self, turns: Sequence[tuple[Turn, Sequence[Turn]]]) -> list[Extracted]:
-        """Of each turn, given with the turns before it, oldest first."""
+        """Each turn comes with its context: the turns before it, oldest first."""
         turns = [(turn, context[-CONTEXT:]) for turn, context in turns]
-        prose = [_worth_parsing(turn, context) for turn, context in turns]
-        trees = self._parse([text for each in prose for text in each.sentences], {})
+        cleaned = [_prose_to_parse(turn, context) for turn, context in turns]
+        trees = self._parse([text for prose in cleaned for text in prose.sentences], {})
         return [
-            self._extracted(turn, context, its, trees)
-            for (turn, context), its in zip(turns, prose, strict=True)
+            self._extract_turn(turn, context, prose, trees)
+            for (turn, context), prose in zip(turns, cleaned, strict=True)
         ]
 
-    def _extracted(self, turn: Turn, context: Sequence[Turn], prose: _Prose, trees: _Trees) -> Extracted:
-        named = mentions(turn, context, [trees[text] for text in prose.sentences], self._parser.dictionary)
+    def _extract_turn(self, turn: Turn, context: Sequence[Turn], prose: _Prose, trees: _Trees) -> Extracted:
+        parsed = [trees[text] for text in prose.sentences]
+        mentions = find_mentions(turn, context, parsed, self._parser.dictionary)
         if turn.assertions is not None:
-            given = [Assertion(subject=s, relation=r, value=v) for s, r, v in turn.assertions]
-            return Extracted(given, with_ends(named, turn, given))
-        found = islice(self._assertions(turn, context, prose, trees), MAX_ASSERTIONS)
-        return Extracted(list(dict.fromkeys(found)), named)
+            supplied = [Assertion(subject=s, relation=r, value=v) for s, r, v in turn.assertions]
+            return Extracted(supplied, with_ends(mentions, turn, supplied))
+        assertions = islice(self._assertions(turn, context, prose, trees), MAX_ASSERTIONS)
+        return Extracted(list(dict.fromkeys(assertions)), mentions)
 
     def _assertions(
         self, turn: Turn, context: Sequence[Turn], prose: _Prose, trees: _Trees
     ) -> Iterator[Assertion]:
-        if not prose.stating or any(_opens_role_play(earlier) for earlier in context):
+        if not prose.statements or _is_in_role_play(context):
             return
         speakers, addressee = _speakers(turn, context), _addressee(turn, context, prose.vocatives)
         recent = reversed(context[-_ANTECEDENT_TURNS:])
-        before = [lru_cache(partial(self._candidates, earlier, speakers, trees)) for earlier in recent]
-        people: list[list[Candidate]] = []
-        things: list[Candidate] | None = None
-        last = max(at for at, text in enumerate(prose.sentences) if text in prose.stating)
-        for at, sentence in enumerate(trees[text] for text in prose.sentences):
-            known = [each for group in people[-_ANTECEDENT_SENTENCES:] for each in group]
-            referents = Referents(turn.speaker, addressee, sentence, known, things, before)
-            if sentence.text in prose.stating:
-                yield from assertions(referents, turn.at.date() if turn.at else None)
-            if at == last:
+        before = [lru_cache(partial(self._antecedents, earlier, speakers, trees)) for earlier in recent]
+        people: list[list[Antecedent]] = []
+        things: list[Antecedent] | None = None
+        last = max(index for index, text in enumerate(prose.sentences) if text in prose.statements)
+        for index, sentence in enumerate(trees[text] for text in prose.sentences):
+            if sentence.text in prose.statements:
+                in_reach = [person for group in people[-_ANTECEDENT_SENTENCES:] for person in group]
+                referents = Referents(turn.speaker, addressee, sentence, in_reach, things, before)
+                yield from find_assertions(referents, turn.at.date() if turn.at else None)
+            if index == last:
                 return
             people.append(list(people_in(sentence.words, turn.speaker, addressee)))
             things = list(things_in(sentence.words, turn.speaker)) or things
 
-    def _candidates(self, turn: Turn, speakers: set[str], trees: _Trees) -> list[Candidate]:
-        if len(turn.text) > _LOOKING_BACK:
-            return [Candidate(None, frozenset({"he", "she", "they", "it"}))]
+    def _antecedents(self, turn: Turn, speakers: set[str], trees: _Trees) -> list[Antecedent]:
+        """The antecedents in an earlier turn. A turn that is too long to search makes pronouns ambiguous."""
+        if len(turn.text) > CONTEXT_CHARACTERS:
+            return [Antecedent(None, frozenset({"he", "she", "they", "it"}))]
         texts = _prose(turn, speakers).sentences
         trees = self._parse(texts, trees)
-        parsed = [trees[text] for text in texts]
         others = speakers - {turn.speaker}
         addressee = others.pop() if len(others) == 1 else None
-        people = [one for sentence in parsed for one in people_in(sentence.words, turn.speaker, addressee)]
-        things = [one for sentence in parsed for one in things_in(sentence.words, turn.speaker)]
-        return people + things * (len(parsed) <= _SHORT_TURN and "```" not in turn.text)
+        words = [word for text in texts for word in trees[text].words]
+        antecedents = list(people_in(words, turn.speaker, addressee))
+        if len(texts) <= _SHORT_TURN and "```" not in turn.text:
+            antecedents += [thing for text in texts for thing in things_in(trees[text].words, turn.speaker)]
+        return antecedents
 
     def _parse(self, texts: Sequence[str], known: _Trees) -> _Trees:
         new = [text for text in dict.fromkeys(texts) if text not in known]
-        found = {sentence.text: repair(sentence) for sentence in self._parser.parse(new)}
-        return {text: found.get(text) or known[text] for text in texts}
+        parsed = {sentence.text: repair(sentence) for sentence in self._parser.parse(new)}
+        return {text: parsed.get(text) or known[text] for text in texts}
 
 
 def _speakers(turn: Turn, context: Sequence[Turn]) -> set[str]:
     return {earlier.speaker for earlier in context} | {turn.speaker}
 
 
-def _opens_role_play(turn: Turn) -> bool:
-    return turn.role == "person" and _is_playing(turn.text[:_LOOKING_BACK])
+def _is_in_role_play(context: Sequence[Turn]) -> bool:
+    return any(turn.role == "person" and _opens_role_play(turn.text[:CONTEXT_CHARACTERS]) for turn in context)
 
 
-def _worth_parsing(turn: Turn, context: Sequence[Turn]) -> _Prose:
-    """Nothing, of a turn from which no assertions are taken. Its mentions are found without a parse."""
+def _prose_to_parse(turn: Turn, context: Sequence[Turn]) -> _Prose:
+    """A turn from which no assertions are taken is not parsed, since mentions can do without."""
     if turn.role == "assistant" or turn.assertions is not None:
         return _Prose([], set(), set())
     return _prose(turn, _speakers(turn, context))
@@ -124,14 +126,18 @@ def _prose(turn: Turn, speakers: set[str]) -> _Prose:
     prose = _Prose([], set(), set())
     for clause in english_clauses(turn.text):
         sentence, name = without_vocative(clause.text, speakers - {turn.speaker})
-        prose.vocatives.update([name] if name else [])
-        if text := edited(sentence).strip():
+        if name:
+            prose.vocatives.add(name)
+        if text := normalized(sentence).strip():
             prose.sentences.append(text)
-            prose.stating.update([text] if is_statement(text) and not clause.is_broken else [])
+            # The parse of broken speech is only good for telling which words are nouns.
+            if is_statement(text) and not clause.is_broken:
+                prose.statements.add(text)
     return prose
 
 
 def _addressee(turn: Turn, context: Sequence[Turn], vocatives: set[str]) -> str | None:
+    """Who "you" is: the only person addressed by name, or else the only other recent speaker."""
     others = {earlier.speaker for earlier in context} - {turn.speaker}
     assistants = {earlier.speaker for earlier in context if earlier.role == "assistant"}
     addressed = vocatives or others

@@ -1,15 +1,14 @@
-"""Finds the clauses that a sentence asserts, plainly or in a mood."""
+"""Finds the clauses that a sentence asserts, whether as facts or in a mood such as "might" or "want to"."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
 from kgstore.language.extraction.assertions.frames import Clause, Mood, chained, framed, is_negated
-from kgstore.language.extraction.parsing.syntax import SUBJECTS, Sentence, Word
+from kgstore.language.extraction.parsing.syntax import SUBJECTS, ParsedSentence, Word
 from kgstore.language.lexicon import CHAT, VERBS, WORDS
 
 
-def clauses(sentence: Sentence) -> Iterator[Clause]:
-    """The clauses of `sentence` that state something."""
+def clauses(sentence: ParsedSentence) -> Iterator[Clause]:
     for word in sentence.words:
         if word.head is None and _is_subjectless_activity(word):
             yield from _expanded(framed(word, None, ()), ())
@@ -30,7 +29,7 @@ def _is_subjectless_activity(root: Word) -> bool:
 
 
 def _independent(verb: Word, stance: Mood) -> Iterator[Clause]:
-    """The clauses under a verb that has to bring its own subject."""
+    """The clauses under a verb that needs a subject of its own. `stance` is the mood that they inherit."""
     subject = verb.first(*SUBJECTS)
     if verb.lemma == "be" and verb.has("when", "since") and verb.first("attr", "acomp"):
         return  # "When I was a boy" only gives a time.
@@ -51,7 +50,7 @@ def _asks(verb: Word, subject: Word) -> bool:
 
 
 def _expanded(clause: Clause, stance: Mood) -> Iterator[Clause]:
-    """`clause`, or the clause that it leads into, and then those that hang from it."""
+    """`clause`, or the one that it is `chained` to, followed by its coordinate and subordinate clauses."""
     inner = chained(clause)
     yield from _expanded(inner, stance) if inner else [clause]
     for child in clause.verb.children:
@@ -99,12 +98,8 @@ def _adverbial(verb: Word, stance: Mood) -> Iterator[Clause]:
     for clause in _independent(verb, stance):
         is_purpose = verb.has("so") and {"can", "could"} & set(clause.mood)
         # The tagger cannot tell the tense of "hurt" or "quit".
-        if (
-            verb.lower in VERBS["unchanging"]
-            and verb.head
-            and verb.head.tag == "VBD"
-            and not verb.first("aux")
-        ):
+        is_under_past = verb.head is not None and verb.head.tag == "VBD"
+        if verb.lower in VERBS["unchanging"] and is_under_past and not verb.first("aux"):
             clause = replace(clause, tense="past")
         if not is_purpose and (clause.tense == "past" or not is_time):
             yield clause
@@ -141,9 +136,7 @@ def _wishes(verb: Word, main: Clause) -> Iterator[Clause]:
 def _relative(verb: Word) -> Iterator[Clause]:
     """The facts in "Lena, who lives in Oslo" and "the book that I read"."""
     noun, subject = verb.head, verb.first(*SUBJECTS)
-    if noun is None or subject is None:
-        return
-    if any(above.lemma in VERBS["unreal"] or above.first("neg") for above in verb.ancestors()):
+    if noun is None or subject is None or verb.is_unreal:
         return
     if subject.tag in ("WP", "WDT") or subject.lower == "that":
         if noun.is_name or (noun.has("my", "our") and subject.lower == "who"):

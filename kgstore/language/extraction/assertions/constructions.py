@@ -1,7 +1,8 @@
-"""Who is whose sister, manager or dog."""
+"""Constructions whose assertion does not follow their grammar: roles, handovers, favourites and fixes."""
 
 from collections.abc import Iterator
 
+from kgstore.language.extraction.assertions.complements import Predicate, nominal, prepositional
 from kgstore.language.extraction.assertions.coreference import Referents, full_name, name_of
 from kgstore.language.extraction.assertions.frames import Clause
 from kgstore.language.extraction.assertions.phrases import phrase
@@ -27,8 +28,8 @@ def stated_roles(clause: Clause, referents: Referents) -> Iterator[Assertion]:
         return
     if verb.lemma == "be" or (verb.lemma in VERBS["naming"] and verb.first("auxpass")):
         frame = {"tense": clause.tense, "ended": clause.ended}
-        for one in _equated(subject, other, referents):
-            yield one if one.ended else one.model_copy(update=frame)
+        for assertion in _equated(subject, other, referents):
+            yield assertion if assertion.ended else assertion.model_copy(update=frame)
     elif verb.lemma in VERBS["acquiring"]:
         for role in other.conjuncts():
             if role.lemma in ROLES and not role.first("poss") and (name := name_of(role)):
@@ -51,7 +52,7 @@ def _roles(owner: Word | None, role: Word, names: Word, referents: Referents) ->
     tense: Tense = "past" if ended else "present"
     kinds = [word for word in modifiers if word in WORDS["role_kinds"]]
     relation = " ".join([*kinds, role.lemma])
-    # In "my sister Lena and Tom", Tom is no sister.
+    # In "my sister Lena and Tom", Tom is not a sister.
     for name in names.conjuncts() if role.tag == "NNS" else [names]:
         if subject and (name.is_name or name.text[0].isupper()):
             yield Assertion(
@@ -64,23 +65,22 @@ def handovers(clause: Clause, referents: Referents) -> Iterator[tuple[str, str, 
     verb = clause.verb
     takes = verb.lemma == "take" and verb.has("over")
     gives = verb.lemma == "hand" and verb.has("over", "off")
-    thing = _thing(verb)
+    thing = _handed_over(verb)
     if thing is None or not (takes or gives or _holds_now(clause, thing)):
         return
     side = "to" if gives else "from"
-    others = [word for word in verb.subtree() if word.lower == side and word.first("pobj")]
-    what = phrase(thing, referents, without=others)
+    prepositions = [word for word in verb.subtree() if word.lower == side and word.first("pobj")]
+    what = phrase(thing, referents, without=prepositions)
     who = phrase(clause.subject, referents) if clause.subject else referents.speaker
-    other = next(
-        (word for each in others for word in each.all("pobj") if word.is_name or word.tag == "PRP"), None
-    )
+    objects = (word for preposition in prepositions for word in preposition.all("pobj"))
+    other = next((word for word in objects if word.is_name or word.tag == "PRP"), None)
     sides = who, phrase(other, referents) if other else None
     for name, relation in zip(sides[::-1] if gives else sides, ("take over", "hand over"), strict=True):
         if name and what:
             yield name, relation, what
 
 
-def _thing(verb: Word) -> Word | None:
+def _handed_over(verb: Word) -> Word | None:
     over = next((word for word in verb.all("prep") if word.lower == "over"), None)
     return verb.first("dobj", "xcomp") or (over.first("pobj", "pcomp") if over else None)
 
@@ -90,3 +90,26 @@ def _holds_now(clause: Clause, thing: Word) -> bool:
     verb = clause.verb
     is_change = verb.has("now") and not verb.has("also", "too", "both") and not clause.mood
     return verb.lemma in ("own", "maintain") and is_change and not thing.has("a", "an") and thing.tag != "NNS"
+
+
+def favourite(clause: Clause, referents: Referents) -> list[tuple[str, Predicate]]:
+    """Turns "blue is my favourite colour" round, so that a later favourite has the same subject."""
+    sort = clause.verb.first("attr") if clause.verb.lemma == "be" else None
+    if not (sort and clause.subject and sort.first("poss") and sort.has(*WORDS["favourites"])):
+        return []
+    subject, predicates = phrase(sort, referents), nominal("be", clause.subject, referents)
+    return [(subject, predicate.in_mood(clause.mood)) for predicate in predicates] if subject else []
+
+
+def delivery(clause: Clause, referents: Referents) -> list[tuple[str, Predicate]]:
+    """Keeps the version of "it was fixed in 1.4.2" as the speaker's report, when "it" cannot be resolved."""
+    verb, subject = clause.verb, clause.subject
+    is_unknown = subject is not None and subject.lower in ("it", "this", "that") and not referents.of(subject)
+    if not (is_unknown and verb.lower in VERBS["delivered"] and verb.first("auxpass") and not clause.mood):
+        return []
+    predicates = prepositional(f"report {verb.lower}", verb, referents)
+    return [
+        (referents.speaker, predicate)
+        for predicate in predicates
+        if predicate.head and predicate.head.pos != "VERB"
+    ]

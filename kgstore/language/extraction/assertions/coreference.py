@@ -1,58 +1,51 @@
-"""What a later pronoun could mean."""
+"""Resolves pronouns, but only where exactly one antecedent fits."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
-from kgstore.language.extraction.parsing.syntax import Sentence, Word
-from kgstore.language.lexicon import (
-    INTANGIBLE,
-    NAMES,
-    OPINIONS,
-    ROLES,
-    SECOND_PERSON,
-    THIRD_PERSON,
-    VERBS,
-    WORDS,
-)
+from kgstore.language.extraction.parsing.syntax import ParsedSentence, Word
+from kgstore.language.lexicon import INTANGIBLE, NAMES, OPINIONS, ROLES, SECOND_PERSON, VERBS, WORDS
 
+_THIRD_PERSON = {
+    **dict.fromkeys(("he", "him", "his"), "he"),
+    **dict.fromkeys(("she", "her"), "she"),
+    **dict.fromkeys(("they", "them", "their"), "they"),
+}
 _SINGULAR = frozenset({"he", "she"})
 _NO_THINGS = WORDS["times"] | WORDS["people"] | WORDS["occupations"] | ROLES
 _KIN = ROLES | WORDS["groups"]
 _PEOPLE = ROLES | WORDS["people"] | WORDS["occupations"]
-_IDLE_MODIFIERS = WORDS["praise"] | WORDS["pointers"]
+_GENERIC_MODIFIERS = WORDS["praise"] | WORDS["pointers"]
 
 
 @dataclass(frozen=True)
-class Candidate:
+class Antecedent:
     """Something that a later pronoun could mean."""
 
     name: str | None
-    """None for a rival, which makes a pronoun ambiguous but cannot be named itself."""
+    """None for something that has no usable name. It still makes a pronoun ambiguous."""
     pronouns: frozenset[str]
     is_likely: bool = True
-    """Otherwise it is not meant unless a likely one has the same name."""
+    """An unlikely antecedent is only chosen if a likely one has the same name."""
 
 
-def things_in(words: Sequence[Word], speaker: str) -> Iterator[Candidate]:
-    """What "it", or a "they" of things, could mean. A subject or an object outranks its circumstances."""
+def things_in(words: Sequence[Word], speaker: str) -> Iterator[Antecedent]:
+    """What "it", or a "they" for things, could mean. Subjects and objects outrank the nouns of adjuncts."""
     nouns = [word for word in words if _is_thing(word)]
-    central = [word for word in nouns if word.dep != "pobj" or _is_verbs_own(word)]
+    central = [word for word in nouns if word.dep != "pobj" or _is_prepositional_object(word)]
     for word in central or nouns:
         kind = "things" if word.tag == "NNS" else "it"
         parts = [part for part in word.all("compound", "amod", "nummod") if part.start < word.start]
-        parts = [part for part in parts if part.lower not in _IDLE_MODIFIERS]
+        parts = [part for part in parts if part.lower not in _GENERIC_MODIFIERS]
         owner = [f"{speaker}'s"] if word.has("my") else []
         name = " ".join([*owner, *(full_name(part) for part in parts), word.text])
         is_plain = word.lemma not in INTANGIBLE and not word.has("no", "any", "your")
         is_listed = word.dep == "conj" or word.first("conj") is not None
-        is_whole = (word in central or word.is_name) and not (
-            is_listed or word.first("relcl", "acl") or word.has("of")
-        )
-        is_real = not any(above.lemma in VERBS["unreal"] or above.first("neg") for above in word.ancestors())
-        yield Candidate(
-            name if is_plain and is_whole and (is_real or word.is_name) else None, frozenset({kind})
-        )
+        is_qualified = word.first("relcl", "acl") or word.has("of")
+        is_salient_and_real = word.is_name or (word in central and not word.is_unreal)
+        is_usable = is_plain and is_salient_and_real and not (is_listed or is_qualified)
+        yield Antecedent(name if is_usable else None, frozenset({kind}))
 
 
 def _is_thing(word: Word) -> bool:
@@ -60,25 +53,22 @@ def _is_thing(word: Word) -> bool:
         return False
     if word.dep in ("compound", "nmod", "amod", "poss", "npadvmod", "intj"):
         return False
-    if word.has("'s") or word.lower in NAMES["small"]:
+    if word.has("'s") or word.lower in NAMES["function_words"]:
         return False
-    is_described = word.dep == "attr" and word.head is not None and not word.head.has("there", "here")
-    acts_as_person = (
-        word.is_name
-        and word.dep == "nsubj"
-        and word.head is not None
-        and word.head.lower in NAMES["after_people"]
-    )
-    return not is_described and not acts_as_person
+    if word.head is None:
+        return True
+    is_description = word.dep == "attr" and not word.head.has("there", "here")
+    acts_as_person = word.is_name and word.dep == "nsubj" and word.head.lower in NAMES["after_people"]
+    return not is_description and not acts_as_person
 
 
-def _is_verbs_own(noun: Word) -> bool:
+def _is_prepositional_object(noun: Word) -> bool:
     """Whether it is like the parser of "I'm working on the parser", which has no other object."""
     verb = noun.head and noun.head.head
     return verb is not None and verb.is_verb and not verb.first("dobj", "attr")
 
 
-def people_in(words: Sequence[Word], speaker: str, addressee: str | None) -> Iterator[Candidate]:
+def people_in(words: Sequence[Word], speaker: str, addressee: str | None) -> Iterator[Antecedent]:
     """What "he", "she" or "they" could mean among `words`, which `speaker` said."""
     for word in words:
         if word.dep in ("compound", "nmod", "amod") or word.is_date or word.lemma in WORDS["times"]:
@@ -112,48 +102,48 @@ def _pronouns_of(role: Word) -> frozenset[str]:
     return frozenset({"he"}) if role.lemma in WORDS["male_roles"] else _SINGULAR
 
 
-def _named(word: Word) -> Iterator[Candidate]:
+def _named(word: Word) -> Iterator[Antecedent]:
     head = word.head
     if word.dep == "pobj" and head and head.lower in WORDS["destinations"] - {"to"} | {"from"}:
-        yield Candidate(None, frozenset({"they"}))  # A place or a firm.
+        yield Antecedent(None, frozenset({"they"}))  # A place or a firm.
         return
     role = next((above for above in word.ancestors() if name_of(above) is word), None)
     role = role or next((noun for noun in word.all("compound", "appos") if noun.lemma in ROLES), None)
     if role and role.lemma in ROLES:
-        yield Candidate(full_name(word), _pronouns_of(role))
+        yield Antecedent(full_name(word), _pronouns_of(role))
         return
     is_person = word.dep in ("nsubj", "nsubjpass", "poss") or (
         head is not None and (head.lower == "with" or head.lemma in VERBS["meeting"])
     )
-    yield Candidate(full_name(word), _SINGULAR, is_person and not word.first("det"))
-    yield Candidate(None, frozenset({"they"}))
+    yield Antecedent(full_name(word), _SINGULAR, is_person and not word.first("det"))
+    yield Antecedent(None, frozenset({"they"}))
 
 
-def _unnamed(word: Word, owner: str | None) -> Iterator[Candidate]:
+def _unnamed(word: Word, owner: str | None) -> Iterator[Antecedent]:
     is_plural = word.tag == "NNS" or word.lemma in WORDS["groups"]
     if word.lemma in ROLES and (name_of(word) or word.dep in ("attr", "appos")):
         return  # The name, or the subject, stands for it.
     is_own = owner is not None and word.lemma in _KIN
     name = " ".join([f"{owner}'s", *(part.text for part in word.all("amod", "compound")), word.text])
     if is_plural:
-        yield Candidate(name if is_own else None, frozenset({"they"}))
+        yield Antecedent(name if is_own else None, frozenset({"they"}))
     elif word.lemma in _PEOPLE and word.dep != "attr":
-        yield Candidate(name if is_own else None, _pronouns_of(word))
+        yield Antecedent(name if is_own else None, _pronouns_of(word))
 
 
 @dataclass(frozen=True)
 class Referents:
-    """The people and things of one sentence."""
+    """A sentence, with all that its pronouns may refer to."""
 
     speaker: str
     addressee: str | None
-    sentence: Sentence
-    people: Sequence[Candidate]
-    """Those of this turn's earlier sentences."""
-    things: Sequence[Candidate] | None
-    """Those of the last of its sentences that had any."""
-    earlier: Sequence[Callable[[], Sequence[Candidate]]]
-    """The candidates of each turn before it, latest first. They cost a parse, so they are found on demand."""
+    sentence: ParsedSentence
+    people: Sequence[Antecedent]
+    """The people in this turn's earlier sentences."""
+    things: Sequence[Antecedent] | None
+    """The things in the latest of those sentences that has any."""
+    earlier: Sequence[Callable[[], Sequence[Antecedent]]]
+    """The antecedents in each earlier turn, latest first. They cost a parse, so they are found on demand."""
 
     def of(self, pronoun: Word) -> str | None:
         """The name that `pronoun` stands for, when there is no doubt."""
@@ -163,18 +153,18 @@ class Referents:
             return self.addressee
         if pronoun.lower in ("it", "this"):
             return self._thing(pronoun, "it") if _stands_for_a_thing(pronoun) else None
-        if (kind := THIRD_PERSON.get(pronoun.lower)) is None:
+        if (kind := _THIRD_PERSON.get(pronoun.lower)) is None:
             return None
         own = [*self.people, *people_in(self._before(pronoun), self.speaker, self.addressee)]
         earlier = () if pronoun.lower in ("them", "their") else self.earlier  # Too often things.
         person = _only(kind, chain([own], (turn() for turn in earlier)))
         if person or kind != "they" or not _stands_for_a_thing(pronoun):
             return person
-        rivals = [each for each in own if "they" in each.pronouns]
+        rivals = [antecedent for antecedent in own if "they" in antecedent.pronouns]
         return self._thing(pronoun, "things") if len(rivals) == 1 else None
 
     def _thing(self, pronoun: Word, kind: str) -> str | None:
-        """The one thing of the nearest clause that has any. Across turns, and for "this", a name."""
+        """The only thing in the nearest clause that has any. Across turns, and for "this", only a name."""
         elsewhere = [word for word in self._before(pronoun) if word.verb_above is not pronoun.head]
         own = list(things_in(elsewhere, self.speaker)) or self.things
         name = _only(kind, [own] if own else (turn() for turn in self.earlier[:1]))
@@ -191,17 +181,18 @@ class Referents:
         ]
 
 
-def _only(kind: str, groups: Iterable[Sequence[Candidate]]) -> str | None:
-    """The one name that fits, in the first group where anything does."""
+def _only(kind: str, groups: Iterable[Sequence[Antecedent]]) -> str | None:
+    """The only name that fits the pronoun, in the first group where any antecedent does."""
     for group in groups:
         if fitting := [candidate for candidate in group if kind in candidate.pronouns]:
             names = {candidate.name for candidate in fitting}
-            return names.pop() if len(names) == 1 and any(one.is_likely for one in fitting) else None
+            is_likely = any(candidate.is_likely for candidate in fitting)
+            return names.pop() if len(names) == 1 and is_likely else None
     return None
 
 
 def _stands_for_a_thing(pronoun: Word) -> bool:
-    """Unlike the "it" of "it seems" or "it was fun", which is nothing, or all that was just said."""
+    """False for the dummy "it" of "it seems", and for that of "it was fun", which means a whole event."""
     verb = pronoun.head
     if verb is None or not verb.is_verb:
         return False

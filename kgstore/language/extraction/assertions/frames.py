@@ -1,17 +1,17 @@
-"""The mood and tense that auxiliaries, adverbs and verbs such as "want to" put around a verb."""
+"""A verb's frame: the mood, tense and date that auxiliaries, adverbs and verbs like "want to" give it."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from datetime import date
 
-from kgstore.language.dates import Dating, find_periods
-from kgstore.language.extraction.parsing.syntax import SUBJECTS, Sentence, Word
+from kgstore.language.dates import TimeExpression, find_periods
+from kgstore.language.extraction.parsing.syntax import SUBJECTS, ParsedSentence, Word
 from kgstore.language.lexicon import VERBS, WORDS
 from kgstore.model import Period, Tense
 
 Mood = tuple[str, ...]
-"""What stands before the verb in its relation: "not", "might", "want to"."""
+"""The negation and modality that precede the verb in a relation: "not", "might", "want to"."""
 _AHEAD = frozenset({"next", "tomorrow", "soon"})
 
 
@@ -26,15 +26,15 @@ class Clause:
     tense: Tense = "present"
     ended: bool = False
     outer: Clause | None = None
-    """The clause whose time it shares."""
+    """The clause that this one continues, and whose date it shares."""
 
     @property
     def is_about_speaker(self) -> bool:
         return self.subject is None or self.subject.is_speaker
 
     @property
-    def predicate(self) -> str:
-        """The verb as a relation has it: "give up", "be born", or the "working" of "start working"."""
+    def relation(self) -> str:
+        """The verb's form in a relation: "give up", "be born", or the "working" of "start working"."""
         verb, passive = self.verb, self.verb.all("auxpass")
         as_written = " ".join(word.lower for word in (verb, *verb.all("prt")))
         if verb.lower == "got" and self.tense == "present":
@@ -50,7 +50,7 @@ def framed(verb: Word, subject: Word | None, stance: Mood) -> Clause:
     modals = [word.lemma for word in verb.all("aux", "auxpass") if word.lemma in VERBS["modals"]]
     if verb.has("'d") and verb.tag == "VBN" and not verb.has("have"):
         modals = []  # "I'd moved" is "I had moved".
-    adverbs = {word.lower for one in verb.all("advmod", "neg", "intj", "npadvmod") for word in one.subtree()}
+    adverbs = {word.lower for word in verb.under("advmod", "neg", "intj", "npadvmod")}
     no_longer = {"no", "longer"} <= adverbs
     negation = ["not"] if no_longer or is_negated(verb) else []
     mood = (*stance, *sorted(adverbs & WORDS["hedges"])[:1], *modals, *negation)
@@ -59,7 +59,7 @@ def framed(verb: Word, subject: Word | None, stance: Mood) -> Clause:
 
 
 def chained(clause: Clause) -> Clause | None:
-    """The clause that a verb such as "want to" or "start" leads into, if it is one."""
+    """For a catenative verb such as "want to" or "start", the clause of the verb that follows it."""
     verb = clause.verb
     adjective = verb.first("acomp") if verb.lemma in ("be", "feel") else None
     inner = _complement(verb, adjective)
@@ -71,17 +71,15 @@ def chained(clause: Clause) -> Clause | None:
         return replace(following, mood=(*clause.mood, *negation), tense="past", ended=True)
     if verb.lower == "going" and clause.tense != "past":
         return replace(following, mood=("will", *clause.mood, *negation), tense="future")
-    link = f"{verb.lemma} {adjective.lower}" if adjective else clause.predicate
+    link = f"{verb.lemma} {adjective.lower}" if adjective else clause.relation
     link = "plan" if verb.lower == "going" else link
     return replace(following, mood=(*clause.mood, f"{link} to" if inner.is_infinitive else link, *negation))
 
 
 def is_negated(verb: Word) -> bool:
-    words = [child for one in (verb, *verb.all("acomp", "attr")) for child in one.all("neg", "advmod")]
+    words = [child for head in (verb, *verb.all("acomp", "attr")) for child in head.all("neg", "advmod")]
     is_additive = verb.has("only") or any(word.has("only") for word in verb.all("preconj"))
-    is_neither = verb.has("neither") or (
-        verb.dep == "conj" and verb.head is not None and verb.head.has("nor")
-    )
+    is_neither = verb.has("neither") or verb.follows_nor
     return is_neither or (not is_additive and any(word.lower in WORDS["negations"] for word in words))
 
 
@@ -91,10 +89,9 @@ def _complement(verb: Word, adjective: Word | None) -> Word | None:
         inner = inner or verb.first("ccomp")
     if inner is None or not inner.is_verb or verb.first("dobj", "attr") or inner.first(*SUBJECTS):
         return None
-    leads_on = (
-        verb.lemma not in VERBS["purposive"] if inner.is_infinitive else verb.phrasal in VERBS["aspectual"]
-    )
-    return inner if leads_on else None
+    if inner.is_infinitive:
+        return None if verb.lemma in VERBS["purposive"] else inner
+    return inner if verb.phrasal in VERBS["aspectual"] else None
 
 
 def _is_any_more(word: Word) -> bool:
@@ -106,36 +103,35 @@ def _tense(verb: Word) -> Tense:
     if (auxiliaries or [verb])[0].tag == "VBD" or (verb.tag == "VBN" and not auxiliaries):
         return "past"
     if verb.tag == "VBN" and any(word.lemma == "have" or word.lower == "'d" for word in auxiliaries):
-        # "I've lived here since 2019" still holds, and "I've got a dog" is no event.
+        # "I've lived here since 2019" still holds, and "I've got a dog" is not an event.
         still_holds = verb.has("since", "for", "always") and verb.lemma in VERBS["lasting"]
         return "present" if still_holds or verb.lower == "got" else "past"
     return "present"
 
 
-def timing(clause: Clause, sentence: Sentence, today: date | None) -> tuple[Tense, Period | None]:
+def timing(clause: Clause, sentence: ParsedSentence, today: date | None) -> tuple[Tense, Period | None]:
     """The tense of `clause` and its period. "I'm moving next month" is in the future."""
     dated = dates_of(clause, sentence)
     period = None
     if dated:
         # "I've been here since March" looks back, though it is in the present.
         looks_back = any(above.lower == "since" for above in dated[0].ancestors()) or clause.verb.has("been")
-        datings = find_periods(sentence.text, today, "past" if looks_back else clause.tense)
-        # What "moved from Monday to Friday" is on Friday.
-        scheduled = [one for one in datings if one.is_scheduled and any(_has(one, word) for word in dated)]
-        own = scheduled or [one for one in datings if _has(one, dated[0])]
+        dates = find_periods(sentence.text, today, "past" if looks_back else clause.tense)
+        # Something that "moved from Monday to Friday" is on Friday.
+        scheduled = [day for day in dates if day.is_scheduled and any(_covers(day, word) for word in dated)]
+        own = scheduled or [day for day in dates if _covers(day, dated[0])]
         period = own[0].period if own else None
-    adverbials = [word for one in clause.verb.all("advmod", "npadvmod") for word in one.subtree()]
-    is_ahead = any(word.lower in _AHEAD for word in (*dated, *adverbials))
+    is_ahead = any(word.lower in _AHEAD for word in (*dated, *clause.verb.under("advmod", "npadvmod")))
     if period and today and period.start > today:
         is_ahead = not any(above.lower in ("until", "till") for above in dated[0].ancestors())
     return "future" if is_ahead and clause.tense == "present" else clause.tense, period
 
 
-def _has(dating: Dating, word: Word) -> bool:
-    return dating.start <= word.start < dating.end
+def _covers(expression: TimeExpression, word: Word) -> bool:
+    return expression.start <= word.start < expression.end
 
 
-def dates_of(clause: Clause, sentence: Sentence) -> list[Word]:
+def dates_of(clause: Clause, sentence: ParsedSentence) -> list[Word]:
     """The date words of the clause's own verb, else those of the clause that it continues."""
     own = [word for word in sentence.words if word.is_date and _dated_verb(word) is clause.verb]
     return own or (dates_of(clause.outer, sentence) if clause.outer else [])

@@ -1,4 +1,4 @@
-"""Words to the text of a subject or a value: specific, short, and with no pronoun left in it."""
+"""Builds the text of a subject or a value, which must be specific and short, with no pronoun left in it."""
 
 from collections.abc import Collection, Iterator
 
@@ -24,7 +24,7 @@ _IDENTIFIER = regex.compile(r"#[0-9]+|[A-Z]{2,}-[0-9]+|v?[0-9]+(?:\.[0-9]+)+")
 _CLEAN = regex.compile(r"[\w$€£#.].*(?<=[\w+#%])|\w")
 
 
-class _UnsayableError(Exception):
+class _NeedsContextError(Exception):
     """The phrase needs a word whose meaning lies outside it."""
 
 
@@ -37,12 +37,12 @@ def is_time(word: Word) -> bool:
 
 def listed(word: Word) -> Iterator[Word]:
     """The things that `word` heads: each of a list, and what "a lot of" counts."""
-    for one in word.conjuncts():
-        counted = next((of.first("pobj") for of in one.all("prep") if of.lower == "of"), None)
-        if counted and one.lower.removesuffix("s") in WORDS["quantities"]:
+    for item in word.conjuncts():
+        counted = next((of.first("pobj") for of in item.all("prep") if of.lower == "of"), None)
+        if counted and item.lower.removesuffix("s") in WORDS["quantities"]:
             yield from listed(counted)
         else:
-            yield one
+            yield item
 
 
 def phrase(head: Word, referents: Referents, without: Collection[Word] = ()) -> str | None:
@@ -55,20 +55,18 @@ def phrase(head: Word, referents: Referents, without: Collection[Word] = ()) -> 
         return identifier
     if head.lemma in ROLES and not head.has("a", "an") and (name := name_of(head)):
         return full_name(name)
-    if head.is_name and any(
-        part.lemma in ROLES and (part.first("poss") or head.first("poss")) for part in head.all("compound")
-    ):
-        return full_name(head)
+    roles = [part for part in head.all("compound") if part.lemma in ROLES]
+    if head.is_name and any(role.first("poss") or head.first("poss") for role in roles):
+        return full_name(head)  # "My sister Lena" is Lena.
     dash = _DASH.search(referents.sentence.text, head.end)
     end = dash.start() if dash else len(referents.sentence.text)
     for depth in (3, 2, 1, 0):
         try:
             gathered = _gather(head, referents, depth, [*without, *head.all("conj")])
-        except _UnsayableError:
+        except _NeedsContextError:
             return None
-        words = _trimmed(
-            sorted({word for word in gathered if word.start < end}, key=lambda word: word.start), head
-        )
+        before_dash = {word for word in gathered if word.start < end}
+        words = _trimmed(sorted(before_dash, key=lambda word: word.start), head)
         if len(words) <= MAX_WORDS and sum(len(word.text) + 1 for word in words) <= MAX_LENGTH:
             text = _spelled(words, referents)
             return text if _is_specific(words, head) and _CLEAN.fullmatch(text) else None
@@ -78,8 +76,8 @@ def phrase(head: Word, referents: Referents, without: Collection[Word] = ()) -> 
 def _identifier(head: Word) -> str | None:
     """A ticket or a version is its own node, whatever it is called: "the chart version 1.4.2", "PR #659"."""
     labels = head.all("nummod", "appos") if head.lemma in WORDS["labels"] else []
-    found = (word.text for word in (head, *labels) if word.is_name and _IDENTIFIER.fullmatch(word.text))
-    return next(found, None)
+    names = (word.text for word in (head, *labels) if word.is_name)
+    return next(filter(_IDENTIFIER.fullmatch, names), None)
 
 
 def _gather(word: Word, referents: Referents, depth: int, without: Collection[Word]) -> list[Word]:
@@ -94,7 +92,7 @@ def _gather(word: Word, referents: Referents, depth: int, without: Collection[Wo
         elif depth and _is_optional(child, word):
             try:
                 extra = _gather(child, referents, depth - 1, without)
-            except _UnsayableError:
+            except _NeedsContextError:
                 continue
             if _is_specific(extra, child):
                 words += extra
@@ -104,10 +102,10 @@ def _gather(word: Word, referents: Referents, depth: int, without: Collection[Wo
 
 
 def _is_subjects_own(word: Word, referents: Referents) -> bool:
-    """The "its" of "Acme renewed its contract" can go unsaid."""
+    """The "its" of "Acme renewed its contract" can be left out."""
     if word.lower not in ("its", "their") or referents.of(word):
         return False
-    subject = next((one for above in word.ancestors() if (one := above.first("nsubj"))), None)
+    subject = next(filter(None, (above.first("nsubj") for above in word.ancestors())), None)
     return subject is not None and subject.pos != "PRON" and subject.start < word.start
 
 
@@ -120,21 +118,22 @@ def _coordinated(conjunct: Word, referents: Referents) -> list[Word]:
         return []  # The "fighting" of "fighting for fair pay" says something else.
     try:
         return [*conjunct.head.all("cc")[:1], *_gather(conjunct, referents, 0, ())]
-    except _UnsayableError:
+    except _NeedsContextError:
         return []
 
 
 def _check(word: Word, referents: Referents) -> None:
+    """Raises if `word` makes no sense outside its sentence."""
     is_relative = word.tag in ("WDT", "WP") and word.head is not None and word.head.dep == "relcl"
     is_pronoun = word.pos == "PRON" and word.dep != "det" and not is_relative
     if is_pronoun and (word.lower in ("i", "we", "you") or referents.of(word) is None):
-        raise _UnsayableError
+        raise _NeedsContextError
     if word.dep in ("pobj", "dobj") and is_time(word) and not word.first("prep"):
-        raise _UnsayableError
+        raise _NeedsContextError
     if word.dep in ("prep", "agent") and not word.first("pobj", "pcomp", "prep"):
-        raise _UnsayableError
+        raise _NeedsContextError
     if word.dep == "pobj" and word.head and f"{word.head.lower} {word.lemma}" in WORDS["idioms"]:
-        raise _UnsayableError
+        raise _NeedsContextError
 
 
 def _is_required(child: Word, head: Word) -> bool:
@@ -146,7 +145,7 @@ def _is_required(child: Word, head: Word) -> bool:
         return True
     pronouns = [word for word in child.all("pobj") if word.pos == "PRON"]
     if any(child.lower in ("of", "like") or word.lower.endswith("self") for word in pronouns):
-        return True  # "A fan of them" is not just "a fan", nor "days like these" any days.
+        return True  # "A fan of them" is not just "a fan", nor "days like these" just "days".
     if head.dep in _MODIFIERS:  # All of "black and white" in "black and white photos".
         return child.dep != "punct" and child.lower not in WORDS["intensifiers"]
     return child.dep == "advmod" and (child.tag == "WRB" or (head.is_verb and _is_manner(child, head)))
@@ -159,7 +158,7 @@ def _is_manner(adverb: Word, verb: Word) -> bool:
 def _is_optional(child: Word, head: Word) -> bool:
     if child.dep not in _EXTRAS or child.start < head.start or _after_pause(child):
         return False
-    if any(other.start < child.start for other in head.all("conj")):  # It may be the other's alone.
+    if any(other.start < child.start for other in head.all("conj")):  # It may modify only the conjunct.
         return child.lower == "of" and child.first("pobj") is not None
     if child.dep in ("acl", "relcl"):
         subject = child.first("nsubj", "nsubjpass")
@@ -175,13 +174,19 @@ def _after_pause(word: Word) -> bool:
 
 def _trimmed(words: list[Word], head: Word) -> list[Word]:
     """`words` without the articles and the praise before the head."""
-    idle: set[Word] = set()
+    dropped: set[Word] = set()
     for word in head.children:
         is_praise = word.dep == "amod" and word.text in WORDS["praise"] | WORDS["pointers"]
         is_teams = word.lower == "our" and (head.is_name or head.lemma in WORDS["systems"])
-        if word.dep in ("det", "predet") or word.tag == "TO" or is_praise or is_teams or _is_news(word, head):
-            idle.update(word.subtree())
-    kept = [word for word in words if word not in idle]
+        if (
+            word.dep in ("det", "predet")
+            or word.tag == "TO"
+            or is_praise
+            or is_teams
+            or _is_recency_word(word, head)
+        ):
+            dropped.update(word.subtree())
+    kept = [word for word in words if word not in dropped]
     while kept[0] is not head and kept[0].pos in ("DET", "PUNCT", "CCONJ"):
         del kept[0]
     while kept[-1] is not head and kept[-1].pos in ("DET", "PUNCT", "CCONJ"):
@@ -189,7 +194,7 @@ def _trimmed(words: list[Word], head: Word) -> list[Word]:
     return kept
 
 
-def _is_news(word: Word, head: Word) -> bool:
+def _is_recency_word(word: Word, head: Word) -> bool:
     """The "new" of "the new Ledger" and of "my new favourite", which are the same thing a week later."""
     return word.text in ("new", "current", "latest") and (head.is_name or head.has(*WORDS["favourites"]))
 
@@ -199,27 +204,26 @@ def _is_specific(words: list[Word], head: Word) -> bool:
     if head.dep == "pobj" and len(words) == 1 and _is_count(head):
         return False
     if len(words) == 1 and head.has("that", "those") and head.dep == "pobj" and not head.is_name:
-        return False  # "That series" is one that somebody else has named.
+        return False  # "That series" refers to something that was named earlier.
     if head.lemma in ("one", "ones", "other") and not any(word.lower == "of" for word in words):
         return False
-    telling = [
+    content = [
         word
         for word in words
         if word.pos not in ("PUNCT", "PART", "AUX") and (word.lower not in _EMPTY or _is_title(word))
     ]
     if head.lemma in WORDS["vague"] and not head.is_name and not head.first("poss"):
-        telling = [word for word in telling if word.pos not in ("ADJ", "NUM", "ADV") or word.text.isdigit()]
-    if len(telling) == 1 and telling[0] is head and head.lemma in WORDS["abstractions"]:
+        content = [word for word in content if word.pos not in ("ADJ", "NUM", "ADV") or word.text.isdigit()]
+    if len(content) == 1 and content[0] is head and head.lemma in WORDS["abstractions"]:
         is_counted = head.head is not None and head.head.lower == "of"
         return head.is_name or (head.dep in ("nsubj", "pobj") and not is_counted)
-    return any(word.is_name or _VAGUE.isdisjoint({word.lemma, word.lower}) for word in telling)
+    return any(word.is_name or _VAGUE.isdisjoint({word.lemma, word.lower}) for word in content)
 
 
 def _is_count(word: Word) -> bool:
     """Whether it is a number that needs a noun: "two", "4th"."""
-    return (word.tag == "CD" and word.text.isalpha()) or bool(
-        regex.fullmatch(r"[0-9]+(?:st|nd|rd|th)", word.lower)
-    )
+    is_ordinal = regex.fullmatch(r"[0-9]+(?:st|nd|rd|th)", word.lower) is not None
+    return is_ordinal or (word.tag == "CD" and word.text.isalpha())
 
 
 def _is_title(word: Word) -> bool:
@@ -230,9 +234,8 @@ def _spelled(words: list[Word], referents: Referents) -> str:
     text, end = "", 0
     for word in words:
         spelling = word.text
-        if (word.tag in ("PRP", "PRP$") or (word.lower == "this" and word.dep != "det")) and (
-            name := referents.of(word)
-        ):
+        is_pronoun = word.tag in ("PRP", "PRP$") or (word.lower == "this" and word.dep != "det")
+        if is_pronoun and (name := referents.of(word)):
             spelling = f"{name}'s" if word.dep == "poss" else name
         gap = referents.sentence.text[end : word.start] if text else ""
         text += (gap if gap in ("", ", ", "/") else " ") + spelling

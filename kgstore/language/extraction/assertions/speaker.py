@@ -1,25 +1,26 @@
-"""What a sentence tells of its speaker, though the speaker is not its subject."""
+"""What a sentence says about its speaker, when the speaker is not its subject."""
 
 from collections.abc import Iterator
 
-from kgstore.language.extraction.assertions.complements import Edge, nominal, prepositional
+from kgstore.language.extraction.assertions.complements import Predicate, nominal, prepositional
 from kgstore.language.extraction.assertions.coreference import Referents
 from kgstore.language.extraction.assertions.filters import mentions_listener
 from kgstore.language.extraction.assertions.frames import Clause
 from kgstore.language.extraction.assertions.phrases import phrase
-from kgstore.language.extraction.assertions.verbs import verbal_edges
+from kgstore.language.extraction.assertions.verbs import verbal_predicates
 from kgstore.language.extraction.parsing.syntax import Word
 from kgstore.language.lexicon import INTANGIBLE, OPINIONS, ROLES, VERBS, WORDS
 from kgstore.language.terms import STOP_WORDS, words
 
 _POINTERS = frozenset({"it", "this", "these"})
 _PARTICIPLES = dict(entry.split("=") for entry in VERBS["moving"])
-_NOT_POSSESSIONS = WORDS["vague"] | WORDS["general"] | WORDS["inalienable"] | WORDS["abstractions"]
+_NEVER_POSSESSIONS = WORDS["general"] | WORDS["systems"]
+_NOT_POSSESSIONS = WORDS["vague"] | WORDS["inalienable"] | WORDS["abstractions"]
 _MAX_EFFECT = 5
-"""Words in the relation of "Yoga helps me relax"."""
+"""The most words that the effect in "Yoga helps me relax" may have."""
 
 
-def speakers_edges(clause: Clause, referents: Referents) -> Iterator[Edge]:
+def speaker_predicates(clause: Clause, referents: Referents) -> Iterator[Predicate]:
     """What the speaker shows, thinks of a thing, or is moved to do."""
     verb, subject = clause.verb, clause.subject
     if subject is None or clause.is_about_speaker or set(clause.mood) - {"can", "probably"}:
@@ -36,34 +37,29 @@ def speakers_edges(clause: Clause, referents: Referents) -> Iterator[Edge]:
         yield from _descriptions(shown, referents)
 
 
-def possessions(referents: Referents) -> Iterator[Edge]:
-    """Whatever else "my pottery class" is part of, it says that the speaker has one.
+def possessions(referents: Referents) -> Iterator[str]:
+    """What the speaker has. Wherever "my pottery class" stands, it implies that they have one.
 
     A noun on its own is too often a figure of speech ("my rock"), unless it is a person or a pet.
     """
     for noun in referents.sentence.words:
         owners = [word for word in noun.all("poss") if word.is_speaker]
-        if owners and noun.pos == "NOUN" and _can_be_had(noun):
+        if owners and noun.pos == "NOUN" and noun.has("my") and _can_be_had(noun):
             value = phrase(noun, referents, without=[*owners, *noun.all("relcl", "acl", "case")])
-            is_had = noun.has("my") and (" " in (value or "") or noun.lemma in ROLES)
-            if value and is_had:
-                yield Edge("have", value)
+            if value and (" " in value or noun.lemma in ROLES):
+                yield value
 
 
 def _can_be_had(noun: Word) -> bool:
-    if noun.lemma in WORDS["general"] | WORDS["systems"] or (
-        noun.lemma in _NOT_POSSESSIONS and not noun.first("compound")
-    ):
+    if noun.lemma in _NOT_POSSESSIONS and not noun.first("compound"):
         return False
-    if noun.dep == "attr" or noun.has(*WORDS["favourites"]):
+    if noun.lemma in _NEVER_POSSESSIONS or noun.dep == "attr" or noun.has(*WORDS["favourites"]):
         return False
     verb = noun.verb_above
     if verb is None or (verb.lemma == "look" and verb.has("at")):
         return True
-    is_wanted = verb.lemma in VERBS["unreal"] or (
-        verb.is_infinitive and (noun.dep == "dobj" or noun.has("our"))
-    )
-    return not is_wanted and verb.lemma not in VERBS["losing"]
+    is_planned = verb.is_infinitive and (noun.dep == "dobj" or noun.has("our"))
+    return not is_planned and verb.lemma not in VERBS["unreal"] | VERBS["losing"]
 
 
 def _is_adjective(verb: Word, subject: Word) -> bool:
@@ -82,7 +78,7 @@ def _opinion(verb: Word, subject: Word) -> Word | None:
     return complement if complement and complement.lower in OPINIONS else None
 
 
-def _opinions(verb: Word, subject: Word, opinion: Word, referents: Referents) -> Iterator[Edge]:
+def _opinions(verb: Word, subject: Word, opinion: Word, referents: Referents) -> Iterator[Predicate]:
     """An opinion is the speaker's: "pottery is relaxing", "it was great to see Rome"."""
     thing = (verb.first("xcomp", "advcl") or opinion.first("xcomp")) if subject.lower == "it" else subject
     if subject.lower == "it" and opinion.dep == "amod":
@@ -91,10 +87,10 @@ def _opinions(verb: Word, subject: Word, opinion: Word, referents: Referents) ->
         return
     for adjective in opinion.conjuncts():
         if adjective.lower in OPINIONS:
-            for edge in nominal(f"find {adjective.lower}", thing, referents):
+            for predicate in nominal(f"find {adjective.lower}", thing, referents):
                 is_whole = not thing.first("det") and not (thing.is_verb and thing.first("conj"))
-                if " " in edge.value or thing.is_name or is_whole:
-                    yield edge
+                if " " in predicate.value or thing.is_name or is_whole:
+                    yield predicate
 
 
 def _is_compliment(thing: Word) -> bool:
@@ -102,8 +98,8 @@ def _is_compliment(thing: Word) -> bool:
     return is_yours or thing.lemma in ("hear", "talk", "chat", "catch", "know")
 
 
-def _descriptions(shown: Word, referents: Referents) -> Iterator[Edge]:
-    """What the speaker is talking of, though "it" has no name: "it's a map of Lisbon"."""
+def _descriptions(shown: Word, referents: Referents) -> Iterator[Predicate]:
+    """What the speaker describes, when "it" cannot be resolved: "it's a map of Lisbon"."""
     if (
         shown.pos in ("NOUN", "PROPN")
         and shown.lemma not in INTANGIBLE
@@ -111,14 +107,14 @@ def _descriptions(shown: Word, referents: Referents) -> Iterator[Edge]:
         and not any(word.is_infinitive for word in shown.children)
         and not _is_compliment(shown)
     ):
-        for edge in nominal("describe", shown, referents):
-            # A shorter one is most often a figure of speech: "it was a roller coaster".
-            is_detailed = len(set(words(edge.value)) - OPINIONS - STOP_WORDS - WORDS["abstractions"]) > 2
+        for predicate in nominal("describe", shown, referents):
+            # A short description is most often a figure of speech: "it was a roller coaster".
+            is_detailed = len(set(words(predicate.value)) - OPINIONS - STOP_WORDS - WORDS["abstractions"]) > 2
             if is_detailed or any(word.is_name for word in shown.subtree()):
-                yield edge
+                yield predicate
 
 
-def _effects(verb: Word, cause: Word, referents: Referents) -> Iterator[Edge]:
+def _effects(verb: Word, cause: Word, referents: Referents) -> Iterator[Predicate]:
     """What something does to the speaker: "it reminds me of home", "yoga helps me relax"."""
     effect = verb.first("ccomp", "xcomp", "oprd")
     who = (effect.first("nsubj") if effect else None) or verb.first("dobj", "dative")
@@ -134,8 +130,8 @@ def _effects(verb: Word, cause: Word, referents: Referents) -> Iterator[Edge]:
             yield from nominal(f"{result} because of", cause, referents)
 
 
-def _uncaused(verb: Word, effect: Word | None, referents: Referents) -> Iterator[Edge]:
-    """The effect alone, when its cause is an "it" or a "they" that has no name."""
+def _uncaused(verb: Word, effect: Word | None, referents: Referents) -> Iterator[Predicate]:
+    """The effect alone, when its cause is an "it" or a "they" that cannot be resolved."""
     if participle := _PARTICIPLES.get(verb.lemma):
         things = [word for word in verb.all("dobj") if not word.is_speaker]
         for thing in things:
@@ -143,4 +139,4 @@ def _uncaused(verb: Word, effect: Word | None, referents: Referents) -> Iterator
         if not things:
             yield from prepositional(f"be {participle}", verb, referents)
     elif effect and effect.tag == "VB" and effect.lemma != "be" and verb.lemma in ("make", "help"):
-        yield from verbal_edges(Clause(effect, None), referents)
+        yield from verbal_predicates(Clause(effect, None), referents)

@@ -1,9 +1,9 @@
-"""The edges of a clause whose verb is not "be"."""
+"""The predicates of a clause as its grammar has them, for "be" and for every other verb."""
 
 from collections.abc import Iterator
 
 from kgstore.language.extraction.assertions.complements import (
-    Edge,
+    Predicate,
     adjectival,
     clausal,
     nominal,
@@ -11,17 +11,17 @@ from kgstore.language.extraction.assertions.complements import (
     prepositional,
 )
 from kgstore.language.extraction.assertions.coreference import Referents
-from kgstore.language.extraction.assertions.frames import Clause
+from kgstore.language.extraction.assertions.frames import Clause, dates_of
 from kgstore.language.extraction.assertions.phrases import is_time, listed, phrase
 from kgstore.language.extraction.parsing.syntax import Word
 from kgstore.language.lexicon import OPINIONS, ROLES, VERBS, WORDS
 
 _TAKING_CLAUSES = VERBS["causing"] | VERBS["factive"] | VERBS["believing"] | VERBS["reporting"]
 _MAX_LABEL = 40
-"""Characters of an object inside a relation."""
+"""The most characters that an object may have inside a relation."""
 
 
-def verbal_edges(clause: Clause, referents: Referents) -> Iterator[Edge]:
+def verbal_predicates(clause: Clause, referents: Referents) -> Iterator[Predicate]:
     """What the subject does, to what, where, with whom and why."""
     verb = clause.verb
     if _is_hollow(verb):
@@ -30,41 +30,60 @@ def verbal_edges(clause: Clause, referents: Referents) -> Iterator[Edge]:
     if thing is None or (verb.dep == "relcl" and thing.lower in ("that", "which")):
         thing = _gap(verb) or thing
     if thing is None or (is_time(thing) and verb.lemma not in ("have", "spend", "take")):
-        yield from _intransitive(clause.predicate, verb, referents)
+        yield from _intransitive(clause.relation, verb, referents)
     else:
-        yield from _transitive(clause.predicate, verb, thing, referents)
+        yield from _transitive(clause.relation, verb, thing, referents)
     if verb.lemma in VERBS["concluding"] and (clause.is_about_speaker or verb.lemma in ("decide", "agree")):
         yield from _conclusions(verb, referents)
 
 
+def bare_event(clause: Clause, referents: Referents) -> Iterator[Predicate]:
+    """A verb with nothing after it is its own value: Ana -did-> graduate, Ana -get-> married."""
+    verb = clause.verb
+    if verb.first("dobj", "ccomp", "xcomp", "acomp", "attr", "oprd"):
+        return
+    strays = [word for word in verb.all("advmod", "npadvmod", "dep") if word.children and not word.is_date]
+    is_main = verb.dep in ("ROOT", "conj", "xcomp", "ccomp") and not verb.has("when") and not strays
+    is_dated = is_main and bool(dates_of(clause, referents.sentence))
+    auxiliary, _, participle = clause.relation.partition(" ")
+    if auxiliary in ("be", "get") and participle.startswith(verb.lower):
+        is_whole = is_dated or not verb.first("prep", "agent")
+        if is_whole and verb.lemma not in WORDS["light_verbs"] and verb.lower not in WORDS["courtesies"]:
+            yield Predicate(auxiliary, participle).in_mood(clause.mood)
+    elif verb.lemma not in VERBS["hollow"] | VERBS["hollow_alone"] and (
+        is_dated or verb.phrasal in VERBS["life_events"]
+    ):
+        do = ["did" if clause.tense == "past" else "do"] if set(clause.mood) <= {"not"} else []
+        yield Predicate(" ".join([*do, *clause.mood]), verb.phrasal)
+
+
 def _is_hollow(verb: Word) -> bool:
-    forms = {verb.phrasal, *(f"{verb.lemma} {word.lower}" for word in verb.all("prep"))}
-    is_impression = verb.lemma == "look" and verb.first("acomp", "xcomp", "oprd") is not None
-    lacks_object = (
-        verb.dep == "relcl" and verb.head and verb.head.lemma in WORDS["vague"] and not verb.first("dobj")
-    )
+    """Whether the verb is about the conversation or an impression, and states no fact."""
     if verb.lemma == "agree":  # Unlike "I agree", "we agreed" is a decision.
         return verb.lower != "agreed" or verb.has("with")
-    return is_impression or bool(lacks_object) or not forms.isdisjoint(VERBS["hollow"])
+    if verb.dep == "relcl" and verb.head and verb.head.lemma in WORDS["vague"] and not verb.first("dobj"):
+        return True  # "The thing that I built" has no real object.
+    forms = {verb.phrasal, *(f"{verb.lemma} {word.lower}" for word in verb.all("prep"))}
+    is_impression = verb.lemma == "look" and verb.first("acomp", "xcomp", "oprd") is not None
+    return is_impression or not forms.isdisjoint(VERBS["hollow"])
 
 
-def _intransitive(relation: str, verb: Word, referents: Referents) -> Iterator[Edge]:
+def _intransitive(relation: str, verb: Word, referents: Referents) -> Iterator[Predicate]:
     activities = [word for word in verb.all("xcomp") if word.tag == "VBG" and not verb.first("acomp")]
     if activities and verb.lemma == "go":
-        yield from (Edge(relation, activity.text) for activity in activities[0].conjuncts())
+        yield from (Predicate(relation, activity.text) for activity in activities[0].conjuncts())
         for head in (verb, activities[0]):
             yield from prepositional(f"{relation} {activities[0].lower}", head, referents)
         return
     for word in (*verb.all("acomp", "oprd", "attr"), *activities):
         yield from (adjectival if word.pos == "ADJ" else nominal)(relation, word, referents)
-    if state := verb.first("acomp", "oprd"):  # "Stay calm at work" is no stay at work.
+    if state := verb.first("acomp", "oprd"):  # "Stay calm at work" must not become "stay at".
         relation = f"{relation} {state.lower}"
     # In "I rely on them for strength", the rest means nothing without what is relied on.
     first = verb.first("prep")
-    leans = first is not None and first.lower in ("on", "into") and len(verb.all("prep")) > 1
-    if relation not in VERBS["incomplete"] and not (
-        leans and verb.lemma in ("rely", "depend", "count", "go")
-    ):
+    has_more = first is not None and first.lower in ("on", "into") and len(verb.all("prep")) > 1
+    needs_first = has_more and verb.lemma in ("rely", "depend", "count", "go")
+    if relation not in VERBS["incomplete"] and not needs_first:
         yield from prepositional(relation, verb, referents)
     elif verb.dep != "relcl":
         after = (word for word in verb.children if word.start > verb.start and word.pos != "ADV")
@@ -72,11 +91,11 @@ def _intransitive(relation: str, verb: Word, referents: Referents) -> Iterator[E
             yield from objects_of(relation, preposition, referents)
 
 
-def _transitive(relation: str, verb: Word, thing: Word, referents: Referents) -> Iterator[Edge]:
+def _transitive(relation: str, verb: Word, thing: Word, referents: Referents) -> Iterator[Predicate]:
     if _is_whole(verb, thing):
         yield from nominal(relation, thing, referents)
     if (label := _label(verb, thing, referents)) and _reads_as_one(verb, thing):
-        # With its object in the relation, "I moved my desk to the window" is no move.
+        # With its object in the relation, "I moved my desk to the window" is not a "move to".
         relation = f"{relation} {label}"
         yield from prepositional(relation, verb, referents)
         for word in verb.all("dative", "oprd"):
@@ -116,7 +135,7 @@ def _gap(verb: Word) -> Word | None:
 
 
 def _label(verb: Word, thing: Word, referents: Referents) -> str | None:
-    """An object as it goes into a relation: the "road trip" of "take road trip to"."""
+    """The form that an object takes inside a relation: the "road trip" of "take road trip to"."""
     thing = next(listed(thing))
     if thing.is_name or (thing.lower in ("it", "this") and referents.of(thing)):
         name = phrase(thing, referents, without=thing.all("prep", "poss", "acl", "relcl"))
@@ -133,7 +152,7 @@ def _label(verb: Word, thing: Word, referents: Referents) -> str | None:
     return label if len(label) <= _MAX_LABEL else None
 
 
-def _conclusions(verb: Word, referents: Referents) -> Iterator[Edge]:
+def _conclusions(verb: Word, referents: Referents) -> Iterator[Predicate]:
     """The whole clause is the value in "I realized that sleep matters"."""
     for thought in verb.all("ccomp"):
         subject = thought.first("nsubj", "nsubjpass", "csubj")
@@ -142,7 +161,7 @@ def _conclusions(verb: Word, referents: Referents) -> Iterator[Edge]:
             yield from clausal(verb.phrasal, thought, referents)
 
 
-def copular_edges(clause: Clause, referents: Referents) -> Iterator[Edge]:
+def copular_predicates(clause: Clause, referents: Referents) -> Iterator[Predicate]:
     """What the subject is, is like, or where it is."""
     verb = clause.verb
     complements = [word for first in verb.all("attr", "acomp") for word in first.conjuncts()]
@@ -153,45 +172,36 @@ def copular_edges(clause: Clause, referents: Referents) -> Iterator[Edge]:
             yield from adjectival("be", word, referents)
             if len(complements) == 1 and not word.first("prep") and word.lower not in OPINIONS:
                 yield from prepositional(f"be {word.lower}", verb, referents)
-        elif word.pos != "PRON" and not verb.has("we"):  # One speaker is not "a team" or "friends".
+        elif word.pos != "PRON" and not verb.has("we"):  # "We are a team" is not true of one speaker.
             yield from _identity(word, verb, referents)
 
 
-def _circumstances(clause: Clause, referents: Referents) -> Iterator[Edge]:
+def _circumstances(clause: Clause, referents: Referents) -> Iterator[Predicate]:
     verb = clause.verb
     if verb.has("there", "here") and verb.has("for"):
         return
-    for state in ("down", "out"):  # As a server is, and a release.
+    for state in ("down", "out"):  # "The server is down", "the release is out".
         if verb.has(state) and not clause.is_about_speaker and not verb.first("prep"):
-            yield Edge("be", state)
+            yield Predicate("be", state)
             return
     is_visit = verb.lower == "been" and verb.has("to")
     following = [word for word in verb.all("prep") if word.start > verb.start]
-    for preposition in following[:1]:  # Any other belongs to the first: "on the hunt for a flat".
+    for preposition in following[:1]:  # Later ones belong to the first: "on the hunt for a flat".
         yield from objects_of("go" if is_visit else verb.phrasal, preposition, referents)
     for word in verb.all("xcomp"):
         if not clause.is_about_speaker:
             yield from nominal("be to" if word.is_infinitive else "be", word, referents)
 
 
-def _identity(noun: Word, verb: Word, referents: Referents) -> Iterator[Edge]:
+def _identity(noun: Word, verb: Word, referents: Referents) -> Iterator[Predicate]:
     """A job and its employer are two facts: "a nurse at Mercy"."""
-    if (
-        noun.tag == "NN"
-        and not noun.first("det", "poss")
-        and any(one.tag == "VBG" for one in noun.all("acl"))
-    ):
+    has_gerund = any(word.tag == "VBG" for word in noun.all("acl"))
+    if noun.tag == "NN" and not noun.first("det", "poss") and has_gerund:
         return  # A verb in two words, misread: "we were people watching".
     is_person = any(who.pos in ("PRON", "PROPN") or who.lemma in ROLES for who in verb.all("nsubj"))
     employers = _employers(noun, verb) if is_person and _is_occupation(noun) else []
     if value := phrase(next(listed(noun)), referents, without=employers):
-        yield Edge(
-            "not be"
-            if noun.has("no", "neither") or (noun.dep == "conj" and noun.head and noun.head.has("nor"))
-            else "be",
-            value,
-            noun,
-        )
+        yield Predicate("not be" if noun.has("no", "neither") or noun.follows_nor else "be", value, noun)
     for preposition in employers:
         yield from objects_of("work", preposition, referents)
 

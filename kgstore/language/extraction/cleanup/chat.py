@@ -1,4 +1,4 @@
-"""Rewrites chat style as the edited English that the parser was trained on."""
+"""Rewrites chat style, and the shorthand of minutes, as the standard English that the parser knows."""
 
 from collections.abc import Callable, Collection
 
@@ -15,7 +15,9 @@ _VOCATIVE = regex.compile(
     rf"^{_GREETING}{_NAME}(?: \p{{Lu}}\p{{Ll}}+(?=,))?(?:[,!.]+ ?|$)"
     rf"|^{_NAME}[,:] (?={_YOU})"
 )
-_NO_SURNAME = one_of(STOP_WORDS | NAMES["small"] | CHAT["not_names"] | CHAT["openers"] | VERBS["subjectless"])
+_NO_SURNAME = one_of(
+    STOP_WORDS | NAMES["function_words"] | CHAT["not_names"] | CHAT["openers"] | VERBS["subjectless"]
+)
 _SURNAME = rf"(?!{_NO_SURNAME})\p{{Lu}}\p{{Ll}}++(?=[,:]|\ (?:@|\p{{Lu}}|{_NO_SURNAME}))"
 _THEIR_VERB = rf"""
       (?:is|was|has|had|will|can|should|and|just|also|now)\ (?!(?:{_SUBJECT}|a|the|any)\b)
@@ -28,7 +30,7 @@ _HANDLES = regex.compile(
     (?: [,:!.]++\ ? | $ | \ -\  | \ (?!{_THEIR_VERB}) )""",
     regex.VERBOSE,
 )
-"""Handles that open a sentence are spoken to, unless a verb of theirs follows."""
+"""An @name that opens a sentence is addressed, unless it is the subject of the verb that follows."""
 _SET_OFF = regex.compile(rf"^{_NAME}(?:, |[!.]*$)|, {_NAME}(?=[!.?]|$|, (?!and |or |\p{{Lu}}\p{{Ll}}))")
 _OPENERS = regex.compile(
     rf"^(?:{one_of(CHAT['openers'])}(?:[,!:]| -)? "
@@ -51,8 +53,10 @@ _NOT_ABOUT_SPEAKER = regex.compile(
 )
 _DROPPED_G = regex.compile(r"(?<=\w\win)'(?!\w)")
 _AUXILIARY_OF = {"been": "I've", "gonna": "I'm"} | dict.fromkeys(VERBS["states"] | VERBS["ongoing"], "I'm")
+
 _DECISION = r"^(?i:(?:final )?decision|decided|agreed): "
-_REWRITES: dict[str, str | Callable[[regex.Match[str]], str]] = {
+# "Decision: use Redis" becomes "We decided to use Redis".
+_SHORTHAND: dict[str, str | Callable[[regex.Match[str]], str]] = {
     rf"{_DECISION}(?i:we|I)(?:'ll| will|'re going to)": "We decided to",
     rf"{_DECISION}(?:to )?({one_of(VERBS['deciding'])})": lambda verb: f"We decided to {verb[1].lower()}",
     _DECISION: "We decided that ",
@@ -65,11 +69,11 @@ _REWRITES: dict[str, str | Callable[[regex.Match[str]], str]] = {
         lambda verb: f"It was {verb[1].lower()} "
     ),
 }
-_COMPILED = [(regex.compile(pattern), replacement) for pattern, replacement in _REWRITES.items()]
+_EXPANSIONS = [(regex.compile(pattern), replacement) for pattern, replacement in _SHORTHAND.items()]
 
 
 def without_vocative(sentence: str, speakers: Collection[str]) -> tuple[str, str | None]:
-    """`sentence` less the name of the person that it addresses, and that name.
+    """Removes the name of the person that `sentence` addresses, and returns that name too.
 
     A name that is only set off by commas counts when it is a speaker's, or short for one.
     """
@@ -84,10 +88,12 @@ def without_vocative(sentence: str, speakers: Collection[str]) -> tuple[str, str
     return sentence, None
 
 
-def edited(sentence: str) -> str:
+def normalized(sentence: str) -> str:
     """`sentence` without fillers, in standard spelling, and with the subject that it dropped."""
     sentence = _CLOSERS.sub("", _OPENERS.sub("", _DROPPED_G.sub("g", sentence)))
-    return _TYPED.sub(lambda typed: _SPELLINGS[typed[0].lower()], _with_subject(spelled_out(sentence)))
+    for pattern, replacement in _EXPANSIONS:
+        sentence = pattern.sub(replacement, sentence)
+    return _TYPED.sub(lambda typed: _SPELLINGS[typed[0].lower()], _with_subject(sentence))
 
 
 def _is_filler(word: str) -> bool:
@@ -96,11 +102,12 @@ def _is_filler(word: str) -> bool:
 
 
 def _speaker_called(name: str, speakers: Collection[str]) -> str | None:
-    fitting = [one for one in speakers if len(name) > 1 and one.casefold().startswith(name.casefold())]
-    return fitting[0] if len(fitting) == 1 and not _is_filler(name) else None
+    fitting = [speaker for speaker in speakers if speaker.casefold().startswith(name.casefold())]
+    return fitting[0] if len(name) > 1 and len(fitting) == 1 and not _is_filler(name) else None
 
 
 def _with_subject(sentence: str) -> str:
+    """Restores a dropped "I": "Went to the gym" becomes "I went to the gym"."""
     opening = _FIRST_VERB.match(sentence)
     if opening is None or _NOT_ABOUT_SPEAKER.match(sentence):
         return sentence
@@ -111,10 +118,3 @@ def _with_subject(sentence: str) -> str:
         return sentence
     adverbs = sentence[: opening.start("verb")].lower().replace(":", ",")
     return f"{adverbs}{_AUXILIARY_OF.get(verb, 'I')} {verb}{sentence[opening.end('verb') :]}"
-
-
-def spelled_out(sentence: str) -> str:
-    """Makes "We decided to use Redis" of "Decision: use Redis"."""
-    for pattern, replacement in _COMPILED:
-        sentence = pattern.sub(replacement, sentence)
-    return sentence

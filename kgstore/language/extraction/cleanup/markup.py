@@ -24,7 +24,7 @@ _NOT_PROSE = regex.compile(
 )
 _URL = r"<?\b(?:https?://|www\.)\S+(?<![.,!?)])"
 _SOMETHING = "this"
-"""Stands for what is taken out of a clause. It keeps the grammar whole, and is never a value."""
+"""Replaces what is taken out of a clause. It keeps the clause grammatical, and never becomes a value."""
 _REWRITES = [
     (regex.compile(pattern), replacement)
     for pattern, replacement in [
@@ -36,10 +36,8 @@ _REWRITES = [
         (r"^ ?(?:[-*•+]|[0-9]{1,2}[.)]) (?:\[[ xX]\] )?", ""),  # bullets
         (r"\[([^\[\]]{1,200})\]\([^()\s]{1,2000}\)", r"\1"),  # a link keeps its words
         (r"`[\w.+#/-]{1,40}`(*SKIP)(*FAIL)|`[^`]{1,2000}`", _SOMETHING),  # one word of code is a name
-        (
-            r'"(?:(?!\b(?:I|[Ww]e|[Mm]y)\b)[^"]){1,60}"(*SKIP)(*FAIL)|"[^"]{1,2000}"',
-            _SOMETHING,
-        ),  # so is a title
+        # A short quotation without "I" is a title, and stays too.
+        (r'"(?:(?!\b(?:I|[Ww]e|[Mm]y)\b)[^"]){1,60}"(*SKIP)(*FAIL)|"[^"]{1,2000}"', _SOMETHING),
         (rf"(?<=\b(?:at|to|on|in|from|is|of|see|use|read) ){_URL}", _SOMETHING),
         (rf"(?<=\w ){_URL}(?= \p{{Ll}})", ""),
         (_URL, "\n"),
@@ -47,7 +45,7 @@ _REWRITES = [
         (r"(?<!\w)(\*{1,3}|_{1,2})(?=\w)([^*_]{1,300})\1(?!\w)", r"\2"),  # emphasis
         (r"(?![©®™])[\p{Extended_Pictographic}\p{Emoji_Modifier}\p{Regional_Indicator}]", "\n"),
         (r"(?<!\S)(?::[a-z_+-][a-z0-9_+-]{0,40}:|[:;]-?[()DPp]|<3)(?!\w)", "\n"),  # typed emoji
-        (r"\n[\n ]*+(*SKIP)(?=\?)", ""),  # a question stays one
+        (r"\n[\n ]*+(*SKIP)(?=\?)", ""),  # a question keeps its mark
         (r" +", " "),
         (r" (?=[,.!?](?!\w))", ""),
     ]

@@ -1,19 +1,18 @@
 """Finds a message's English prose, and tells statements from questions and conditions."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import regex
 
 from kgstore.language.english import englishness
 from kgstore.language.extraction.cleanup.markup import plain_lines
-from kgstore.language.extraction.cleanup.speech import fluent, is_broken
-from kgstore.language.lexicon import CHAT, OPINIONS, VERBS, WORDS, one_of
+from kgstore.language.extraction.cleanup.speech import Utterance, fluent
+from kgstore.language.lexicon import CHAT, OPINIONS, SPEAKER_PRONOUNS, VERBS, WORDS, one_of
 from kgstore.language.sentences import sentences
 from kgstore.language.terms import STOP_WORDS, words
 
 MAX_CLAUSE = 400
-"""Characters. A longer run with no pause is data, or beyond the parser."""
+"""In characters. A longer run with no pause is data, or too hard for the parser."""
 _MAX_SENTENCE = 2_000
 
 _SUBJECT = one_of(CHAT["subjects"] | {"my", "our"})
@@ -41,30 +40,24 @@ _QUESTION = regex.compile(
     rf"\?[!.\"]*+$|^{_ASKING}|^{_QUESTION_WORD}(?:'s| {_AUXILIARY})|^(?i:what an?|how)\b"
 )
 _COURTESY = regex.compile(one_of(CHAT["courtesies"]))
-_SPEAKER = regex.compile(one_of({"i", "me", "my", "we", "us", "our"}))
+_SPEAKER = regex.compile(one_of(SPEAKER_PRONOUNS))
 _EMPTY = STOP_WORDS | OPINIONS | WORDS["intensifiers"]
 _CODE = regex.compile(r"[{}=<>|\\]|::|\w\(")
-_WORD = regex.compile(r"\p{L}+(?:'\p{L}+)?")
+_LETTER = regex.compile(r"\p{L}")
 _MARK = regex.compile(r"[^\w ]|_")
 
 
-class MainClause(NamedTuple):
-    text: str
-    is_broken: bool
-    """It is speech that lost its way, so its parse tells which words are nouns, and no more."""
-
-
-def english_clauses(text: str) -> list[MainClause]:
-    """The main clauses of the English prose in `text`, without markup, each once."""
-    found = list(dict.fromkeys(_clauses(text)))
-    leanings = [englishness(clause.text) for clause in found]
-    # A sentence with no telling word is in the language of those around it.
-    around = sum(leanings)
-    return [clause for clause, own in zip(found, leanings, strict=True) if (own or around) >= 0]
+def english_clauses(text: str) -> list[Utterance]:
+    """The distinct main clauses of the English prose in `text`, without markup or disfluencies."""
+    clauses = list(dict.fromkeys(_clauses(text)))
+    scores = [englishness(clause.text) for clause in clauses]
+    # A clause with no sign of any language is taken to be in the language of the whole turn.
+    overall = sum(scores)
+    return [clause for clause, score in zip(clauses, scores, strict=True) if (score or overall) >= 0]
 
 
 def is_statement(sentence: str) -> bool:
-    """Whether `sentence` could state a fact: it is no question, condition, courtesy or lone word."""
+    """Whether `sentence` could state a fact: it is not a question, condition, courtesy or lone word."""
     if " " not in sentence or _QUESTION.search(sentence) or _CONDITION.search(sentence):
         return False
     if _COURTESY.match(sentence) and not _SPEAKER.search(sentence):
@@ -72,13 +65,13 @@ def is_statement(sentence: str) -> bool:
     return not _EMPTY.issuperset(words(sentence))
 
 
-def _clauses(text: str) -> Iterator[MainClause]:
+def _clauses(text: str) -> Iterator[Utterance]:
     for line in plain_lines(text):
         for sentence in sentences(line.replace("...", "\n")):
             if len(sentence) <= _MAX_SENTENCE and not _is_code(sentence):
-                for clause in filter(_WORD.search, _main_clauses(sentence)):
-                    if len(clause) <= MAX_CLAUSE:
-                        yield MainClause(fluent(clause), is_broken(clause))
+                for clause in _main_clauses(sentence):
+                    if len(clause) <= MAX_CLAUSE and _LETTER.search(clause):
+                        yield fluent(clause)
 
 
 def _is_code(sentence: str) -> bool:
@@ -86,7 +79,7 @@ def _is_code(sentence: str) -> bool:
 
 
 def _main_clauses(sentence: str) -> list[str]:
-    """A condition stays with all that follows it."""
+    """Splits a sentence at its pauses, but keeps a condition together with all that follows it."""
     parts = [part.strip() for part in _PAUSE.split(sentence)]
     first = next((index for index, part in enumerate(parts) if _CONDITION.search(part)), len(parts))
     return [*parts[:first], ", ".join(parts[first:])]

@@ -1,4 +1,6 @@
-"""Transcribed speech, which hesitates, repeats itself and breaks off."""
+"""Removes the disfluencies of transcribed speech: hesitations and repeated words."""
+
+from typing import NamedTuple
 
 import regex
 
@@ -18,13 +20,13 @@ _FALSE_START = regex.compile(
 _MAX_STUMBLES = 3
 
 
-def fluent(sentence: str) -> str:
-    """`sentence` without its hesitations and repeats."""
-    return _REPEAT.sub(r"\1", _HESITATION.sub("", sentence).strip())
+class Utterance(NamedTuple):
+    text: str
+    is_broken: bool
+    """Whether the speaker starts again or breaks off, or stumbles so often that they probably do."""
 
 
-def is_broken(sentence: str) -> bool:
-    """Whether it starts again or breaks off, or stumbles so often that it probably does."""
-    smooth, hesitations = _HESITATION.subn("", sentence)
-    smooth, repeats = _REPEAT.subn(r"\1", smooth)
-    return hesitations + 2 * repeats > _MAX_STUMBLES or bool(_FALSE_START.search(smooth))
+def fluent(sentence: str) -> Utterance:
+    text, hesitations = _HESITATION.subn("", sentence)
+    text, repeats = _REPEAT.subn(r"\1", text.strip())
+    return Utterance(text, hesitations + 2 * repeats > _MAX_STUMBLES or bool(_FALSE_START.search(text)))

@@ -1,58 +1,59 @@
-"""All that a turn names. It links generously: which names matter is judged at read time, inside a view."""
+"""Collects a turn's mentions. It errs on the side of more: which ones matter is judged at read time."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import islice
 from typing import get_args
 
 import regex
 
-from kgstore.language.extraction import CONTEXT, Mention
+from kgstore.language.extraction import CONTEXT, CONTEXT_CHARACTERS, Mention
 from kgstore.language.extraction.cleanup.markup import MAX_CHARACTERS, blocks
 from kgstore.language.extraction.mentions import patterns
-from kgstore.language.extraction.mentions.nouns import HEADING, Hints, NounFinder
-from kgstore.language.extraction.mentions.patterns import Use
+from kgstore.language.extraction.mentions.nouns import HEADING, NounFinder
+from kgstore.language.extraction.mentions.patterns import Occurrence
 from kgstore.language.extraction.parsing.dictionary import Dictionary
-from kgstore.language.extraction.parsing.syntax import Sentence
+from kgstore.language.extraction.parsing.syntax import ParsedSentence
 from kgstore.language.terms import fold
 from kgstore.model import Assertion, MentionKind, Turn
 
 MAX_MENTIONS = 1_000
 """For one turn."""
-_TOPICS, _CHARACTERS_A_TOPIC = 40, 200
-"""A long turn keeps only so many of its topics, those that it repeats most, and one more for each so much."""
-_LOOKING_BACK = 2_000
-"""Characters of each earlier turn in which names are looked for."""
+_TOPICS, _CHARACTERS_PER_TOPIC = 40, 200
+"""A turn keeps its most frequent topics: this many, plus one for each so many characters."""
 _AS_A_NAME = regex.compile(r"\p{Lu}(?<=[\p{Ll},] .)\p{Ll}{2,}+\b|`\K\p{L}{3,}+(?=`)")
 _LINE = regex.compile(r".+")
 _KINDS = get_args(MentionKind)
 
 
-def mentions(
-    turn: Turn, context: Sequence[Turn], parsed: Sequence[Sentence], dictionary: Dictionary
+def find_mentions(
+    turn: Turn, context: Sequence[Turn], parsed: Sequence[ParsedSentence], dictionary: Dictionary
 ) -> list[Mention]:
-    """`parsed` are those of its sentences that have been. The rest is judged by the dictionary."""
+    """`parsed` holds the turn's sentences that were parsed. Other text is judged by the dictionary."""
     text = turn.text[:MAX_CHARACTERS]
-    names = _names(text).union(*(_earlier_names(earlier.text[:_LOOKING_BACK]) for earlier in context))
-    speakers = {each.speaker.lower() for each in (turn, *context) if each.role == "person"}
+    names = _names(text).union(*(_earlier_names(earlier.text[:CONTEXT_CHARACTERS]) for earlier in context))
+    speakers = {recent.speaker.lower() for recent in (turn, *context) if recent.role == "person"}
     people = speakers | {speaker.partition(" ")[0] for speaker in speakers}
-    uses = _uses(text, NounFinder(dictionary, Hints.of(parsed, names, people)))
-    found = _merged(sorted([*uses, *patterns.identifiers(text)], key=lambda use: use.start))
-    found = [each for each in found if each.times or dictionary.can_be_noun(each.wording.lower())]
-    topics = sorted((each for each in found if each.kind == "topic"), key=lambda each: -each.times)
-    dropped = set(topics[_TOPICS + len(text) // _CHARACTERS_A_TOPIC :])
-    return list(islice((each for each in found if each not in dropped), MAX_MENTIONS))
+    finder = NounFinder(dictionary, parsed, names, people)
+    mentions = [
+        mention
+        for mention in _merged([*_occurrences(text, finder), *patterns.identifiers(text)])
+        if mention.times or dictionary.can_be_noun(mention.wording.lower())
+    ]
+    topics = [mention for mention in mentions if mention.kind == "topic"]
+    topics.sort(key=lambda topic: -topic.times)
+    dropped = set(topics[_TOPICS + len(text) // _CHARACTERS_PER_TOPIC :])
+    return [mention for mention in mentions if mention not in dropped][:MAX_MENTIONS]
 
 
-def with_ends(found: list[Mention], turn: Turn, assertions: Iterable[Assertion]) -> list[Mention]:
-    """`found`, and the ends of given assertions, less the speaker: whoever gave them knew its names."""
-    named = {fold(each.wording): each for each in found}
-    for end in (end for each in assertions for end in (each.subject, each.value)):
+def with_ends(mentions: list[Mention], turn: Turn, assertions: Iterable[Assertion]) -> list[Mention]:
+    """Adds the subjects and values of assertions that came with the turn, except for its speaker."""
+    by_name = {fold(mention.wording): mention for mention in mentions}
+    for end in (end for assertion in assertions for end in (assertion.subject, assertion.value)):
         if len(end) <= patterns.MAX_NAME and (name := fold(end)) != fold(turn.speaker):
-            known = named.get(name) or Mention(end, "topic" if end.islower() else "thing")
-            named[name] = known._replace(times=known.times or 1)
-    return list(islice(named.values(), MAX_MENTIONS))
+            known = by_name.get(name) or Mention(end, "topic" if end.islower() else "thing")
+            by_name[name] = known._replace(times=known.times or 1)
+    return list(by_name.values())[:MAX_MENTIONS]
 
 
 def _names(text: str) -> frozenset[str]:
@@ -64,25 +65,24 @@ def _names(text: str) -> frozenset[str]:
 _earlier_names = lru_cache(2 * CONTEXT)(_names)
 
 
-def _uses(text: str, finder: NounFinder) -> Iterator[Use]:
+def _occurrences(text: str, finder: NounFinder) -> Iterator[Occurrence]:
     for start, block, is_code in blocks(text):
         marked, rest = patterns.marked(block, start)
         if is_code:
-            yield from (use for use in marked if use.kind == "link")
+            yield from (occurrence for occurrence in marked if occurrence.kind == "link")
             yield from patterns.imported(block, start)
             continue
         yield from marked
         for line in _LINE.finditer(rest):
-            yield from finder.uses(line[0], start + line.start())
+            yield from finder.occurrences(line[0], start + line.start())
 
 
-def _merged(uses: Iterable[Use]) -> list[Mention]:
-    """Each name has the most specific of its kinds, and its first wording as that."""
-    by_name: defaultdict[str, list[Use]] = defaultdict(list)
-    for use in uses:
-        by_name[fold(use.wording)].append(use)
-    found = []
+def _merged(occurrences: Iterable[Occurrence]) -> Iterator[Mention]:
+    """One mention for each name, with the kind and wording of its first occurrence of the best kind."""
+    by_name: defaultdict[str, list[Occurrence]] = defaultdict(list)
+    for occurrence in sorted(occurrences, key=lambda occurrence: occurrence.start):
+        by_name[fold(occurrence.wording)].append(occurrence)
     for same in by_name.values():
-        best = min(same, key=lambda use: (use.is_part, _KINDS.index(use.kind)))
-        found.append(Mention(best.wording, best.kind, len({use.start for use in same if not use.is_part})))
-    return found
+        best = min(same, key=lambda occurrence: (occurrence.is_part, _KINDS.index(occurrence.kind)))
+        starts = {occurrence.start for occurrence in same if not occurrence.is_part}
+        yield Mention(best.wording, best.kind, len(starts))

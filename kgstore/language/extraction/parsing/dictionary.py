@@ -1,4 +1,4 @@
-"""What an English word can be, by the WordNet tables in spaCy's lemmatizer."""
+"""Looks up a word's possible parts of speech, in the WordNet tables of spaCy's lemmatizer."""
 
 from __future__ import annotations
 
@@ -14,21 +14,21 @@ if TYPE_CHECKING:
     from spacy.lookups import Lookups
 
 _CLASSES = ("noun", "verb", "adj", "adv")
-_REMEMBERED = 50_000
+_CACHE_SIZE = 50_000
 _CODE = regex.compile(r"[_/]|::|->|^\p{Ll}.*\.\p{L}{2}|^\p{Ll}{2,}+\p{Lu}\p{Ll}")
 _JOINT = regex.compile(r"[-./]")
 
 
-class Spelling(NamedTuple):
-    """What a word tells by itself, wherever it stands."""
+class WordFeatures(NamedTuple):
+    """The features of a word that do not depend on its context."""
 
     lower: str
     plain: str
     """In lower case, with straight apostrophes."""
-    is_small: bool
+    is_function_word: bool
     is_code: bool
     is_known: bool
-    """The dictionary has it, or each of its hyphenated parts."""
+    """Whether the dictionary has the word, or each of its hyphenated parts."""
 
 
 class Dictionary:
@@ -37,35 +37,37 @@ class Dictionary:
         self.lemmas = {name: frozenset(lemmas[name]) for name in _CLASSES}
         self._irregular = {name: frozenset(irregular[name]) for name in _CLASSES}
         self._endings = {name: rules.get(name, ()) for name in _CLASSES}
-        self.classes = lru_cache(_REMEMBERED)(self._classes)
-        self.spelling = lru_cache(_REMEMBERED)(self._spelling)
+        self.classes = lru_cache(_CACHE_SIZE)(self._classes)
+        self.features = lru_cache(_CACHE_SIZE)(self._features)
 
     def can_be_noun(self, word: str) -> bool:
         return not (classes := self.classes(word)) or "noun" in classes
 
     def _classes(self, word: str) -> frozenset[str]:
-        """Of any form of a word in lower case: noun, verb, adj, adv or `small`. Jargon has none."""
-        if word in STOP_WORDS or word in NAMES["small"]:
-            return frozenset({"small"})
+        """Which of noun, verb, adj and adv a lower-case word can be, or else "function". Jargon has none."""
+        if word in STOP_WORDS or word in NAMES["function_words"]:
+            return frozenset({"function"})
         return frozenset(name for name in _CLASSES if self._has(name, word))
 
-    def _spelling(self, text: str) -> Spelling:
+    def _features(self, text: str) -> WordFeatures:
         lower = text.lower()
         plain = lower.replace("’", "'")
-        is_small = self._is_small(plain)
+        is_function_word = self._is_function_word(plain)
         is_code = (
-            not (text[0].isdigit() or is_small)
+            not (text[0].isdigit() or is_function_word)
             and bool(_CODE.search(text))
             and "adj" not in self.classes(lower.partition("/")[0])  # As in "broken/incomplete".
         )
-        return Spelling(lower, plain, is_small, is_code, all(map(self.classes, lower.split("-"))))
+        return WordFeatures(lower, plain, is_function_word, is_code, all(map(self.classes, lower.split("-"))))
 
-    def _is_small(self, word: str) -> bool:
+    def _is_function_word(self, word: str) -> bool:
+        """Contractions count, and so do compounds of function words, such as "and/or"."""
         parts = [word] if word.isalpha() else _JOINT.split(word.partition("'")[0])
         if len(parts) > 1 and word.endswith("."):  # Initials.
             return word in ("e.g.", "i.e.")
-        is_small = ("small" in self.classes(part) or (len(part) == 1 < len(parts)) for part in parts)
-        return "small" in self.classes(word) or all(is_small)
+        return "function" in self.classes(word) or all(
+            "function" in self.classes(part) or (len(part) == 1 and len(parts) > 1) for part in parts
+        )
 
     def _has(self, name: str, word: str) -> bool:
         lemmas = self.lemmas[name]

@@ -1,7 +1,7 @@
 """A tagged word's lemma and part of speech, as the model's attribute ruler and lemmatizer give them.
 
-Those two try every rule on every word, which costs as much as the neural network. Here, a word that has
-been seen before costs a lookup.
+Those components try every rule on every word, which costs as much as the neural network. Here, a word that
+has been seen before costs a lookup.
 """
 
 from __future__ import annotations
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from spacy.pipeline import AttributeRuler, Lemmatizer
     from spacy.tokens import Token
 
-_REMEMBERED = 20_000
+_CACHE_SIZE = 20_000
 
 
 class Analysis(NamedTuple):
@@ -26,7 +26,7 @@ class Analysis(NamedTuple):
 
 
 class _Test(NamedTuple):
-    """What a pattern asks of one token."""
+    """The conditions that a pattern puts on one token."""
 
     lower: Callable[[str], object]
     tag: Callable[[str], object]
@@ -39,7 +39,7 @@ class _Test(NamedTuple):
 class _Rule(NamedTuple):
     own: _Test
     neighbours: dict[int, _Test]
-    """By their distance from the word."""
+    """Keyed by their offset from the word."""
     sets: Mapping[str, Any]
 
 
@@ -49,21 +49,23 @@ class Morphology:
         self._lemmatizer = lemmatizer
         self._lemmas: dict[tuple[str, str, str], str] = {}
         self._for_labels = cache(self._rules_for_labels)
-        self._for_word = lru_cache(_REMEMBERED)(self._rules_for_word)
+        self._for_word = lru_cache(_CACHE_SIZE)(self._rules_for_word)
 
     def of(self, tokens: Sequence[Token]) -> Iterator[Analysis]:
-        """Of each token of a sentence that has been tagged and parsed, and has no token of white space."""
+        """Analyses a sentence that has been tagged and parsed. No token may be white space."""
         words = [(token.text, token.tag_, token.dep_) for token in tokens]
-        for at, (text, tag, dep) in enumerate(words):
-            given: dict[str, str] = {}
+        for index, (text, tag, dep) in enumerate(words):
+            attributes: dict[str, str] = {}
             for _, neighbours, sets in self._for_word(text, tag, dep):
                 if not neighbours or all(
-                    0 <= at + step < len(words) and test.passes(*words[at + step])
+                    0 <= index + step < len(words) and test.passes(*words[index + step])
                     for step, test in neighbours.items()
                 ):
-                    given.update(sets)
-            pos = given.get("POS", "")
-            lemma = given.get("LEMMA") or self._lemma(tokens[at], (text, pos, given.get("MORPH", "")))
+                    attributes.update(sets)
+            pos = attributes.get("POS", "")
+            lemma = attributes.get("LEMMA") or self._lemma(
+                tokens[index], (text, pos, attributes.get("MORPH", ""))
+            )
             yield Analysis(lemma, pos, tag, dep)
 
     def _rules_for_labels(self, tag: str, dep: str) -> list[_Rule]:
@@ -75,7 +77,7 @@ class Morphology:
 
     def _lemma(self, token: Token, form: tuple[str, str, str]) -> str:
         if form not in self._lemmas:
-            if len(self._lemmas) >= _REMEMBERED:
+            if len(self._lemmas) >= _CACHE_SIZE:
                 self._lemmas.clear()
                 self._lemmatizer.cache.clear()  # A memory zone does not reach it.
             _, token.pos_, features = form
@@ -85,15 +87,13 @@ class Morphology:
 
 
 def _rules(entries: Sequence[Mapping[str, Any]]) -> Iterator[_Rule]:
-    """In order: a later one overrides."""
+    """The ruler's patterns in order. A later rule overrides an earlier one."""
     for entry in entries:
         for pattern in entry["patterns"]:
             if not any(token.get("IS_SPACE") for token in pattern):
                 tests = {
-                    at - entry["index"]: _Test(
-                        *(_condition(token.get(key)) for key in ("LOWER", "TAG", "DEP"))
-                    )
-                    for at, token in enumerate(pattern)
+                    position: _Test(*(_condition(token.get(key)) for key in ("LOWER", "TAG", "DEP")))
+                    for position, token in enumerate(pattern, -entry["index"])
                 }
                 yield _Rule(tests.pop(0), tests, entry["attrs"])
 

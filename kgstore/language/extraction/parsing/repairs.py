@@ -1,6 +1,6 @@
-"""Puts right the mistakes that the parser makes most often in conversation."""
+"""Corrects the mistakes that the parser makes most often in conversation."""
 
-from kgstore.language.extraction.parsing.syntax import SUBJECTS, Sentence, Word
+from kgstore.language.extraction.parsing.syntax import SUBJECTS, ParsedSentence, Word
 from kgstore.language.lexicon import VERBS, WORDS
 
 _CLITICS = {
@@ -15,8 +15,8 @@ _CLITICS = {
 }
 
 
-def repair(sentence: Sentence) -> Sentence:
-    """`sentence`, with its tree changed in place."""
+def repair(sentence: ParsedSentence) -> ParsedSentence:
+    """Changes the tree in place, and returns `sentence`."""
     for step in (
         _retag,
         _find_verb,
@@ -49,7 +49,7 @@ def _retag(word: Word) -> None:
 
 
 def _find_verb(root: Word) -> None:
-    """In "our cluster runs on Linux", "runs" is no plural."""
+    """In "our cluster runs on Linux", "runs" is a verb and not a plural."""
     if root.head or root.tag != "NNS" or root.lemma not in VERBS["stative"]:
         return
     before = [child for child in root.children if child.start < root.start]
@@ -62,7 +62,7 @@ def _find_verb(root: Word) -> None:
 
 
 def _find_liking(like: Word) -> None:
-    """In "we both like jazz" and "my kids like jazz", "like" is no preposition."""
+    """In "we both like jazz" and "my kids like jazz", "like" is a verb and not a preposition."""
     if like.lower != "like" or like.tag != "IN":
         return
     noun = like.head
@@ -77,7 +77,7 @@ def _find_liking(like: Word) -> None:
 
 
 def _drop_stray_words(word: Word) -> None:
-    """What would read as something else: "too lazy to ask" does not ask, and "I do love it" does nothing."""
+    """Detaches words that would mislead: the "ask" of "too lazy to ask", and the "love" of "I do love it"."""
     head = word.head
     if head is None:
         return
@@ -91,13 +91,13 @@ def _drop_stray_words(word: Word) -> None:
 def _drop_alternative(word: Word) -> None:
     """In "I use Go instead of Rust", Rust is not used."""
     if word.head and word.lower in ("of", "than") and word.has("instead", "rather"):
-        rejected = [each for each in word.head.all("conj") if word.dep == "cc" and each.start > word.start]
-        for each in (word, *rejected):
-            each.dep = "alternative"
+        rejected = [other for other in word.head.all("conj") if word.dep == "cc" and other.start > word.start]
+        for part in (word, *rejected):
+            part.dep = "alternative"
 
 
 def _find_named_object(name: Word) -> None:
-    """In "I'm dating Raj", the name is no adverb."""
+    """In "I'm dating Raj", the name is the object and not an adverb."""
     verb = name.head
     if name.is_name and not name.is_date and name.dep == "advmod" and verb and verb.end + 1 == name.start:
         name.dep = "dobj" if verb.is_verb and not verb.first("dobj") else name.dep
@@ -114,7 +114,7 @@ def _find_subject(verb: Word) -> None:
 
 
 def _find_destination(name: Word) -> None:
-    """In "I'm off to Ireland", "to" marks no infinitive."""
+    """In "I'm off to Ireland", "to" is a preposition and not an infinitive marker."""
     if name.is_name and name.head and (to := name.first("aux")) and to.lower == "to":
         to.pos, to.tag = "ADP", "IN"
         to.attach(name.head, "prep")
@@ -122,14 +122,14 @@ def _find_destination(name: Word) -> None:
 
 
 def _free_noun_from_date(word: Word) -> None:
-    """In "I joined Acme last week", Acme is the object, and no modifier of "week"."""
+    """In "I joined Acme last week", Acme is the object, and not a modifier of "week"."""
     if not word.is_date or word.head is None:
         return
     strays = [child for child in word.children if child.start < word.start and not child.is_date]
     if not strays:
         return
     *modifiers, noun = strays
-    if noun.pos in ("NOUN", "PROPN") or (noun.dep == "advmod" and any(one.tag == "DT" for one in modifiers)):
+    if noun.pos in ("NOUN", "PROPN") or (noun.dep == "advmod" and any(det.tag == "DT" for det in modifiers)):
         verb = next((above for above in word.ancestors() if not above.is_date), None)
         if verb and verb.start < noun.start:
             noun.pos = "PROPN" if noun.is_name else "NOUN"
@@ -139,10 +139,10 @@ def _free_noun_from_date(word: Word) -> None:
 
 
 def _join_neighbours(word: Word) -> None:
-    """Sisters with nothing between them are one phrase: "Postgres 15", "sci-fi films"."""
+    """Adjacent siblings are one phrase: "Postgres 15", "sci-fi films"."""
     if word.head is None or word.is_date:
         return
-    before = next((one for one in word.head.children if one.end + 1 == word.start), None)
+    before = next((sibling for sibling in word.head.children if sibling.end + 1 == word.start), None)
     if before and before.is_name and word.tag == "CD" and not word.children:
         word.attach(before, "nummod")
     elif before and before.dep == word.dep == "conj" and word.pos == "NOUN" and not before.is_verb:
@@ -171,32 +171,32 @@ def _drop_gapped(word: Word) -> None:
 
 
 def _lift_preposition(word: Word) -> None:
-    """In "I moved from Berlin to Lisbon", "to Lisbon" tells of the move and not of Berlin.
+    """In "I moved from Berlin to Lisbon", "to Lisbon" modifies the verb and not Berlin.
 
-    Names, pronouns and dates take few phrases, so theirs go to the verb. So does a named place
-    after an object, which then gets a node of its own.
+    Names, pronouns and dates seldom take a prepositional phrase, so one under them is moved to the verb.
+    So is a named place after an object, which then gets a node of its own.
     """
     noun = word.head
     if word.dep != "prep" or word.lower in ("of", "by") or noun is None or noun.head is None or noun.is_verb:
         return
     is_path = noun.lower == "from" or (word.lower == "to" and noun.head.lower == "from")
     is_closed = noun.is_name or noun.is_date or noun.tag == "PRP" or noun.lemma in ("lot", "bit")
-    is_place = word.lower in ("at", "in", "to", "from") and any(one.is_name for one in word.all("pobj"))
-    is_verbs = (
+    is_place = word.lower in ("at", "in", "to", "from") and any(obj.is_name for obj in word.all("pobj"))
+    modifies_verb = (
         is_path
         or (is_closed and noun.dep in ("dobj", "pobj", "npadvmod"))
         or (is_place and (noun.dep == "dobj" or noun.head.lower == "as"))
     )
-    if is_verbs and (verb := noun.verb_above):
+    if modifies_verb and (verb := noun.verb_above):
         word.attach(verb, "prep")
 
 
 def _lower_preposition(word: Word) -> None:
-    """In "I went to a castle during my trip", "go during" would mean nothing: it tells of the castle."""
+    """In "I went to a castle during my trip", "go during" means nothing, so the phrase goes to the castle."""
     verb = word.head
     if word.dep != "prep" or verb is None or not verb.is_verb:
         return
-    first = next((one for one in verb.all("prep") if verb.start < one.start < word.start), None)
+    first = next((prep for prep in verb.all("prep") if verb.start < prep.start < word.start), None)
     place = first.first("pobj") if first else None
     is_stray = verb.lemma == "be" or (verb.lemma == "go" and word.lower in ("during", "in", "at", "on"))
     if is_stray and place and place.pos == "NOUN" and not place.is_date and not verb.first("acomp", "attr"):
@@ -204,7 +204,7 @@ def _lower_preposition(word: Word) -> None:
 
 
 def _lift_activity(word: Word) -> None:
-    """The subject is who acts in "we had fun hiking" and "I'm at the shelter sorting clothes"."""
+    """In "we had fun hiking" and "I'm at the shelter sorting clothes", the gerund belongs to the verb."""
     head, verb, place = word.head, word.verb_above, word.first("nsubj")
     if word.tag != "VBG" or head is None or verb is None:
         return
@@ -216,18 +216,15 @@ def _lift_activity(word: Word) -> None:
 
 
 def _find_particle(word: Word) -> None:
-    """In "I got back from Rome", "back" is a particle and "from Rome" is the verb's."""
+    """In "I got back from Rome", "back" is a particle and "from Rome" modifies the verb."""
     verb = word.head
     if word.dep == "prt" and verb and verb.dep == "dobj" and verb.head:  # "Ben handed billing over."
         word.attach(verb.head, "prt")
     if word.dep != "advmod" or word.lower not in WORDS["directions"] or verb is None or not verb.is_verb:
         return
     # After an object, "away from the court" is a phrase of its own.
-    if (
-        word.first("prep")
-        and any(thing.start < word.start for thing in verb.all("dobj"))
-        and word.lower != "back"
-    ):
+    follows_object = any(thing.start < word.start for thing in verb.all("dobj"))
+    if follows_object and word.first("prep") and word.lower != "back":
         return
     for preposition in word.all("prep"):
         preposition.attach(verb, "prep")

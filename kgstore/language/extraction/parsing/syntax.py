@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from kgstore.language.lexicon import SPEAKER_PRONOUNS, VERBS
+
 SUBJECTS = ("nsubj", "nsubjpass", "csubj", "expl")
-_FIRST_PERSON = frozenset({"i", "me", "my", "we", "us", "our"})
 
 
 @dataclass(eq=False, slots=True)
@@ -15,7 +16,7 @@ class Word:
 
     text: str
     start: int
-    """Its offset in the sentence."""
+    """The offset of its first character in the sentence."""
     lemma: str
     pos: str
     tag: str
@@ -24,7 +25,7 @@ class Word:
     """Whether an English dictionary has its lemma as a verb."""
     is_date: bool = False
     classes: frozenset[str] = frozenset()
-    """What the dictionary says that it can be."""
+    """The parts of speech that the dictionary allows for it. See `Dictionary.classes`."""
     head: Word | None = field(default=None, repr=False)
     children: list[Word] = field(default_factory=list, repr=False)
     lower: str = field(init=False, repr=False)
@@ -51,7 +52,12 @@ class Word:
 
     @property
     def is_speaker(self) -> bool:
-        return self.pos == "PRON" and self.lower in _FIRST_PERSON
+        return self.pos == "PRON" and self.lower in SPEAKER_PRONOUNS
+
+    @property
+    def is_unreal(self) -> bool:
+        """Whether the word is under a negation or a verb such as "want", and so need not exist."""
+        return any(above.lemma in VERBS["unreal"] or above.first("neg") for above in self.ancestors())
 
     @property
     def verb_above(self) -> Word | None:
@@ -60,6 +66,10 @@ class Word:
     @property
     def is_infinitive(self) -> bool:
         return any(child.tag == "TO" for child in self.all("aux"))
+
+    @property
+    def follows_nor(self) -> bool:
+        return self.dep == "conj" and self.head is not None and self.head.has("nor")
 
     @property
     def phrasal(self) -> str:
@@ -76,6 +86,10 @@ class Word:
     def has(self, *lowers: str) -> bool:
         """Whether a child is one of these words."""
         return any(child.lower in lowers for child in self.children)
+
+    def under(self, *deps: str) -> list[Word]:
+        """The children that have one of these dependencies, with all their descendants."""
+        return [word for child in self.all(*deps) for word in child.subtree()]
 
     def subtree(self) -> Iterator[Word]:
         yield self
@@ -102,6 +116,6 @@ class Word:
 
 
 @dataclass(frozen=True)
-class Sentence:
+class ParsedSentence:
     text: str
     words: list[Word]
