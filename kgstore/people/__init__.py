@@ -1,1 +1,1 @@
-"""Who is who in a view. The rules are in `docs/identity.md`."""
+"""Entity resolution for people: who each name stands for in a view. The rules are in `docs/identity.md`."""

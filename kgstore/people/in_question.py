@@ -1,4 +1,4 @@
-"""Which words of a question are used as the names of people: "What did mark say?", not "the mark"."""
+"""Finds the people that a question names: the "mark" of "What did mark say?", but not of "the mark"."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import regex
 
+from kgstore.language.lexicon import TITLES
 from kgstore.language.terms import STOP_WORDS, stem, words
-from kgstore.people.names import NAME_WORDS, TITLES, is_role
+from kgstore.people.names import NAME_WORDS, is_role
 from kgstore.people.people import MAX_NAME_WORDS, People, Person
 
 _DO = frozenset({"do", "does", "did", "don't", "doesn't", "didn't"})
@@ -19,49 +20,49 @@ _AGENT = regex.compile(r"\w{4,}(?:er|or|man|ess|ist)")
 _POSSESSIVE = regex.compile(r"['’]s\W*$")
 
 
-class Typed(NamedTuple):
+class TypedWord(NamedTuple):
     """A folded word, and how it was written."""
 
     word: str = ""
     is_capitalised: bool = False
-    """Or has an "@"."""
+    """An "@" counts as a capital."""
     opens: bool = False
-    """It is the first of its sentence, where a capital tells little."""
+    """Whether it opens a sentence, where a capital means little."""
     is_possessive: bool = False
     ends_phrase: bool = False
-    """Punctuation follows."""
+    """Whether punctuation follows it."""
     is_joined: bool = False
-    """To the next word, as in a handle."""
+    """Whether it is joined to the next word, as in a handle."""
 
 
-class Named(NamedTuple):
+class PersonSpan(NamedTuple):
     span: range
     people: tuple[Person, ...]
 
 
-def typed_words(text: str) -> list[Typed]:
-    """The `words` of `text`."""
-    found, opens = [], True
+def typed_words(text: str) -> list[TypedWord]:
+    """The same words as `words(text)`, each with how it was written."""
+    result, opens = [], True
     for piece in text.split():
         own, is_capitalised = words(piece), bool(_CAPITAL.match(piece))
-        found += [Typed(word, is_capitalised, opens and piece[0] != "@", is_joined=True) for word in own]
+        result += [TypedWord(word, is_capitalised, opens and piece[0] != "@", is_joined=True) for word in own]
         if own:
             is_possessive = bool(_POSSESSIVE.search(piece[-8:]))
-            found[-1] = found[-1]._replace(
+            result[-1] = result[-1]._replace(
                 is_possessive=is_possessive, ends_phrase=piece[-1] in ",;:.!?", is_joined=False
             )
         opens = piece[-1] in ".!?"
-    return found
+    return result
 
 
-def named_in(typed: Sequence[Typed], people: People) -> Iterator[Named]:
-    """In order. Of names that begin at one word, the longest."""
-    people.prepare([each.word for each in typed])
+def named_in(typed: Sequence[TypedWord], people: People) -> Iterator[PersonSpan]:
+    """The names in a question, from left to right, taking the longest match at each word."""
+    people.prepare([token.word for token in typed])
     start = 0
     while start < len(typed):
         ends = range(min(start + MAX_NAME_WORDS, len(typed)), start, -1)
-        found = (_Use(typed, range(start, end)).named(people) for end in ends)
-        if named := next(filter(None, found), None):
+        matches = (_NameSpan(typed, range(start, end)).named(people) for end in ends)
+        if named := next(filter(None, matches), None):
             yield named
         start = named.span.stop if named else start + 1
 
@@ -71,26 +72,26 @@ def _is_everyday(key: Sequence[str]) -> bool:
 
 
 @dataclass(frozen=True)
-class _Use:
-    """Some words that may be a name, in their place."""
+class _NameSpan:
+    """A span of a question that may be a name."""
 
-    typed: Sequence[Typed]
+    typed: Sequence[TypedWord]
     span: range
 
-    def named(self, people: People) -> Named | None:
+    def named(self, people: People) -> PersonSpan | None:
         key = tuple(self.typed[index].word for index in self.span)
         if not (everyone := people.bearing(key)):
             return None
         known = people.called(key)
         if everyone != known and self._is_part_of_a_name(key):
-            return Named(self.span, everyone)
+            return PersonSpan(self.span, everyone)
         if known and self._determiner == "the" and self._at(len(key)).word in NAME_WORDS["roles"]:
             # "The marketing manager" is the speaker Marketing.
-            return Named(range(self.span.start, self.span.stop + 1), known)
-        return Named(self.span, known) if known and self._is_a_name(key) else None
+            return PersonSpan(range(self.span.start, self.span.stop + 1), known)
+        return PersonSpan(self.span, known) if known and self._is_a_name(key) else None
 
     def _is_a_name(self, key: tuple[str, ...]) -> bool:
-        """For a whole name, a first name or a nickname, which is taken for one unless something is amiss."""
+        """A whole name, a first name or a nickname counts as a name, unless its context says otherwise."""
         first, determiner = self._at(0), self._determiner
         if is_role(key) or (determiner == "the" and _AGENT.fullmatch(key[-1])):
             return self._is_a_role()
@@ -103,7 +104,7 @@ class _Use:
         return not _is_everyday(key) or self._acts_as_a_person()
 
     def _is_a_role(self) -> bool:
-        """As in "Who asked the client?", and not in "the client library" or "a client"."""
+        """True in "Who asked the client?", but not in "the client library" or "a client"."""
         first, after = self._at(0), self._at(len(self.span)).word
         if self._determiner not in ("", "the"):
             return False
@@ -113,7 +114,7 @@ class _Use:
         return (ends_there and bool(self._determiner)) or self._acts_as_a_person()
 
     def _is_part_of_a_name(self, key: tuple[str, ...]) -> bool:
-        """For a surname and the like, which must be shown to be one."""
+        """A surname or a middle name counts as a name only if its context shows that it is one."""
         first, last = self._at(0), self._at(len(key) - 1)
         if is_role(key):
             return self._is_a_role() if self._determiner else self._acts_as_a_person()
@@ -130,7 +131,7 @@ class _Use:
         return self._acts_as_a_person() or (is_prominent and not _is_everyday(key))
 
     def _acts_as_a_person(self) -> bool:
-        """Whether it owns something, is spoken to, or is the subject of a verb."""
+        """Whether the span owns something, is spoken to, or is the subject of a verb."""
         own = {self.typed[index].word for index in self.span}
         if self._determiner not in ("", "the") or own <= STOP_WORDS - NAME_WORDS["common"]:
             return False
@@ -160,11 +161,11 @@ class _Use:
     @property
     def _determiner(self) -> str:
         before = self._at(-1)
-        # The "A" of "Grad A" is none.
-        is_one = before.word in NAME_WORDS["determiners"] and not before.ends_phrase
-        return before.word if is_one and (before.opens or not before.is_capitalised) else ""
+        # The "A" of "Grad A" is not a determiner.
+        is_listed = before.word in NAME_WORDS["determiners"] and not before.ends_phrase
+        return before.word if is_listed and (before.opens or not before.is_capitalised) else ""
 
-    def _at(self, offset: int) -> Typed:
-        """Counted from its first word. Beyond the question there is an empty word."""
+    def _at(self, offset: int) -> TypedWord:
+        """The word at this offset from the span's start, or an empty word beyond the question."""
         index = self.span.start + offset
-        return self.typed[index] if 0 <= index < len(self.typed) else Typed()
+        return self.typed[index] if 0 <= index < len(self.typed) else TypedWord()

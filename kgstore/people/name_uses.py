@@ -1,122 +1,115 @@
-"""How a view's turns and assertions use some names."""
+"""Reads the evidence about names: the turns that use a nickname, and the full names in assertions."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
 from kgstore.graph import tags
 from kgstore.graph.read.names import Surrounded, spellings_of, surrounded
 from kgstore.graph.read.view import ViewReads
 from kgstore.graph.speaker_refs import SpeakerRef
-from kgstore.people.names import Key, full_names, key_of
+from kgstore.people.names import NameKey, full_names, key_of
 from kgstore.search.index import Index
 from kgstore.search.supports import spelt_after
 from kgstore.search.totals import Totals
 
-_REMEMBERED = 50_000
+_CACHE_SIZE = 50_000
 
 
-class Spoken(NamedTuple):
+class TurnWithName(NamedTuple):
     conversation: str
     speaker_ref: SpeakerRef
     text: str
     beside: list[SpeakerRef]
     """Who spoke just before and just after."""
-    found_by: list[str]
-    """Those of the words searched for that it has."""
+    nicknames: list[str]
+    """Which of the nicknames searched for the turn has."""
 
 
 class FullName(NamedTuple):
     name: str
     conversations: set[str]
-    """Those that assert something of it."""
+    """The conversations that have an assertion with this name."""
 
 
 @dataclass
-class Remembered:
-    """What has been read for a view. It outlasts a change, since only what the index finds is looked up."""
+class NameUseCache:
+    """What has been read for a view. It survives changes, since only what the index finds is looked up."""
 
     turns: dict[str, Surrounded] = field(default_factory=dict)
     spellings: dict[int, str] = field(default_factory=dict)
-    """By tag."""
+    """The text of a subject or a value, by its spelling tag."""
 
-    def unless_full(self) -> "Remembered":
-        return self if len(self.turns) + len(self.spellings) < _REMEMBERED else Remembered()
+    def unless_full(self) -> "NameUseCache":
+        return self if len(self.turns) + len(self.spellings) < _CACHE_SIZE else NameUseCache()
 
 
 @dataclass(frozen=True)
 class NameUses:
-    """Nothing here has a limit: what it cut off could be the one turn that tells two people apart."""
+    """No read has a limit, because a turn that is cut off could be the one that tells two people apart."""
 
     reads: ViewReads
     index: Index
     totals: Totals
-    remembered: Remembered
+    cache: NameUseCache
     overtaken: set[str]
-    """Gains the conversations that are seen to have changed since the index was made."""
+    """Collects the conversations that turn out to have changed since the index was built."""
 
-    def claiming_turns(self) -> list[Spoken]:
+    def claiming_turns(self) -> list[TurnWithName]:
         """The turns in which somebody may be saying what to call them."""
-        return self._spoken({key: [] for key in self.index.holding([tags.CLAIM])})
+        return self._turns({key: [] for key in self.index.holding([tags.CLAIM])})
 
-    def turns_using(self, nicknames: Collection[str]) -> list[Spoken]:
-        """Those that call somebody by one of them, or object to it."""
-        found: dict[str, list[str]] = {}
+    def turns_using(self, nicknames: Collection[str]) -> list[TurnWithName]:
+        """The turns that call somebody by one of these nicknames, or object to one."""
+        by_turn: dict[str, list[str]] = {}
         counts = self.index.frequencies(map(tags.calling, nicknames))
-        for nickname in (each for each in nicknames if counts[tags.calling(each)]):
+        for nickname in (word for word in nicknames if counts[tags.calling(word)]):
             for key in self.index.holding([tags.calling(nickname)]):
-                found.setdefault(key, []).append(nickname)
-        return self._spoken(found)
+                by_turn.setdefault(key, []).append(nickname)
+        return self._turns(by_turn)
 
-    def full_names(self, firsts: Collection[Key]) -> dict[Key, dict[Key, FullName]]:
-        """For each first name, the longer names that begin with it and that something is asserted of."""
-        ends, spellings = (
-            {first: spelt_after(self.index, first[-1]) for first in firsts},
-            self.remembered.spellings,
-        )
-        new = [sample for each in ends.values() for tag, (sample, _) in each.items() if tag not in spellings]
+    def full_names(self, firsts: Collection[NameKey]) -> dict[NameKey, dict[NameKey, FullName]]:
+        """For each first name, the longer names in assertions that begin with it."""
+        tagged = {first: spelt_after(self.index, first[-1]) for first in firsts}
+        spellings = self.cache.spellings
+        new = [
+            sample for ends in tagged.values() for tag, (sample, _) in ends.items() if tag not in spellings
+        ]
         if unread := {key: conversation for sample in new for key, conversation in sample.items()}:
             for text in spellings_of(self.reads.within(unread.values()), unread):
                 spellings.update(dict.fromkeys(tags.spelling_tags(text), text))
-        found: dict[Key, dict[Key, FullName]] = {first: {} for first in firsts}
-        for first, its in ends.items():
-            for tag, (sample, conversations) in sorted(
-                its.items(), key=lambda end: spellings.get(end[0], "")
-            ):
-                self.overtaken.update(() if tag in spellings else sample.values())
+        names: dict[NameKey, dict[NameKey, FullName]] = {first: {} for first in firsts}
+        for first, ends in tagged.items():
+            for tag in sorted(ends, key=lambda tag: spellings.get(tag, "")):
+                sample, conversations = ends[tag]
+                if tag not in spellings:
+                    self.overtaken.update(sample.values())
                 for name in full_names(spellings.get(tag, ""), first):
-                    full = found[first].setdefault(key_of(name), FullName(name, set()))
+                    full = names[first].setdefault(key_of(name), FullName(name, set()))
                     full.conversations.update(conversations)
-        return found
+        return names
 
-    def _spoken(self, found_by: dict[str, list[str]]) -> list[Spoken]:
-        held, totals = self.index.conversations_of(found_by) if found_by else {}, self.totals
-        turns = {key: self.remembered.turns.get(key) for key in sorted(held)}
+    def _turns(self, nicknames: dict[str, list[str]]) -> list[TurnWithName]:
+        """`nicknames` is by turn key. A cached turn is read again if its conversation has changed."""
+        conversation_of = self.index.conversations_of(nicknames) if nicknames else {}
+        turns = {key: self.cache.turns.get(key) for key in sorted(conversation_of)}
 
         def is_current(turn: Surrounded | None) -> bool:
-            return turn is not None and turn.revision == totals.conversations[held[turn.key]].revision
+            conversations = self.totals.conversations
+            return turn is not None and turn.revision == conversations[conversation_of[turn.key]].revision
 
         if unread := [key for key, turn in turns.items() if not is_current(turn)]:
-            fresh = {
-                each.key: each
-                for each in surrounded(self.reads.within(map(held.__getitem__, unread)), unread)
-            }
-            self.remembered.turns.update({key: turn for key, turn in fresh.items() if is_current(turn)})
+            reads = self.reads.within(conversation_of[key] for key in unread)
+            fresh = {turn.key: turn for turn in surrounded(reads, unread)}
+            self.cache.turns.update({key: turn for key, turn in fresh.items() if is_current(turn)})
             turns.update({key: fresh.get(key) for key in unread})
-            self.overtaken.update(held[key] for key in unread if not is_current(turns[key]))
-        admits = self.reads.filter.admits
-        return [
-            Spoken(
-                held[key],
-                totals.speaker_ref(held[key], turn.by.speaker, turn.by.speaker_id),
-                turn.text,
-                [
-                    totals.speaker_ref(held[key], name, its_id)
-                    for name, its_id, at in turn.beside
-                    if admits(name, at)
-                ],
-                found_by[key],
-            )
-            for key, turn in turns.items()
-            if turn
-        ]
+            self.overtaken.update(conversation_of[key] for key in unread if not is_current(turns[key]))
+        return [self._turn(conversation_of[key], turn, nicknames[key]) for key, turn in turns.items() if turn]
+
+    def _turn(self, conversation: str, turn: Surrounded, nicknames: list[str]) -> TurnWithName:
+        ref, admits = partial(self.totals.speaker_ref, conversation), self.reads.filter.admits
+        beside = [ref(name, speaker_id) for name, speaker_id, at in turn.beside if admits(name, at)]
+        return TurnWithName(
+            conversation, ref(turn.by.speaker, turn.by.speaker_id), turn.text, beside, nicknames
+        )

@@ -1,26 +1,24 @@
-"""What turns show of a nickname."""
+"""Which nicknames a speaker could have, and whether the turns confirm one."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
 import regex
 
-from kgstore.language.lexicon import CHAT, ROLES, WORDS
-from kgstore.language.nicknames import ADDRESSES, CLAIMS, OBJECTIONS, found_by, own_sentences
+from kgstore.language.lexicon import CHAT, ROLES, SHORT_FORMS, WORDS
+from kgstore.language.nicknames import ADDRESSES, CLAIMS, OBJECTIONS, matched_names, unquoted_sentences
 from kgstore.language.terms import STOP_WORDS, fold
 from kgstore.people.speakers import Speaker
-from kgstore.wordlists import rows, word_set
+from kgstore.wordlists import word_set
 
-_LISTED = {name: forms for name, *forms in rows("language/short_forms")}
 _NOT_NICKNAMES = STOP_WORDS | ROLES | WORDS["times"] | CHAT["not_names"] | word_set("language/not_nicknames")
-
 _LETTERS = regex.compile(r"[\p{L}\p{M}]+")
 
 
 @dataclass(frozen=True)
-class Use:
-    """A turn that has some possible nicknames in it. It is read once for them all."""
+class NicknameEvidence:
+    """A turn that has some possible nicknames. The patterns run on it once for all of them."""
 
     text: str
     nicknames: frozenset[str]
@@ -31,58 +29,45 @@ class Use:
     """The other speaker, in a conversation of two."""
 
     @cached_property
-    def objects_to(self) -> set[str]:
-        return set(map(fold, found_by(OBJECTIONS, self._sentences)))
-
-    @cached_property
-    def claims(self) -> set[str]:
-        return set(map(fold, found_by(CLAIMS, self._sentences)))
-
-    @cached_property
-    def addresses(self) -> set[str]:
-        return set(map(fold, found_by(ADDRESSES, self._sentences)))
-
-    @cached_property
-    def _sentences(self) -> list[str]:
-        return [
-            each
-            for each in own_sentences(self.text)
-            if not self.nicknames.isdisjoint(_LETTERS.findall(fold(each)))
-        ]
+    def matches(self) -> list[set[str]]:
+        """The folded names that the turn objects to, those that it claims, and those that it addresses."""
+        sentences = unquoted_sentences(self.text)
+        relevant = [text for text in sentences if not self.nicknames.isdisjoint(_LETTERS.findall(fold(text)))]
+        return [set(map(fold, matched_names(rules, relevant))) for rules in (OBJECTIONS, CLAIMS, ADDRESSES)]
 
 
 def short_forms(first_name: str) -> set[str]:
     """What a folded first name could be shortened to: "rob" and "bob" for "robert"."""
     prefixes = (first_name[:length] for length in range(2, min(len(first_name), 10)))
-    return {*prefixes, *_LISTED.get(first_name, ())} - _NOT_NICKNAMES
+    return {*prefixes, *SHORT_FORMS.get(first_name, ())} - _NOT_NICKNAMES
 
 
-def claims(text: str, own_short_forms: Collection[str]) -> set[str]:
-    """The nicknames that the speaker of `text` says are theirs, folded.
+def claimed_nicknames(text: str, own_short_forms: Collection[str]) -> set[str]:
+    """The folded nicknames that the speaker of `text` claims.
 
-    Only its capital tells "Call me Ace" from "call me tonight", so a short form alone can do without one.
+    Only the capital tells "Call me Ace" from "call me tonight", so it is required, except of a short form.
     """
-    found = found_by(CLAIMS, own_sentences(text))
-    return {
-        fold(name) for name in found if name[0].isupper() or fold(name) in own_short_forms
-    } - _NOT_NICKNAMES
+    names = matched_names(CLAIMS, unquoted_sentences(text))
+    claimed = {fold(name) for name in names if name[0].isupper() or fold(name) in own_short_forms}
+    return claimed - _NOT_NICKNAMES
 
 
-def is_borne_out(
-    nickname: str, owner: Speaker, claimed: bool, fitting: Collection[Speaker], uses: Iterable[Use]
+def is_confirmed(
+    nickname: str, owner: Speaker, claims: bool, fitting: Collection[Speaker], turns: list[NicknameEvidence]
 ) -> bool:
-    """Whether something shows that a nickname is `owner`'s, and nothing that it is somebody else's.
+    """Whether some turn shows that the nickname is `owner`'s, and none that it is somebody else's.
 
-    `fitting` are those of whose name it is a short form.
+    `claims` says that `owner` claims it. `fitting` are the speakers whose first name it is a short form of.
     """
-    shown = claimed
-    for use in uses:
-        if nickname in use.objects_to or (use.speaker != owner and nickname in use.claims):
+    is_shown = claims
+    for turn in turns:
+        objected, claimed, addressed = turn.matches
+        if nickname in objected or (turn.speaker != owner and nickname in claimed):
             return False
-        if nickname in use.addresses:
-            beside = {each for each in use.beside if each in fitting and each != use.speaker}
-            meant = {use.listener} if use.listener else beside
-            if use.speaker == owner or meant - {owner}:
+        if nickname in addressed:
+            beside = {speaker for speaker in turn.beside if speaker in fitting and speaker != turn.speaker}
+            meant = {turn.listener} if turn.listener else beside
+            if turn.speaker == owner or meant - {owner}:
                 return False
-            shown = shown or bool(meant)
-    return shown
+            is_shown = is_shown or bool(meant)
+    return is_shown

@@ -26,7 +26,7 @@ def turn(number, line):
         speaker_id=speaker_id or None,
         text=text,
         at=datetime(2024, 3, number, tzinfo=UTC),
-        assertions=[each.split(", ") for each in assertions],
+        assertions=[triple.split(", ") for triple in assertions],
     )
 
 
@@ -169,13 +169,13 @@ STORIES = JOINED | NOT_JOINED
 def stories(new_store):
     """One space with a reader for each story, so every other story is there to leak into it."""
     told = {
-        story: [each.model_copy(update={"id": f"{each.id} {story}"}) for each in conversations]
+        story: [talk.model_copy(update={"id": f"{talk.id} {story}"}) for talk in conversations]
         for story, (conversations, *_) in STORIES.items()
     }
     store = new_store()
-    store.ingest(*(each for conversations in told.values() for each in conversations))
+    store.ingest(*(talk for conversations in told.values() for talk in conversations))
     for story, conversations in told.items():
-        store.grant(story, *(each.id for each in conversations))
+        store.grant(story, *(talk.id for talk in conversations))
     return store
 
 
@@ -189,22 +189,22 @@ def test_who_a_name_stands_for(stories, story):
 
 def test_a_person_is_the_same_by_any_name_whatever_was_asked_first(stories):
     story = "thanked after her turn"
-    found = set()
+    persons = set()
     for names in permutations(["Mel", "Melanie", MEL]):
         stories._shared.corpora.clear(stories._space.keys.space)
-        found.update(person for name in names for person in readers(stories, story).called(words(name)))
-    assert [person.names for person in found] == [{"Mel", "Melanie", MEL}]
+        persons.update(person for name in names for person in readers(stories, story).called(words(name)))
+    assert [person.names for person in persons] == [{"Mel", "Melanie", MEL}]
 
 
 def test_namesakes_keep_their_own_turns(store):
     store.ingest(speak("Sam#U1", "Sam#U2", "Sammy#U2"))
     first, second = owners(store).called(["sam"])
     turns = [("Sam", "U1"), ("Sam", "U2"), ("Sammy", "U2"), ("Sam", None)]
-    assert [first.spoke(*each) for each in turns] == [True, False, False, False]
-    assert [second.spoke(*each) for each in turns] == [False, True, True, False]
+    assert [first.spoke(*author) for author in turns] == [True, False, False, False]
+    assert [second.spoke(*author) for author in turns] == [False, True, True, False]
 
 
-def test_who_the_subject_of_a_saying_is(store):
+def test_who_the_subject_of_a_support_is(store):
     store.ingest(
         chat("Sam#U1: . | Sam, like, own tea", "Sam#U2: . | Sam, like, own jam", "Bo: . | Sam, like, either"),
         chat("Sam#U2: Hi.", "Bo: . | Sam, like, present | Zed, like, unknown", id="pair"),
@@ -283,7 +283,7 @@ def test_a_question_costs_one_query_cold_and_none_warm_or_after_a_turn_elsewhere
     def queries_for(question):
         corpus, queries, read = corpus_of(store.owner_view()), [], ViewReads.read
         monkeypatch.setattr(
-            ViewReads, "read", lambda *given, **each: queries.append(1) or read(*given, **each)
+            ViewReads, "read", lambda *args, **kwargs: queries.append(1) or read(*args, **kwargs)
         )
         people, said = corpus.people, words(question)
         people.prepare(said)
