@@ -44,15 +44,17 @@ class _FairLock:
 def _shared_extractor(cache: Path, progress: Progress) -> "Extractor":
     """An extractor for any number of threads. It is imported here because readers have no use for it."""
     from kgstore.language.extraction.extractor import Extractor
-    from kgstore.language.extraction.parsing.syntax import Sentence
+    from kgstore.language.extraction.parsing.syntax import ParsedSentence
 
     parsing = _FairLock()
 
     class SharedExtractor(Extractor):
-        def _parse(self, texts: Sequence[str], known: Mapping[str, Sentence]) -> Mapping[str, Sentence]:
+        def _parse(
+            self, texts: Sequence[str], known: Mapping[str, ParsedSentence]
+        ) -> Mapping[str, ParsedSentence]:
             """spaCy takes one caller at a time, so a long text lets others in after each batch."""
             unique = list(dict.fromkeys(texts))
-            trees: dict[str, Sentence] = {}
+            trees: dict[str, ParsedSentence] = {}
             for start in range(0, len(unique), _SENTENCES_AT_A_TIME):
                 with parsing:
                     trees |= super()._parse(unique[start : start + _SENTENCES_AT_A_TIME], known)

@@ -8,8 +8,8 @@ from kgstore.graph.read.catalog import Catalog
 from kgstore.graph.read.turns import Cited, StoredPassage, cited_turns
 from kgstore.graph.read.view import ViewAlias, ViewReads
 from kgstore.language.passages import Quotable
-from kgstore.people.name_uses import NameUses, Remembered
-from kgstore.people.people import Known, People
+from kgstore.people.name_uses import NameUseCache, NameUses
+from kgstore.people.people import People, PeopleCache
 from kgstore.search.index import Index
 from kgstore.search.segments import SAVED, Segments, bytes_of
 from kgstore.search.titles import Titles
@@ -25,8 +25,8 @@ class Snapshot:
     index: Index
     catalog: Catalog = field(default_factory=Catalog)
     totals: Totals = field(default_factory=Totals)
-    remembered: Remembered = field(default_factory=Remembered)
-    people: tuple[frozenset[ViewAlias] | None, Known] | None = None
+    remembered: NameUseCache = field(default_factory=NameUseCache)
+    people: tuple[frozenset[ViewAlias] | None, PeopleCache] | None = None
     """With the aliases that they hold for, or None where they are those of an earlier snapshot."""
     overtaken: set[str] = field(default_factory=set)
     """The conversations that were read in another state than the roster's.
@@ -87,7 +87,7 @@ class Corpus:
         uses = NameUses(self.reads, self.index, self.totals, snapshot.remembered, snapshot.overtaken)
         holding_for, known = snapshot.people or (None, None)
         if known is None or holding_for != aliases:
-            known = Known.of(uses, aliases, known)
+            known = PeopleCache.of(uses, aliases, known)
             snapshot.people = aliases, known
         return People(uses, known)
 

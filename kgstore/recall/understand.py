@@ -9,13 +9,13 @@ from typing import Self
 import regex
 
 from kgstore.errors import InputError
-from kgstore.language.dates import Dating
+from kgstore.language.dates import TimeExpression
 from kgstore.language.identifiers import find_identifiers
-from kgstore.language.questions import asking, is_past
+from kgstore.language.questions import is_past, split_question
 from kgstore.language.ranges import find_ranges, period_of
 from kgstore.language.terms import STOP_WORDS, fold, stem, stems, terms, tokens, words
 from kgstore.model import Period, well_formed
-from kgstore.people.named import Named, named_in, typed_words
+from kgstore.people.in_question import PersonSpan, named_in, typed_words
 from kgstore.people.people import People, Person
 from kgstore.recall.question import HAPPENING, IDLE, TELLING, Kind, Question, Time
 from kgstore.wordlists import word_set
@@ -100,7 +100,7 @@ def checked_question(text: str) -> str:
 def understand(text: str, people: People, me: str | None, today: date | None) -> Question:
     """`me` is who "I" is, and `today` the day that "yesterday" counts from."""
     text = checked_question(text)
-    pieces, text = asking(text), " ".join(text.split())
+    pieces, text = split_question(text), " ".join(text.split())
     asked = fold(pieces.core)
     about_asker = bool(_FIRST_PERSON.search(pieces.core)) and not _ADVICE.search(asked)
     asker = people.bearing(words(me)) if me and about_asker and words(me) else ()
@@ -162,8 +162,8 @@ class _Part:
     text: str
     """Without its dates."""
     words: tuple[str, ...]
-    dates: Sequence[Dating]
-    named: Sequence[Named]
+    dates: Sequence[TimeExpression]
+    named: Sequence[PersonSpan]
 
     @classmethod
     def of(cls, text: str, today: date | None, people: People | None, asker: tuple[Person, ...]) -> Self:
@@ -174,7 +174,7 @@ class _Part:
         named = list(named_in(typed, people)) if people else []
         taken = {index for span, _ in named for index in span}
         named += [
-            Named(range(index, index + 1), asker)
+            PersonSpan(range(index, index + 1), asker)
             for index, each in enumerate(typed)
             if asker and each.word in _ASKER and index not in taken
         ]

@@ -7,7 +7,7 @@ import regex
 
 from kgstore.language.english import englishness
 from kgstore.language.extraction.cleanup.markup import blocks
-from kgstore.language.extraction.cleanup.speech import fluent, is_broken
+from kgstore.language.extraction.cleanup.speech import fluent
 from kgstore.language.lexicon import one_of
 from kgstore.language.sentences import sentences
 from kgstore.language.terms import STOP_WORDS
@@ -87,11 +87,11 @@ def _tidied(sentence: str, is_spoken: bool) -> str:
     if not is_spoken:
         return _ASIDE.sub("", sentence)
     kept: list[str] = []
-    for word in _SPOKEN_ASIDE.sub("", _ASIDE.sub("", fluent(sentence))).split():
+    for word in _SPOKEN_ASIDE.sub("", _ASIDE.sub("", fluent(sentence).text)).split():
         while kept and _is_false_start(kept[-1], word):
             kept.pop()
         kept.append(word)
-    return fluent(" ".join(kept))
+    return fluent(" ".join(kept)).text
 
 
 def _is_false_start(word: str, following: str) -> bool:
@@ -142,5 +142,5 @@ def _is_whole(sentence: str, is_spoken: bool) -> bool:
         or any(sentence.count(pair[0]) != sentence.count(pair[1]) for pair in ("()", "[]"))
         or any(sentence.count(mark) % 2 for mark in '`"')
     )
-    breaks_off = breaks_off or (is_spoken and is_broken(sentence))
+    breaks_off = breaks_off or (is_spoken and fluent(sentence).is_broken)
     return not (breaks_off or is_open or sentence.endswith((":", "...", "…", "—.")))

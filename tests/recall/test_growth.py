@@ -11,7 +11,7 @@ from kgstore.graph.speaker_refs import SpeakerRef
 from kgstore.model import Conversation, Period
 from kgstore.people.names import key_of
 from kgstore.people.resolver import Resolver
-from kgstore.people.speakers import Apart, Speaker, merged
+from kgstore.people.speakers import CannotLink, Speaker, merged
 from kgstore.recall.timeline.claims import Claim, Latest, current
 from tests.benchmarks.growth import BERLIN, HOME, JAZZ, apart, denials, homes, names, sams, say, together
 from tests.recall.test_people import called, owners
@@ -66,8 +66,8 @@ def test_the_latest_claims_stand_for_all_that_come_after_one():
             ), seed
 
 
-@pytest.mark.parametrize("one_id_a_service", [True, False])
-def test_pairs_are_merged_in_order_unless_the_result_is_ruled_out(one_id_a_service):
+@pytest.mark.parametrize("one_id_per_service", [True, False])
+def test_pairs_are_merged_in_order_unless_the_result_is_ruled_out(one_id_per_service):
     for seed in range(500):
         random = Random(seed)
         speaker_refs = [
@@ -82,12 +82,12 @@ def test_pairs_are_merged_in_order_unless_the_result_is_ruled_out(one_id_a_servi
         for one, other in pairs:
             both = whole[min(one.speaker_refs)] | whole[min(other.speaker_refs)]
             ids = {(speaker_ref.service, speaker_ref.id) for speaker_ref in both if speaker_ref.id}
-            clashes = one_id_a_service and len(ids) > len(dict(ids))
+            clashes = one_id_per_service and len(ids) > len(dict(ids))
             if not clashes and not any(
                 {speaker_ref.name for speaker_ref in both} >= set(each) for each in kept_apart
             ):
                 whole.update(dict.fromkeys(both, both))
-        found = merged(speakers, pairs, Apart(kept_apart), one_id_a_service=one_id_a_service)
+        found = merged(speakers, pairs, CannotLink(kept_apart), one_id_per_service=one_id_per_service)
         assert [each.speaker_refs for each in found] == list(dict.fromkeys(whole.values())), seed
 
 

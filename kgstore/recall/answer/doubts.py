@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 
 import regex
 
+from kgstore.language.lexicon import FIRST_PERSON
 from kgstore.language.terms import stem, terms
 from kgstore.recall.answer.context import Line
-from kgstore.recall.answer.proposals import FIRST_PERSON
 from kgstore.recall.question import Question
 from kgstore.recall.rank.fusion import Ranked
 from kgstore.recall.rank.reranking import RERANKED

@@ -5,9 +5,10 @@ import math
 import regex
 
 from kgstore.inference.answering import Written
+from kgstore.language.lexicon import FIRST_PERSON
 from kgstore.language.sentences import is_question
 from kgstore.language.terms import stems, terms
-from kgstore.recall.answer.proposals import FIRST_PERSON, Proposal, bag, overlap
+from kgstore.recall.answer.proposals import Proposal, bag, overlap
 from kgstore.recall.answer.spans import Spans
 from kgstore.recall.matching import is_quantity
 from kgstore.recall.question import Question

@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-import regex
-
 from kgstore.language.sentences import sentences
 from kgstore.language.terms import STOP_WORDS, stem, words
 from kgstore.model import Period
@@ -16,7 +14,6 @@ from kgstore.wordlists import word_set
 
 Form = Literal["phrase", "sentence", "date"]
 
-FIRST_PERSON = regex.compile(r"\b(?:i|im|ive|me|my|mine|we|our)\b", regex.IGNORECASE)
 _EMPTY = STOP_WORDS | word_set("language/fillers")
 _ARTICLES = frozenset({"a", "an", "the", "and"})
 

@@ -5,9 +5,10 @@ from collections.abc import Sequence, Set
 import regex
 
 from kgstore.graph.edges import Edge
+from kgstore.language.lexicon import FIRST_PERSON
 from kgstore.language.sentences import is_question, sentences
 from kgstore.language.terms import stem, stems, words
-from kgstore.recall.answer.proposals import FIRST_PERSON, Proposal, sentence_of, telling
+from kgstore.recall.answer.proposals import Proposal, sentence_of, telling
 from kgstore.recall.matching import PLACES, has_other_verb, is_of_another, is_quantity
 from kgstore.recall.question import Question
 from kgstore.wordlists import word_set
