@@ -63,7 +63,7 @@ def _is_thing(word: Word) -> bool:
 
 
 def _is_prepositional_object(noun: Word) -> bool:
-    """Whether it is like the parser of "I'm working on the parser", which has no other object."""
+    """Whether the noun is its verb's only object, as "roof" is in "I'm working on the roof"."""
     verb = noun.head and noun.head.head
     return verb is not None and verb.is_verb and not verb.first("dobj", "attr")
 

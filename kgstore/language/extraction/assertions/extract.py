@@ -78,9 +78,7 @@ def _candidates(clause: Clause, referents: Referents) -> list[tuple[str, Predica
     if special := constructions.favourite(clause, referents) or constructions.delivery(clause, referents):
         return special
     literal = (copular_predicates if clause.verb.lemma == "be" else verbal_predicates)(clause, referents)
-    predicates = [predicate.in_mood(clause.mood) for predicate in literal] or list(
-        bare_event(clause, referents)
-    )
+    predicates = [plain.in_mood(clause.mood) for plain in literal] or list(bare_event(clause, referents))
     return [
         (subject, predicate)
         for subject in _subjects(clause, referents)
