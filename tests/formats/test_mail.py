@@ -267,3 +267,45 @@ def test_gmail_with_no_sign_of_having_been_sent_is_its_senders_alone(headers, me
 def test_an_mbox_file_whose_first_separator_is_missing_is_still_cut():
     box = mail(1, "hr@x", "ana@x", "You get 90.") + "\n" + mbox(mail(2, "hr@x", "ben@x", "You get 70."))
     assert audiences(zipped({"hr.mbox": box}))["You get 70."] == ("ben@x", "hr@x")
+
+
+def with_charset(text, encoding, charset):
+    content_type = f"text/plain; charset={charset}" if charset else "text/plain"
+    return mail(1, "a@x", "b@x", text, content_type=content_type).encode(encoding)
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding", "charset"),
+    [
+        ("Es dzīvoju Rīgā.", "cp1257", "windows-1257"),
+        ("会議は木曜日です。", "iso2022_jp", "ISO-2022-JP"),
+        ("谢谢", "gb2312", "gb2312"),  # These bytes are valid UTF-8 too.
+        ("It’s 5 €.", "cp1252", "iso-8859-1"),
+        ("朱镕基来了。", "gbk", "gb2312"),
+        ("똠방각하", "cp949", "ks_c_5601-1987"),
+        ("①番の部屋です。", "cp932", "shift_jis"),
+        *(("Привет, я живу в Москве.", "utf-8", charset) for charset in ("", "us-ascii", "unknown-8bit")),
+        *(("Привет, я живу в Москве.", "cp1251", charset) for charset in ("", "us-ascii", "utf-8", "x-none")),
+    ],
+)
+def test_text_keeps_its_letters_under_a_true_a_missing_or_a_careless_charset(text, encoding, charset):
+    assert Outcome(with_charset(text, encoding, charset)).said == [("a@x", text)]
+
+
+def test_a_character_that_the_charset_lacks_spoils_only_itself():
+    message = with_charset("会議は①番です。", "iso2022_jp_2004", "iso-2022-jp-2004")
+    assert Outcome(message.replace(b"-2004", b"").replace(b"$(Q", b"$B")).said == [
+        ("a@x", "会議は\ufffd番です。")
+    ]
+
+
+def test_a_named_encoding_is_for_the_messages_that_declare_none():
+    saved = [with_charset("Rīgā", "cp1257", ""), with_charset("Łódź", "utf-8", "utf-8")]
+    box = b"".join(b"From -\n" + message.replace(b"<1@", b"<%d@" % n) for n, message in enumerate(saved))
+    assert sorted(Outcome(box, encoding="cp1257").said) == [("a@x", "Rīgā"), ("a@x", "Łódź")]
+
+
+@pytest.mark.parametrize(("encoding", "named"), [("utf-16", None), ("utf-16-le", "utf-16-le")])
+def test_a_mailbox_that_was_saved_as_utf16_is_read(encoding, named):
+    box = mbox(mail(1, "Zoë <a@x>", "b@x", "Hi."))
+    assert Outcome(box.encode(encoding), encoding=named).said == [("Zoë", "Hi.")]

@@ -28,6 +28,8 @@ class Raw(NamedTuple):
     line: int
     content: bytes
     is_cut: bool
+    default_charset: str
+    """What `--encoding` says of the headers and parts that declare no charset."""
 
 
 def recognises(file: File) -> bool:
@@ -40,21 +42,23 @@ def recognises(file: File) -> bool:
 
 
 def messages_in(file: File) -> Iterator[Raw]:
-    # Each message has an encoding of its own, so the bytes are passed on as they are. Latin-1 does that.
-    is_wide = file.encoding.lower().replace("_", "-").startswith(("utf-16", "utf-32"))
-    with io.TextIOWrapper(file.tree.open(file.path), file.encoding if is_wide else "latin-1") as stream:
+    # Each message declares its own charset, so `surrogateescape` passes its bytes through unchanged.
+    # Only a mailbox that an editor saved as UTF-16 or UTF-32 is converted, to UTF-8.
+    is_unicode = file.encoding.lower().startswith("utf")
+    encoding, charset = (file.encoding, "") if is_unicode else ("utf-8", file.options.encoding or "")
+    with io.TextIOWrapper(file.tree.open(file.path), encoding, "surrogateescape") as stream:
         (lines,) = tee(iter(lambda: stream.readline(MAX_MESSAGE), ""), 1)
         content, start, is_cut = bytearray(), 1, False
         is_mbox = file.path.suffix.lower() == ".mbox"
         for number, line in enumerate(lines, 1):
             # Mailboxes that were joined with `cat` can have a byte order mark before any separator.
-            line = line.removeprefix("\ufeff" if is_wide else "\xef\xbb\xbf")
+            line = line.removeprefix("\ufeff")
             if not content:
                 line = line.lstrip()
-            # Since `lines` is a tee, another one reads ahead without consuming it.
+            # Since `lines` is a tee, a copy of it can read ahead without consuming it.
             if line.startswith("From") and (is_mbox or not content) and _starts_message(line, tee(lines)[1]):
                 if content:
-                    yield Raw(start, bytes(content), is_cut)
+                    yield Raw(start, bytes(content), is_cut, charset)
                 content, start, is_mbox, is_cut = bytearray(), number, True, False
                 line = f"From {line[5:].strip()}\n"
             elif line.isspace() and re.fullmatch(rb"From .*\n", content):
@@ -63,9 +67,9 @@ def messages_in(file: File) -> Iterator[Raw]:
                 is_cut = True
             else:
                 is_escaped = is_mbox and line[:1] == ">" and _ESCAPED.match(line)
-                content += (line[1:] if is_escaped else line).encode("utf-8" if is_wide else "latin-1")
+                content += (line[1:] if is_escaped else line).encode(errors="surrogateescape")
         if content:
-            yield Raw(start, bytes(content), is_cut)
+            yield Raw(start, bytes(content), is_cut, charset)
 
 
 def _starts_message(line: str, following: Iterable[str]) -> bool:

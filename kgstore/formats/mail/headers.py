@@ -7,10 +7,10 @@ from email.errors import MessageError
 from email.header import decode_header
 from email.message import Message
 from email.utils import getaddresses
+from encodings import search_function
 
 from kgstore.formats.bad_input import MEND, BadInputError
 from kgstore.formats.files.encoding import encoding_of
-from kgstore.formats.files.file import File
 
 MAX_HEADER = 500_000
 """Characters: some ten thousand recipients."""
@@ -25,15 +25,23 @@ _AS_A_NAME = re.compile(r'(?<![^\s,])[^\s,<>"@]++@[^\s,<>"]++(?=[^,<>"@]{0,200}+
 """An address in the place of a display name, which older Pythons take for a recipient."""
 _ENCODED_WORD = re.compile(r"=\?[^?\s]{1,40}\?[bq]\?[^?]{0,2000}\?=", re.IGNORECASE)
 _BETWEEN_ENCODED = re.compile(r"(?<=\?=)\s+(?==\?)")
-_SUPERSETS = {"iso-8859-1": "cp1252", "us-ascii": "utf-8", "gb2312": "gb18030", "ks_c_5601-1987": "cp949"}
+_READ_AS = {
+    # Mail programs declare these whatever the bytes are, and detection reads valid UTF-8 as UTF-8 anyway.
+    **dict.fromkeys(("ascii", "utf-8")),
+    # They also declare a charset and then write its Windows superset.
+    "iso8859-1": "cp1252",
+    "gb2312": "gb18030",
+    "euc_kr": "cp949",
+    "shift_jis": "cp932",
+}
 
 
 class Headers:
     """Their raw values. The email package's own parsers of headers are slow, and raise on much real mail."""
 
-    def __init__(self, message: Message, file: File) -> None:
+    def __init__(self, message: Message, default_charset: str) -> None:
         self._values: dict[str, list[str]] = defaultdict(list)
-        self._file = file
+        self._default_charset = default_charset
         for name, value in message.raw_items():
             self._values[name.lower()].append(value)
 
@@ -43,7 +51,7 @@ class Headers:
         if len(value) > MAX_HEADER:
             raise BadInputError(f"a header is over the limit of {MAX_HEADER:,} characters. {MEND}")
         if not value.isascii():
-            value = decoded(value.encode("ascii", "surrogateescape"), None, self._file)
+            value = decode_text(value.encode("ascii", "surrogateescape"), self._default_charset)
         return " ".join(value.split())
 
     def text(self, name: str) -> str:
@@ -71,16 +79,14 @@ class Headers:
         def word(found: re.Match[str]) -> str:
             with suppress(MessageError, UnicodeError):
                 content, charset = decode_header(found[0])[0]
-                return content if isinstance(content, str) else decoded(content, charset, self._file)
+                return content if isinstance(content, str) else decode_text(content, charset or "")
             return found[0]
 
         return _ENCODED_WORD.sub(word, _BETWEEN_ENCODED.sub("", value)).strip()
 
 
-def decoded(payload: bytes, charset: str | None, file: File) -> str:
-    """In the charset that is declared, if that is true."""
-    if charset:
-        with suppress(LookupError, ValueError):
-            return payload.decode(_SUPERSETS.get(charset.lower(), charset))
-    encoding = "ascii" if payload.isascii() else file.options.encoding or encoding_of(payload)
-    return payload.decode(encoding, "replace")
+def decode_text(payload: bytes, charset: str) -> str:
+    """Decodes a header or a body by its declared charset or, if that tells nothing, like any other file."""
+    codec = search_function(charset.lower())
+    declared = codec and _READ_AS.get(codec.name, codec.name)
+    return payload.decode(declared or encoding_of(payload), "replace")

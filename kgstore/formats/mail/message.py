@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -10,12 +9,13 @@ from email import message_from_bytes
 from email.errors import MessageError
 from email.message import Message
 from email.utils import parsedate_to_datetime
+from typing import cast
 
 from kgstore.formats.bad_input import MEND, BadInputError
 from kgstore.formats.files.file import File
 from kgstore.formats.mail.boxes import MAX_MESSAGE, Raw
 from kgstore.formats.mail.folders import may_be_unsent, why_left_out
-from kgstore.formats.mail.headers import ARCHIVED, Headers, decoded
+from kgstore.formats.mail.headers import ARCHIVED, Headers, decode_text
 from kgstore.formats.mail.markup import as_text
 from kgstore.formats.mail.replies import WORDS, own_words
 from kgstore.formats.mail.senders import author_of
@@ -55,8 +55,8 @@ class _Part(Message):
 def mail_of(raw: Raw, file: File) -> Mail:
     try:
         message = message_from_bytes(raw.content, _Part)
-        body = _body(message, file)
-        headers = Headers(message, file)
+        body = _body(message, raw.default_charset)
+        headers = Headers(message, raw.default_charset)
         name, address = next(iter(headers.addresses("from")), ("", ""))
         author, author_id = author_of(headers, name, address)
         audience = _audience(headers)
@@ -117,26 +117,23 @@ def _time(date: str, envelope: str | None, file: File) -> datetime | None:
     return None
 
 
-def _body(message: Message, file: File) -> str:
-    return "\n\n".join(filter(str.strip, _texts(message, file)))
-
-
-def _texts(part: Message, file: File) -> Iterator[str]:
-    """Those of the parts that are shown as the message. Attachments, attached messages too, are not."""
-    kind = part.get_content_type()
+def _body(part: Message, default_charset: str) -> str:
+    """The text that a mail program shows. Attachments are left out, and so are attached messages."""
+    content_type = part.get_content_type()
     if part.get_content_disposition() == "attachment":
-        return
-    if kind.startswith("multipart/") and part.is_multipart():
-        children = [child for child in part.get_payload() if isinstance(child, Message)]
-        if kind == "multipart/alternative":
-            yield next(filter(None, (_body(child, file) for child in children)), "")
-        else:
-            yield from (_body(child, file) for child in children)
-    elif kind in ("text/plain", "text/html") and isinstance(payload := part.get_payload(decode=True), bytes):
-        text = decoded(payload, part.get_content_charset(), file).replace("\r\n", "\n")
-        if str(part.get_param("format")).lower() == "flowed":
-            text = _unflowed(text, "" if str(part.get_param("delsp")).lower() == "yes" else " ")
-        yield as_text(text) if kind == "text/html" else text
+        return ""
+    if content_type.startswith("multipart/") and part.is_multipart():
+        children = (child for child in part.get_payload() if isinstance(child, Message))
+        texts = filter(str.strip, (_body(child, default_charset) for child in children))
+        return next(texts, "") if content_type == "multipart/alternative" else "\n\n".join(texts)
+    if content_type not in ("text/plain", "text/html"):
+        return ""
+    payload = cast(bytes, part.get_payload(decode=True))
+    text = decode_text(payload, part.get_content_charset() or default_charset).replace("\r\n", "\n")
+    if str(part.get_param("format")).lower() == "flowed":
+        text = _unflowed(text, "" if str(part.get_param("delsp")).lower() == "yes" else " ")
+    text = as_text(text) if content_type == "text/html" else text
+    return text if text.strip() else ""
 
 
 def _unflowed(text: str, space: str) -> str:
