@@ -1,7 +1,7 @@
-"""Files, folders and zips in; conversations out.
+"""Parses files, folders and zips into conversations.
 
-Each format is one module or folder here, and `dispatch` picks among them. Beneath them, `shared/` holds what
-several formats need, and `files/` finds files and decodes them.
+Each format is one module or folder, and `dispatch` picks the format of each file. `shared/` holds the
+parsing that several formats need, and `files/` lists files and decodes them.
 """
 
 from kgstore.formats.dispatch import FORMATS, read

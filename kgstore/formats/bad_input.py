@@ -1,10 +1,11 @@
-"""Says what is wrong with a file, and where."""
+"""Errors that say what is wrong with a file, and where."""
 
 import lzma
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import ParamSpec, TypeVar
 
 from pydantic import ValidationError
 
@@ -13,6 +14,9 @@ from kgstore.formats.interface import Failure
 from kgstore.model import well_formed
 
 MEND = "Mend the file, or export it again."
+
+_P = ParamSpec("_P")
+_T = TypeVar("_T")
 
 
 class BadInputError(InputError):
@@ -30,12 +34,12 @@ class BadInputError(InputError):
 
 @contextmanager
 def located(line: int | None = None, *, within: str | None = None) -> Iterator[None]:
-    """Turns whatever bad input raises in the block into a `BadInputError` at `line`."""
+    """Converts the errors that bad input causes into a `BadInputError`. `within` names the broken record."""
     try:
         try:
             yield
         except ValidationError as error:
-            raise BadInputError(_invalid(error)) from error
+            raise BadInputError(_validation_message(error)) from error
         except UnicodeError as error:
             cause = f"is not {getattr(error, 'encoding', 'valid')} text"
             raise BadInputError(f"{cause}. Name its encoding with --encoding, such as cp1252.") from error
@@ -49,13 +53,24 @@ def located(line: int | None = None, *, within: str | None = None) -> Iterator[N
         raise BadInputError(cause, error.line or line) from error
 
 
+def attempt(
+    line: int | None, parse: Callable[_P, _T], *args: _P.args, **kwargs: _P.kwargs
+) -> _T | BadInputError:
+    """Returns the result of `parse` or its error, so that one broken record does not lose the others."""
+    try:
+        with located(line):
+            return parse(*args, **kwargs)
+    except BadInputError as error:
+        return error
+
+
 def quoted(value: object) -> str:
-    """The start of a value, for a message."""
+    """The first 60 characters of a value in quotation marks, for an error message."""
     text = str(value)
     return f'"{text[:60]}…"' if len(text) > 60 else f'"{text}"'
 
 
-def _invalid(error: ValidationError) -> str:
+def _validation_message(error: ValidationError) -> str:
     first = error.errors(include_url=False, include_input=False)[0]
     field = quoted(".".join(map(str, first["loc"]))) if first["loc"] else "a record"
     match first["type"]:

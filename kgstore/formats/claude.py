@@ -8,12 +8,11 @@ from pydantic import AliasPath, Field
 
 from kgstore.formats.bad_input import BadInputError
 from kgstore.formats.files.file import File, as_title
-from kgstore.formats.shared.blocks import Block, speech
-from kgstore.formats.shared.branches import visible
+from kgstore.formats.shared.ai_chats import ContentBlock, ai_chat_turn, speech_text, visible_branch
 from kgstore.formats.shared.dates import Time
 from kgstore.formats.shared.markup import fenced, permalink, without_markdown
-from kgstore.formats.shared.shapes import Shape, conversation_records, each
-from kgstore.model import Conversation, Turn
+from kgstore.formats.shared.shapes import ExportModel, conversation_records, parse_conversations
+from kgstore.model import Conversation
 
 _TAGGED = re.compile(r"<(antArtifact|antThinking)\b[^<>]*+>(.*?)(?:</\1>|\Z)", re.DOTALL)
 _ARTIFACT_TOOLS = ("artifacts", "create_file")
@@ -24,25 +23,23 @@ _PLACEHOLDER = re.compile(
 )
 
 
-class _Attachment(Shape):
-    extracted_content: str = ""
+class _Attachment(ExportModel):
+    text: str = Field("", validation_alias="extracted_content")
 
 
-class _Block(Block):
+class _Block(ContentBlock):
     name: object = None
     input: object = None
 
     @property
     def artifact(self) -> str:
-        """What a call of the tool that makes artifacts wrote: a whole document, or the new part of one."""
-        given = self.input if self.name in _ARTIFACT_TOOLS and isinstance(self.input, dict) else {}
-        return next(
-            (text for key in ("content", "new_str", "file_text") if isinstance(text := given.get(key), str)),
-            "",
-        )
+        """The text that a call of the artifact tool wrote: a whole document, or the new part of one."""
+        arguments = self.input if self.name in _ARTIFACT_TOOLS and isinstance(self.input, dict) else {}
+        values = map(arguments.get, ("content", "new_str", "file_text"))
+        return next((value for value in values if isinstance(value, str)), "")
 
 
-class _Message(Shape):
+class _Message(ExportModel):
     uuid: str | None = None
     parent_message_uuid: str | None = None
     sender: str
@@ -53,7 +50,7 @@ class _Message(Shape):
     files: list[object] = Field([])
 
 
-class _Chat(Shape):
+class _Chat(ExportModel):
     uuid: str | None = None
     name: str | None = None
     account: str | None = Field(None, validation_alias=AliasPath("account", "uuid"))
@@ -66,27 +63,18 @@ def recognises(file: File) -> bool:
 
 
 def read(file: File) -> Iterator[Conversation | BadInputError]:
-    found = conversation_records(file)
-    return each(found, lambda record: _conversation(_Chat.of(record, file), file))
+    chats = conversation_records(file)
+    return parse_conversations(chats, lambda record: _conversation(_Chat.of(record, file), file))
 
 
 def _conversation(chat: _Chat, file: File) -> Conversation:
     turns, url = [], permalink("https://claude.ai/chat/{}", chat.uuid)
-    for message in _visible(chat, file.skipped):
+    for message in _visible_messages(chat, file.skipped):
         if message.sender not in ("human", "assistant"):
             file.skipped["hidden context"] += 1
         elif text := _text(message, file.skipped):
-            human = message.sender == "human"
-            turns.append(
-                Turn(
-                    id=message.uuid or None,
-                    speaker=file.options.me if human else "Claude",
-                    role="person" if human else "assistant",
-                    at=message.created_at,
-                    text=text,
-                    url=url,
-                )
-            )
+            fields = {"id": message.uuid or None, "at": message.created_at, "url": url}
+            turns.append(ai_chat_turn(file, "Claude", text, is_user=message.sender == "human", **fields))
     return Conversation(
         id=f"claude:{chat.uuid}" if chat.uuid else None,
         title=as_title(chat.name),
@@ -95,7 +83,7 @@ def _conversation(chat: _Chat, file: File) -> Conversation:
     )
 
 
-def _visible(chat: _Chat, skipped: Counter[str]) -> list[_Message]:
+def _visible_messages(chat: _Chat, skipped: Counter[str]) -> list[_Message]:
     messages = {message.uuid: message for message in chat.chat_messages if message.uuid}
     if not chat.chat_messages:
         skipped["empty"] += 1
@@ -105,15 +93,15 @@ def _visible(chat: _Chat, skipped: Counter[str]) -> list[_Message]:
     parents = {name: message.parent_message_uuid for name, message in messages.items()}
     if not any(parent in parents for parent in parents.values()):
         return chat.chat_messages
-    branch = [messages[name] for name in visible(parents, chat.current_leaf_message_uuid)]
+    branch = [messages[name] for name in visible_branch(parents, chat.current_leaf_message_uuid)]
     skipped.update(["abandoned branch"] * (len(messages) - len(branch)))
     return branch
 
 
 def _text(message: _Message, skipped: Counter[str]) -> str:
-    def untagged(found: re.Match[str]) -> str:
-        if found[1] == "antArtifact":
-            return fenced(found[2])
+    def untagged(match: re.Match[str]) -> str:
+        if match[1] == "antArtifact":
+            return fenced(match[2])
         skipped["reasoning"] += 1
         return ""
 
@@ -124,9 +112,7 @@ def _text(message: _Message, skipped: Counter[str]) -> str:
         for part in message.content
     ]
     parts = blocks if has_blocks else [_PLACEHOLDER.sub("", message.text)]
-    pasted = [
-        fenced(item.extracted_content) for item in message.attachments if item.extracted_content.strip()
-    ]
-    media = [Block(type="file")] * (0 if pasted else len(message.files))
-    text = _PLACEHOLDER.sub("", speech([*parts, *pasted, *media], skipped))
+    pasted = [fenced(attachment.text) for attachment in message.attachments if attachment.text.strip()]
+    media = [ContentBlock(type="file")] * (0 if pasted else len(message.files))
+    text = _PLACEHOLDER.sub("", speech_text([*parts, *pasted, *media], skipped))
     return (without_markdown(_TAGGED.sub(untagged, text)) if message.sender == "assistant" else text).strip()

@@ -10,10 +10,10 @@ from pydantic import AliasChoices, AliasPath, Field
 from kgstore.formats.bad_input import BadInputError
 from kgstore.formats.files.file import File
 from kgstore.formats.shared import agent_logs
-from kgstore.formats.shared.blocks import Block, speech
+from kgstore.formats.shared.ai_chats import ContentBlock, ai_chat_turn, speech_text
 from kgstore.formats.shared.dates import Time
 from kgstore.formats.shared.markup import without_markdown
-from kgstore.formats.shared.shapes import Shape
+from kgstore.formats.shared.shapes import ExportModel
 from kgstore.model import Conversation, Turn
 
 _NOT_TYPED = re.compile(
@@ -22,7 +22,7 @@ _NOT_TYPED = re.compile(
 )
 
 
-class _Event(Shape):
+class _Event(ExportModel):
     type: str = ""
     uuid: str = ""
     session: str = Field("", validation_alias=AliasChoices("sessionId", "session_id"))
@@ -34,7 +34,9 @@ class _Event(Shape):
     is_error: bool = Field(False, validation_alias="isApiErrorMessage")
     origin: str = Field("human", validation_alias=AliasPath("origin", "kind"))
     model: str | None = Field(None, validation_alias=AliasPath("message", "model"))
-    content: str | list[str | Block] | None = Field(None, validation_alias=AliasPath("message", "content"))
+    content: str | list[str | ContentBlock] | None = Field(
+        None, validation_alias=AliasPath("message", "content")
+    )
     attachment: dict[str, object] = Field({})
     name: str = Field("", validation_alias=AliasChoices("customTitle", "aiTitle"))
     summary: object = None
@@ -44,7 +46,7 @@ class _Event(Shape):
 @dataclass
 class _Session:
     turns: dict[str, Turn] = field(default_factory=dict)
-    """By id, since a resumed session writes its history again."""
+    """The turns by id, since a resumed session writes its history again."""
     ids: set[str] = field(default_factory=set)
     cwd: str = ""
     names: dict[str, str] = field(default_factory=dict)
@@ -60,7 +62,7 @@ def read(file: File) -> Iterator[Conversation | BadInputError]:
     sessions: dict[str, _Session] = defaultdict(_Session)
     summaries: dict[str, str] = {}
 
-    def take(record: object) -> None:
+    def handle(record: object) -> None:
         event = _Event.of(record, file)
         session = sessions[event.session]
         session.cwd = session.cwd or event.cwd
@@ -72,7 +74,7 @@ def read(file: File) -> Iterator[Conversation | BadInputError]:
         elif turn := _turn(event, file):
             session.turns[event.uuid or str(len(session.turns))] = turn
 
-    yield from agent_logs.each_event(file, take)
+    yield from agent_logs.handle_records(file, handle)
     for name, session in sessions.items():
         turns = tuple(session.turns.values())
         # A file also holds the summaries of other sessions.
@@ -86,35 +88,29 @@ def read(file: File) -> Iterator[Conversation | BadInputError]:
 
 
 def _turn(event: _Event, file: File) -> Turn | None:
-    if (
-        event.attachment.get("type") == "queued_command"
-        and event.attachment.get("commandMode", "prompt") == "prompt"
-    ):
-        # Typed while the agent was at work.
-        queued = _Event.model_validate(
-            {"message": {"content": event.attachment.get("prompt")}} | event.attachment
-        )
+    attachment = event.attachment
+    if attachment.get("type") == "queued_command" and attachment.get("commandMode", "prompt") == "prompt":
+        # The user typed this while the agent was at work.
+        queued = _Event.model_validate({"message": {"content": attachment.get("prompt")}} | attachment)
         event = event.model_copy(update={"type": "user", "content": queued.content, "origin": queued.origin})
-    if reason := _not_speech(event):
+    if reason := _skip_reason(event):
         file.skipped[reason] += 1
         return None
-    text = speech([event.content] if isinstance(event.content, str) else event.content or [], file.skipped)
+    text = speech_text(
+        [event.content] if isinstance(event.content, str) else event.content or [], file.skipped
+    )
     if event.type == "assistant":
         text = without_markdown(text).strip()
-    elif _NOT_TYPED.match(text := agent_logs.typed(text, file.skipped)):
+    elif _NOT_TYPED.match(text := agent_logs.typed_text(text, file.skipped)):
         file.skipped["event"] += 1
         return None
     if not text:
         return None
-    speaker = (
-        {"speaker": "Claude", "role": "assistant"}
-        if event.type == "assistant"
-        else {"speaker": file.options.me}
-    )
-    return Turn.model_validate({"id": event.uuid or None, "at": event.timestamp, "text": text, **speaker})
+    is_user = event.type == "user"
+    return ai_chat_turn(file, "Claude", text, is_user=is_user, id=event.uuid or None, at=event.timestamp)
 
 
-def _not_speech(event: _Event) -> str | None:
+def _skip_reason(event: _Event) -> str | None:
     if event.type not in ("user", "assistant") or event.is_error or event.model == "<synthetic>":
         return "event"
     if event.is_sidechain:

@@ -1,4 +1,4 @@
-"""Codex's session logs, from `~/.codex/sessions`: an item to a line, in an envelope or, once, bare."""
+"""Codex's session logs, from `~/.codex/sessions`. Each line is an item, wrapped unless the log is old."""
 
 import re
 from collections.abc import Iterator
@@ -9,21 +9,21 @@ from pydantic import Field
 from kgstore.formats.bad_input import BadInputError
 from kgstore.formats.files.file import File
 from kgstore.formats.shared import agent_logs
-from kgstore.formats.shared.blocks import Block, reason_for, speech
+from kgstore.formats.shared.ai_chats import ContentBlock, ai_chat_turn, skip_reason, speech_text
 from kgstore.formats.shared.dates import Time
 from kgstore.formats.shared.markup import without_markdown
-from kgstore.formats.shared.shapes import Shape
-from kgstore.model import Conversation, Role, Turn
+from kgstore.formats.shared.shapes import ExportModel
+from kgstore.model import Conversation, Turn
 
 _INJECTED = re.compile(
     r"\s*+(?:# AGENTS\.md instructions|</image>$|<([a-z]++_\w++)[^<>]*+>.*</\1>\s*$)", re.DOTALL
 )
 _REQUEST = re.compile(r"^## My request(?: for Codex)?:", re.MULTILINE)
-"""Above it is what the editor adds: open tabs, the selection."""
+"""The editor adds the open tabs and the selection above this heading."""
 _CWD = re.compile(r"<cwd>([^<>]*+)</cwd>")
 
 
-class _Item(Shape):
+class _Item(ExportModel):
     type: str = ""
     id: str = ""
     role: str = ""
@@ -35,14 +35,14 @@ class _Item(Shape):
     thread_name: str = ""
 
 
-class _Line(Shape):
+class _LogRecord(ExportModel):
     type: str = ""
     timestamp: Time = None
     payload: _Item | None = None
 
 
-class _Content(Shape):
-    parts: str | list[str | Block] = Field([], validation_alias="content")
+class _Content(ExportModel):
+    parts: str | list[str | ContentBlock] = Field([], validation_alias="content")
 
 
 @dataclass
@@ -51,12 +51,12 @@ class _Session:
     name: str = ""
     cwd: str = ""
     messages: int = 0
-    """How many there have been. A log only grows, so that number is a turn's id."""
+    """The count of messages so far. A log only grows, so the count serves as a turn's id."""
     turns: list[Turn] = field(default_factory=list)
 
     @property
     def is_subagent(self) -> bool:
-        """Then its user is another agent."""
+        """Whether the session's user is another agent."""
         source = self.meta and self.meta.source
         return isinstance(source, dict) and bool(source.keys() & {"subagent", "internal"})
 
@@ -69,7 +69,7 @@ def recognises(file: File) -> bool:
 
 def read(file: File) -> Iterator[Conversation | BadInputError]:
     session = _Session()
-    yield from agent_logs.each_event(file, lambda record: _take(record, session, file))
+    yield from agent_logs.handle_records(file, lambda record: _handle_record(record, session, file))
     meta = session.meta or _Item()
     yield Conversation(
         id=f"codex:{meta.id[:200]}" if meta.id else None,
@@ -78,11 +78,11 @@ def read(file: File) -> Iterator[Conversation | BadInputError]:
     )
 
 
-def _take(record: object, session: _Session, file: File) -> None:
-    line = _Line.of(record, file)
+def _handle_record(record: object, session: _Session, file: File) -> None:
+    line = _LogRecord.of(record, file)
     item = line.payload or _Item.of(record, file)
     if line.type == "session_meta" or (not line.type and item.id):
-        # A fork repeats that of its parent further down.
+        # A fork repeats its parent's metadata further down.
         session.meta = session.meta or item
     elif item.type == "thread_rolled_back":
         asked = [index for index, turn in enumerate(session.turns) if turn.role == "person"]
@@ -90,18 +90,16 @@ def _take(record: object, session: _Session, file: File) -> None:
         file.skipped.update(["abandoned branch"] * (len(session.turns) - kept))
         del session.turns[kept:]
     elif line.payload and line.type != "response_item":
-        # Events repeat the items for the screen.
+        # Event records only repeat the items for display.
         session.name = item.thread_name or session.name
     elif item.type == "message":
         session.messages += 1
         if text := _text(item, session, file):
-            is_user = item.role == "user"
             at = line.timestamp or item.timestamp or (session.meta and session.meta.timestamp)
-            speaker = file.options.me if is_user else "Codex"
-            role: Role = "person" if is_user else "assistant"
-            session.turns.append(Turn(id=str(session.messages), speaker=speaker, role=role, at=at, text=text))
+            turn = ai_chat_turn(file, "Codex", text, is_user=item.role == "user", id=session.messages, at=at)
+            session.turns.append(turn)
     else:
-        reason = reason_for(item.type)
+        reason = skip_reason(item.type)
         file.skipped["event" if reason == "media" else reason] += 1
 
 
@@ -112,13 +110,13 @@ def _text(item: _Item, session: _Session, file: File) -> str:
     content = _Content.model_validate({"content": item.content}).parts
     parts = [content] if isinstance(content, str) else content
     if item.role == "assistant":
-        return without_markdown(speech(parts, file.skipped)).strip()
+        return without_markdown(speech_text(parts, file.skipped)).strip()
     typed = []
     for part in parts:
-        text = speech([part], file.skipped)
+        text = speech_text([part], file.skipped)
         if _INJECTED.match(text):
             file.skipped["hidden context"] += 1
             session.cwd = session.cwd or "".join(_CWD.findall(text)[:1])
         else:
-            typed.append(agent_logs.typed(_REQUEST.split(text, maxsplit=1)[-1], file.skipped))
+            typed.append(agent_logs.typed_text(_REQUEST.split(text, maxsplit=1)[-1], file.skipped))
     return "\n\n".join(filter(None, typed))

@@ -11,7 +11,7 @@ from kgstore.formats.files.json_records import records
 from kgstore.formats.shared.authors import reattributed, unrelayed
 from kgstore.formats.shared.dates import Time
 from kgstore.formats.shared.markup import outside_code, permalink, with_long_quotation, without_markdown
-from kgstore.formats.shared.shapes import Shape, each
+from kgstore.formats.shared.shapes import ExportModel, parse_conversations
 from kgstore.formats.shared.speakers import role_of
 from kgstore.model import UNKNOWN, Conversation, Turn
 
@@ -22,7 +22,7 @@ _MENTION = re.compile(r"<@!?(\d+)>")
 _EMOJI = re.compile(r"<a?(:\w+:)\d+>")
 
 
-class _Person(Shape):
+class _Person(ExportModel):
     id: str | None = None
     name: str = ""
     nickname: str = ""
@@ -30,22 +30,22 @@ class _Person(Shape):
     is_bot: bool = Field(False, validation_alias="isBot")
 
     @property
-    def shown(self) -> str:
+    def display_name(self) -> str:
         return self.nickname.strip() or self.name.strip() or UNKNOWN
 
 
-class _EmbedField(Shape):
+class _EmbedField(ExportModel):
     name: str = ""
     value: str = ""
 
 
-class _Embed(Shape):
+class _Embed(ExportModel):
     title: str = ""
     description: str = ""
     fields: list[_EmbedField] = Field([])
 
 
-class _Message(Shape):
+class _Message(ExportModel):
     id: str | None = None
     type: str = "Default"
     timestamp: Time = None
@@ -60,13 +60,13 @@ class _Message(Shape):
     forwarded: str | None = Field(None, validation_alias=AliasPath("forwardedMessage", "content"))
 
 
-class _Channel(Shape):
+class _Channel(ExportModel):
     id: str | None = None
     type: str = ""
     name: str | None = None
 
 
-class _Export(Shape):
+class _Export(ExportModel):
     guild: str | None = Field(None, validation_alias=AliasPath("guild", "id"))
     channel: _Channel
     messages: list[_Message]
@@ -77,7 +77,7 @@ def recognises(file: File) -> bool:
 
 
 def read(file: File) -> Iterator[Conversation | BadInputError]:
-    return each(records(file), lambda record: _conversation(_Export.of(record, file), file))
+    return parse_conversations(records(file), lambda record: _conversation(_Export.of(record, file), file))
 
 
 def _conversation(export: _Export, file: File) -> Conversation:
@@ -90,9 +90,8 @@ def _conversation(export: _Export, file: File) -> Conversation:
             url = permalink("https://discord.com/channels/{}/{}/{}", guild, export.channel.id, message.id)
             turns.append(_turn(message, text, url))
         else:
-            file.skipped[
-                "media" if message.attachments or message.stickers or message.embeds else "empty"
-            ] += 1
+            has_media = message.attachments or message.stickers or message.embeds
+            file.skipped["media" if has_media else "empty"] += 1
     channel = export.channel
     return Conversation(
         id=f"discord:{channel.id}" if channel.id else None,
@@ -106,13 +105,13 @@ def _turn(message: _Message, text: str, url: str | None) -> Turn:
     author = message.author
     turn = Turn(
         id=message.id,
-        speaker=author.shown,
+        speaker=author.display_name,
         speaker_id=author.id,
-        role=role_of(author.shown, bot=True) if author.is_bot else "person",
+        role=role_of(author.display_name, bot=True) if author.is_bot else "person",
         at=message.timestamp,
         edited_at=message.edited_at,
         thread=None if message.forwarded else message.reply_to,
-        # The export does not name the author of a forward, so nothing is asserted of the sender.
+        # The export does not name the author of a forward, so nothing is asserted about the sender.
         assertions=() if message.forwarded else None,
         text=text,
         url=url,
@@ -128,14 +127,14 @@ def _text(message: _Message) -> str:
     text = "\n".join(filter(None, (message.content, message.forwarded)))
     # Under a person's message, an embed is the preview of a link.
     if not text and message.author.is_bot:
-        text = "\n".join(line for embed in message.embeds for line in _lines(embed) if line)
-    names = {person.id: person.shown for person in message.mentions}
+        text = "\n".join(line for embed in message.embeds for line in _embed_lines(embed) if line)
+    names = {person.id: person.display_name for person in message.mentions}
 
-    def named(prose: str) -> str:
-        return _MENTION.sub(lambda found: f"@{names.get(found[1], found[1])}", _EMOJI.sub(r"\1", prose))
+    def with_names(prose: str) -> str:
+        return _MENTION.sub(lambda match: f"@{names.get(match[1], match[1])}", _EMOJI.sub(r"\1", prose))
 
-    return with_long_quotation(without_markdown(outside_code(text, named))).strip()
+    return with_long_quotation(without_markdown(outside_code(text, with_names))).strip()
 
 
-def _lines(embed: _Embed) -> list[str]:
+def _embed_lines(embed: _Embed) -> list[str]:
     return [embed.title, embed.description, *(f"{field.name}: {field.value}" for field in embed.fields)]

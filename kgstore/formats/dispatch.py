@@ -35,27 +35,26 @@ from kgstore.formats import (
 from kgstore.formats.bad_input import BadInputError, located, quoted
 from kgstore.formats.files.encoding import is_binary
 from kgstore.formats.files.file import File
-from kgstore.formats.files.json_records import records, whole
+from kgstore.formats.files.json_records import raise_errors, records
 from kgstore.formats.files.listing import files_in, may_be_a_conversation, name_of
 from kgstore.formats.interface import Failure, Found, ReadOptions
-from kgstore.formats.lookalikes import lookalike
+from kgstore.formats.lookalikes import lookalike_error
 from kgstore.formats.shared.authors import with_deleted_accounts_apart
 from kgstore.model import Conversation, well_formed
 
 
-class Format(Protocol):
+class FormatReader(Protocol):
     """What each format's module provides."""
 
     def recognises(self, file: File) -> bool:
-        """Looks only at the start, so that a file which is broken further on is still recognised."""
+        """Looks only at the start of the file, so that a file which is broken later is still recognised."""
 
     def read(self, file: File) -> Iterator[Conversation | BadInputError]:
-        """Yields the error of a broken conversation, and raises that of a broken file."""
+        """Yields an error for a broken conversation, and raises if the whole file is broken."""
 
 
 # Tried in this order. The formats that accept the most files, such as `transcript`, come last.
-_FORMATS: dict[str, Format] = {
-    "email": mail,
+_READERS: dict[str, FormatReader] = {
     "claude-code": claude_code,
     "codex": codex,
     "chatgpt": chatgpt,
@@ -76,45 +75,47 @@ _FORMATS: dict[str, Format] = {
     "irc": irc,
     "transcript": transcript,
 }
-FORMATS = tuple(sorted(_FORMATS))
+# Mail is tried first. It has no reader of single files, because a thread may be spread over several.
+_RECOGNISERS = {"email": mail.recognises} | {name: reader.recognises for name, reader in _READERS.items()}
+FORMATS = tuple(sorted(_RECOGNISERS))
 _HAVE_ACCOUNTS = {"csv", "discord", "messenger", "slack", "telegram"}
 """The formats in which one placeholder name may stand for all deleted accounts."""
 
 _NO_TURNS = "holds no turns. Give a chat export or a transcript in which someone speaks."
-_LOOKED_INTO = 20
-_EXPORTED = re.compile(r"conversations(-\d+)?\.json|result\.json|_chat\.txt")
+_MAX_LOOKALIKE_CHECKS = 20
+_EXPORT_NAME = re.compile(r"conversations(-\d+)?\.json|result\.json|_chat\.txt")
 """The names of exports. Such a file is reported, not passed over, when it is too damaged to recognise."""
 
 
 def read(
-    given: Path | BinaryIO, options: ReadOptions, skipped: Counter[str], passed_over: list[str] | None = None
+    source: Path | BinaryIO, options: ReadOptions, skipped: Counter[str], passed_over: list[str] | None = None
 ) -> Iterator[Found | Failure]:
     """The conversations of a file, folder, zip or stream, one at a time.
 
     Bad input is yielded as a `Failure`, never raised. What is not speech is counted in `skipped`, by reason.
     The documents of a folder or zip that are in no known format are added to `passed_over`.
     """
-    nothing, before = True, skipped.copy()
+    is_empty, before = True, skipped.copy()
     unknown: list[File] = []
     try:
         with located(), ExitStack() as stack:
-            _check(options)
-            for result in _read_files(files_in(given, options, skipped, stack), unknown):
-                nothing = False
+            _check_options(options)
+            for result in _read_files(files_in(source, options, skipped, stack), unknown):
+                is_empty = False
                 yield result
-            if nothing:
-                yield _nothing_in(name_of(given), unknown, skipped - before)
+            if is_empty:
+                yield _no_turns_failure(name_of(source), unknown, skipped - before)
             elif passed_over is not None:
                 passed_over += [well_formed(file.origin) for file in unknown]
     except BadInputError as error:
-        yield error.failure(name_of(given))
+        yield error.failure(name_of(source))
 
 
-def _nothing_in(name: str, unknown: Sequence[File], skipped: Counter[str]) -> Failure:
-    """Why an input gave no turn. A folder may be an export in the wrong form."""
-    for file in unknown[:_LOOKED_INTO]:
+def _no_turns_failure(name: str, unknown: Sequence[File], skipped: Counter[str]) -> Failure:
+    """Explains why an input had no turns. A folder may be an export in the wrong form."""
+    for file in unknown[:_MAX_LOOKALIKE_CHECKS]:
         with suppress(BadInputError), located():
-            if cause := lookalike(replace(file)):
+            if cause := lookalike_error(replace(file)):
                 return BadInputError(cause).failure(file.origin)
     names = ", ".join(file.path.name for file in unknown[:3]) + "…" * (len(unknown) > 3)
     passed = f" In no known format: {names} ({len(unknown):,} in all)." if unknown else ""
@@ -122,8 +123,8 @@ def _nothing_in(name: str, unknown: Sequence[File], skipped: Counter[str]) -> Fa
     return BadInputError(_NO_TURNS + passed + f" Skipped: {reasons}." * bool(reasons)).failure(name)
 
 
-def _check(options: ReadOptions) -> None:
-    if options.format and options.format not in _FORMATS:
+def _check_options(options: ReadOptions) -> None:
+    if options.format and options.format not in FORMATS:
         raise BadInputError(f"{quoted(options.format)} is no format. --format takes {', '.join(FORMATS)}.")
     try:
         io.TextIOWrapper(io.BytesIO(), options.encoding or "utf-8")
@@ -135,31 +136,32 @@ def _check(options: ReadOptions) -> None:
 def _read_files(files: Iterable[File | Failure], unknown: list[File]) -> Iterator[Found | Failure]:
     # A Slack conversation and an email thread are spread over files, so those are gathered and read last.
     slack_days = []
-    with closing(mail.Threads()) as threads:
+    with closing(mail.MailThreader()) as threader:
         for file in files:
             if isinstance(file, Failure):
                 yield file
                 continue
             try:
                 with located():
-                    # A copy has no cached `head`, which would keep the start of every file in memory.
+                    # `replace` makes a copy with no cached `head`, which would otherwise stay in memory.
                     match name := _format_of(file):
                         case None:
                             unknown += [] if slack.is_listing(file) else [replace(file)]
                         case "slack" if slack.is_day(file):
                             slack_days.append(replace(file))
                         case _:
-                            for result in threads.add(file) if name == "email" else _FORMATS[name].read(file):
-                                yield from _reported(result, name, file.origin)
+                            parse = threader.add if name == "email" else _READERS[name].read
+                            for result in parse(file):
+                                yield from _results(result, name, file.origin)
             except BadInputError as error:
                 yield error.failure(file.origin)
-        for origin, conversation in threads.conversations():
-            yield from _reported(conversation, "email", origin)
+        for origin, conversation in threader.conversations():
+            yield from _results(conversation, "email", origin)
     for day, result in slack.read_days(slack_days):
-        yield from _reported(result, "slack", day.origin)
+        yield from _results(result, "slack", day.origin)
 
 
-def _reported(result: Conversation | BadInputError, name: str, origin: str) -> Iterator[Found | Failure]:
+def _results(result: Conversation | BadInputError, name: str, origin: str) -> Iterator[Found | Failure]:
     if isinstance(result, BadInputError):
         yield result.failure(origin)
     elif result.turns:
@@ -169,7 +171,7 @@ def _reported(result: Conversation | BadInputError, name: str, origin: str) -> I
 
 
 def _format_of(file: File) -> str | None:
-    """None for a file that is passed over."""
+    """The name of the file's format, or None if the file is passed over."""
     if not may_be_a_conversation(file):
         return None
     forced = file.options.format
@@ -179,22 +181,17 @@ def _format_of(file: File) -> str | None:
         return "zoom"
     if is_text and forced and file.named:
         return forced
-    cause = lookalike(file)
-    for name, module in _FORMATS.items() if is_text and not cause else ():
-        if forced in (None, name) and module.recognises(file):
+    cause = lookalike_error(file)
+    for name, recognises in _RECOGNISERS.items() if is_text and not cause else ():
+        if forced in (None, name) and recognises(file):
             return name
     if file.named and cause:
         raise BadInputError(cause)
-    if file.named or _EXPORTED.fullmatch(file.path.name):
+    if file.named or _EXPORT_NAME.fullmatch(file.path.name):
         _check_for_damage(file)
     if file.named:
-        objection = transcript.objection(file)
-        way_out = (
-            "If it is a transcript, pass --format transcript"
-            if objection
-            else f"Name one with --format: {', '.join(FORMATS)}"
-        )
-        raise BadInputError(f"is in no format that kgstore knows{objection}. {way_out}.")
+        advice = transcript.advice(file) or f". Name one with --format: {', '.join(FORMATS)}."
+        raise BadInputError(f"is in no format that kgstore knows{advice}")
     return None
 
 
@@ -207,5 +204,5 @@ def _check_for_damage(file: File) -> None:
             "is binary, not text. Give a chat export or a transcript. For UTF-16, pass --encoding utf-16-le."
         )
     is_json = re.match(r"[\[\s]*+(\{|\]|$)", file.json_head or "-")
-    if is_json and not list(islice(whole(records(file)), 1)) and file.named:
+    if is_json and not list(islice(raise_errors(records(file)), 1)) and file.named:
         raise BadInputError(_NO_TURNS)

@@ -1,4 +1,4 @@
-"""What goes into `read` and what comes out."""
+"""The options and the results of `read`."""
 
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
@@ -11,7 +11,7 @@ DateOrder = Literal["dmy", "mdy", "ymd"]
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """What a file cannot tell by itself."""
+    """What the user says about an input, where its files do not say it."""
 
     format: str | None = None
     """One of `FORMATS`. Without it, each file is recognised by its content."""
@@ -20,9 +20,9 @@ class ReadOptions:
     date_order: DateOrder | None = None
     encoding: str | None = None
     timezone: tzinfo | None = None
-    """The zone of the times that name none. Without it they are UTC."""
+    """The time zone for times that are written without one. The default is UTC."""
     date: datetime | None = None
-    """When a meeting or a log began, for one whose times have no day."""
+    """The start of a meeting or a log whose times have no date."""
 
 
 @dataclass(frozen=True)
@@ -32,9 +32,9 @@ class Found:
     conversation: Conversation
     format: str
     origin: str
-    """The file, for messages."""
+    """The file's name, for error messages."""
     aside: bool = False
-    """It is held in another conversation's file, as a direct message is in a meeting's chat."""
+    """Whether it came in another conversation's file, as a direct message does in a meeting's chat."""
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Files that people take for a readable export, and what to give in their place."""
+"""Recognises files that people mistake for a readable export, and says what to ingest instead."""
 
 import re
 
@@ -9,7 +9,7 @@ _AS_TEXT = 'Save the conversation as text, with each turn like "Ana: Hello".'
 _AS_TABLE = "Export the messages as CSV, with columns for the sender, the date and the text."
 _AS_MBOX = "Export the mail as mbox or .eml files."
 
-# The first pattern that is found in the start of the file tells what it is.
+# Each entry is a pattern for the start of a file, the kind of file, and advice. The first match wins.
 _LOOKALIKES = [
     (
         rf'{_HTML}.*(?:class="page_wrap|<title>Exported Data)',
@@ -54,11 +54,11 @@ _LOOKALIKES = [
     (r"\A.\x08[\x00\x08]|\A.{257}ustar[ \x00]", "a gzip or tar archive", "Unpack it first."),
     (r"\ABEGIN:V(?:CARD|CALENDAR)", "contacts or a calendar", "Give a chat export or a transcript."),
 ]
-_PATTERNS = [(re.compile(pattern, re.DOTALL), what, way_out) for pattern, what, way_out in _LOOKALIKES]
 
 
-def lookalike(file: File) -> str | None:
-    """The cause and the way out, if the file is of a kind that is known not to be read."""
-    start = file.head[:50_000]
-    found = ((what, way_out) for pattern, what, way_out in _PATTERNS if pattern.match(start))
-    return next((f"looks like {what}, which is not read. {way_out}" for what, way_out in found), None)
+def lookalike_error(file: File) -> str | None:
+    """The error message for a file of a known kind that cannot be read."""
+    for pattern, kind, advice in _LOOKALIKES:
+        if re.match(pattern, file.head[:50_000], re.DOTALL):
+            return f"looks like {kind}, which is not read. {advice}"
+    return None

@@ -2,15 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import chain, islice
 
 from pydantic import AliasChoices, AliasPath, Field
 
 from kgstore.formats.bad_input import BadInputError, located
 from kgstore.formats.files.file import File, as_title
-from kgstore.formats.files.json_records import Record, whole
-from kgstore.formats.shared.role_messages import Message, Strangers, turns_of, with_user
-from kgstore.formats.shared.shapes import Shape, conversation_records, each
+from kgstore.formats.files.json_records import Record, peek, raise_errors
+from kgstore.formats.shared.role_messages import Message, UserPseudonyms, turns_of, with_user
+from kgstore.formats.shared.shapes import ExportModel, conversation_records, parse_conversations
 from kgstore.model import Conversation
 
 _REQUESTS = ((), ("request",), ("body",), ("params",), ("request", "body"))
@@ -20,7 +19,7 @@ def _in_request(*names: str) -> AliasChoices:
     return AliasChoices(*(AliasPath(*place, name) for place in _REQUESTS for name in names))
 
 
-class _Chat(Shape):
+class _Chat(ExportModel):
     id: str | None = Field(None, validation_alias=AliasChoices("conversation_id", "id"))
     title: str | None = None
     system: object = Field(None, validation_alias=_in_request("system", "instructions"))
@@ -46,37 +45,33 @@ def recognises(file: File) -> bool:
 
 
 def read(file: File) -> Iterator[Conversation | BadInputError]:
-    found = conversation_records(file)
-    opening = list(islice(found, 2))
-    found = chain(opening, found)
+    opening, chats = peek(conversation_records(file))
     if any(isinstance(record, dict) and "role" in record for _, record in opening):
-        found = _gathered(found, file)
-        opening = list(islice(found, 2))
-        found = chain(opening, found)
-    strangers = Strangers() if len(opening) > 1 else None
-    yield from each(found, lambda record: _conversation(record, file, strangers))
+        opening, chats = peek(_group_messages(chats, file))
+    pseudonyms = UserPseudonyms() if len(opening) > 1 else None
+    return parse_conversations(chats, lambda record: _conversation(record, file, pseudonyms))
 
 
-def _gathered(found: Iterator[Record], file: File) -> Iterator[Record]:
-    """The conversations of a file that has a message in each record."""
+def _group_messages(parsed: Iterator[Record], file: File) -> Iterator[Record]:
+    """Groups a file that has one message in each record into conversations."""
     chats: dict[str, list[Message]] = defaultdict(list)
-    for line, record in whole(found):
+    for line, record in raise_errors(parsed):
         with located(line):
             message = Message.of(record, file)
         chats[str(record.get("conversation_id", record.get("session_id")))].append(message)
     return ((1, messages) for messages in chats.values())
 
 
-def _conversation(record: object, file: File, strangers: Strangers | None) -> Conversation:
+def _conversation(record: object, file: File, pseudonyms: UserPseudonyms | None) -> Conversation:
     chat = _Chat.of({"messages": record} if isinstance(record, list) else record, file)
-    asked = (
-        chat.messages if isinstance(chat.messages, list) else [Message(role="user", content=chat.messages)]
-    )
+    asked = chat.messages
+    if isinstance(asked, str):
+        asked = [Message(role="user", content=asked)]
     if chat.system:
         file.skipped["hidden context"] += 1
     turns = turns_of([*asked, *_replies(chat)], file.skipped)
-    if strangers:
-        return Conversation(title=as_title(chat.title), turns=strangers.named(turns, chat.id))
+    if pseudonyms:
+        return Conversation(title=as_title(chat.title), turns=pseudonyms.named(turns, chat.id))
     return Conversation(title=as_title(chat.title) or file.title, turns=with_user(turns, file.options.me))
 
 

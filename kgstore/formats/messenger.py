@@ -9,11 +9,11 @@ from pydantic import AliasChoices, AliasPath, Field
 
 from kgstore.formats.bad_input import located
 from kgstore.formats.files.file import File, as_title
-from kgstore.formats.files.json_records import records, whole
+from kgstore.formats.files.json_records import raise_errors, records
 from kgstore.formats.shared.dates import Time
 from kgstore.formats.shared.phrases import any_of
-from kgstore.formats.shared.shapes import Shape
-from kgstore.formats.shared.speakers import role_of
+from kgstore.formats.shared.shapes import ExportModel
+from kgstore.formats.shared.speakers import speaker_turn
 from kgstore.model import UNKNOWN, Conversation, TextConversation, Turn
 from kgstore.wordlists import sections
 
@@ -23,10 +23,11 @@ _NOTICES = {
     for reason, phrases in sections("formats/messenger_notices").items()
 }
 _EDITED = " (edited)"
+_EVENTS = ("Call", "Subscribe", "Unsubscribe", "placeholder")
 _MEDIA = ("photos", "videos", "audio_files", "files", "gifs", "sticker", "share", "media")
 
 
-class _Message(Shape):
+class _Message(ExportModel):
     sender: str = Field("", validation_alias=AliasChoices("sender_name", "senderName"))
     at: Time = Field(None, validation_alias=AliasChoices("timestamp_ms", "timestamp"))
     text: str = Field("", validation_alias=AliasChoices("content", "text"))
@@ -37,7 +38,7 @@ class _Message(Shape):
     link: str = Field("", validation_alias=AliasPath("share", "link"))
 
 
-class _Thread(Shape):
+class _Thread(ExportModel):
     title: str = Field("", validation_alias=AliasChoices("title", "threadName"))
     messages: list[_Message]
 
@@ -56,13 +57,13 @@ def read(file: File) -> Iterator[Conversation]:
         messages.reverse()
     turns = [turn for message in messages if (turn := _turn(message, file))]
     turns.sort(key=lambda turn: turn.at.timestamp() if turn.at else 0)
-    title = as_title(_repaired(threads[0].title)) if threads else None
-    # A chat that is given alone was picked by the user. Those of a whole download were not.
+    title = as_title(_repair_mojibake(threads[0].title)) if threads else None
+    # The user picked a chat that is named alone. The chats of a whole download stay private.
     yield TextConversation(title=title or file.title, private=not file.named, turns=tuple(turns))
 
 
 def _parts(file: File) -> list[File]:
-    """A long chat is cut into numbered files. In a folder or zip, the first is read with the others."""
+    """The numbered files of a long chat. In a folder or zip, all are read with the first."""
     part = _PART.fullmatch(file.path.name)
     if file.named or not part:
         return [file]
@@ -74,41 +75,35 @@ def _parts(file: File) -> list[File]:
 
 def _threads(part: File, first: File) -> Iterator[_Thread]:
     with located(within=None if part is first else part.path.name):
-        for line, record in whole(records(part)):
+        for line, record in raise_errors(records(part)):
             with located(line):
                 yield _Thread.of(record, part)
 
 
 def _turn(message: _Message, file: File) -> Turn | None:
-    sender, text = _repaired(message.sender).strip() or UNKNOWN, _repaired(message.text).strip()
-    if reason := _not_speech(message, sender, text):
+    sender, text = _repair_mojibake(message.sender).strip() or UNKNOWN, _repair_mojibake(message.text).strip()
+    if reason := _skip_reason(message, sender, text):
         file.skipped[reason] += 1
         return None
     edited_at = message.at if text.endswith(_EDITED) else None
-    text = text.removesuffix(_EDITED)
-    return Turn(speaker=sender, role=role_of(sender), at=message.at, edited_at=edited_at, text=text)
+    return speaker_turn(sender, text.removesuffix(_EDITED), at=message.at, edited_at=edited_at)
 
 
-def _not_speech(message: _Message, sender: str, text: str) -> str | None:
+def _skip_reason(message: _Message, sender: str, text: str) -> str | None:
     if message.is_unsent:
         return "deleted"
-    if message.call_duration is not None or message.type in (
-        "Call",
-        "Subscribe",
-        "Unsubscribe",
-        "placeholder",
-    ):
+    if message.call_duration is not None or message.type in _EVENTS:
         return "event"
     if not text:
         return "media" if message.media else "empty"
     reason = next((reason for reason, notice in _NOTICES.items() if notice.fullmatch(text[:500])), None)
-    # A notice is about its sender. "Ben left the group" from Ana is her news.
+    # A notice is about its sender. If Ana sends "Ben left the group", she typed it.
     subjects = ("You ", "The ", "Liked ", "Reacted ", "Audio ", "Video ", f"{sender.split()[0]} ")
     return reason if text.startswith(subjects) or (reason == "media" and message.media) else None
 
 
-def _repaired(text: str) -> str:
-    """Meta writes each byte of UTF-8 as a character of Latin-1. Text that is sound cannot be read back so."""
+def _repair_mojibake(text: str) -> str:
+    """Meta writes each UTF-8 byte as a Latin-1 character. Correct text fails to decode, and is kept."""
     with suppress(UnicodeError):
         return text.encode("latin-1").decode()
     return text

@@ -9,8 +9,8 @@ from kgstore.formats.bad_input import BadInputError
 from kgstore.formats.files.file import File, as_title
 from kgstore.formats.files.json_records import records
 from kgstore.formats.shared.markup import unescaped
-from kgstore.formats.shared.role_messages import ASSISTANTS, Message, Strangers, turns_of
-from kgstore.formats.shared.shapes import Shape, each
+from kgstore.formats.shared.role_messages import ASSISTANTS, Message, UserPseudonyms, turns_of
+from kgstore.formats.shared.shapes import ExportModel, parse_conversations
 from kgstore.model import Conversation
 
 _LISTS = ("conversations", "conversation", "items")
@@ -23,7 +23,7 @@ _AS_TEXT = {
 }
 
 
-class _Chat(Shape):
+class _Chat(ExportModel):
     id: str | None = Field(None, validation_alias=AliasChoices("conversation_id", "id"))
     title: str | None = None
     conversations: list[Message] = Field(validation_alias=AliasChoices(*_LISTS, "messages"))
@@ -35,14 +35,14 @@ def recognises(file: File) -> bool:
 
 
 def read(file: File) -> Iterator[Conversation | BadInputError]:
-    strangers = Strangers()
+    pseudonyms = UserPseudonyms()
 
     def conversation(record: object) -> Conversation:
         chat = _Chat.of(record, file)
         turns = turns_of(map(_without_html, chat.conversations), file.skipped)
-        return Conversation(title=as_title(chat.title), turns=strangers.named(turns, chat.id))
+        return Conversation(title=as_title(chat.title), turns=pseudonyms.named(turns, chat.id))
 
-    return each(records(file), conversation)
+    return parse_conversations(records(file), conversation)
 
 
 def _without_html(message: Message) -> Message:

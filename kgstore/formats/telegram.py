@@ -2,18 +2,17 @@
 
 import re
 from collections.abc import Iterator
-from datetime import datetime
-from itertools import chain, islice, pairwise
+from itertools import pairwise
 
 from pydantic import AliasChoices, Field, model_validator
 
 from kgstore.formats.bad_input import BadInputError
 from kgstore.formats.files.file import File, as_title
-from kgstore.formats.files.json_records import records
+from kgstore.formats.files.json_records import peek, records
 from kgstore.formats.shared.authors import unrelayed
 from kgstore.formats.shared.dates import Time
 from kgstore.formats.shared.markup import as_quotation, link, permalink, struck
-from kgstore.formats.shared.shapes import Shape, each
+from kgstore.formats.shared.shapes import ExportModel, parse_conversations
 from kgstore.formats.shared.speakers import role_of
 from kgstore.model import Conversation, Turn
 
@@ -23,7 +22,7 @@ _BLOCKS = ("block", "blocks", "items", "rows", "cells", "caption")
 _MEDIA = {"photo", "file", "media_type", "poll", "location_information", "contact_information"}
 
 
-class _Message(Shape):
+class _Message(ExportModel):
     id: str | None = None
     type: str = "message"
     # `date` is in the exporter's time zone, so it is used only where an old file has no `date_unixtime`.
@@ -41,7 +40,7 @@ class _Message(Shape):
 
     @model_validator(mode="before")
     @classmethod
-    def _noting_forwards(cls, record: object) -> object:
+    def _mark_forward(cls, record: object) -> object:
         """A forward from a deleted or hidden account has null for its author."""
         return record | {"is_forward": "forwarded_from" in record} if isinstance(record, dict) else record
 
@@ -50,7 +49,7 @@ class _Message(Shape):
         return f"user{self.from_id}" if self.from_id.isdigit() else self.from_id
 
 
-class _Chat(Shape):
+class _Chat(ExportModel):
     id: str | None = None
     name: str | None = None
     type: str = ""
@@ -65,15 +64,14 @@ def recognises(file: File) -> bool:
 
 
 def read(file: File) -> Iterator[Conversation | BadInputError]:
-    owner = _OWNER.search(file.head[:10_000])
+    match = _OWNER.search(file.head[:10_000])
+    owner = match[1] if match else None
     is_account = "messages" not in file.keys or "chats.list" in file.keys
-    found = records(file, under=["chats.list", "left_chats.list"] if is_account else [])
-    first = list(islice(found, 2))
-    # A chat exported alone was picked by the user. An account's chats were not, so they stay private.
-    chosen = len(first) == 1 and not is_account
-    return each(
-        chain(first, found),
-        lambda record: _conversation(_Chat.of(record, file), file, owner[1] if owner else None, chosen),
+    opening, chats = peek(records(file, under=["chats.list", "left_chats.list"] if is_account else []))
+    # The user picked a chat that was exported alone. The chats of a whole account stay private.
+    chosen = len(opening) == 1 and not is_account
+    return parse_conversations(
+        chats, lambda record: _conversation(_Chat.of(record, file), file, owner, chosen)
     )
 
 
@@ -107,41 +105,35 @@ def _turn(message: _Message, text: str, chat: _Chat) -> Turn:
     sender = message.sender.strip() or f"Deleted account {message.sender_id}".strip()
     # "I" in a forwarded message means its original author, who is therefore the speaker.
     speaker = message.forwarded_from.strip() or sender
+    has_links = chat.type.endswith(("supergroup", "channel"))
     return Turn(
         id=message.id,
         speaker=speaker,
         speaker_id=message.sender_id if speaker == sender and message.sender_id else None,
         role=role_of(speaker, bot=chat.type == "bot_chat" and message.sender_id == f"user{chat.id}"),
         at=message.at,
-        edited_at=_if_edited(message.edited_at),
+        # Old files give an unedited message the epoch, in the exporter's zone.
+        edited_at=message.edited_at if message.edited_at and message.edited_at.year > 1970 else None,
         thread=None if message.reply_to_peer_id else message.reply_to_message_id,
         text=text,
-        # Only supergroups and channels have links to their messages.
-        url=permalink("https://t.me/c/{}/{}", chat.id, message.id)
-        if chat.type.endswith(("supergroup", "channel"))
-        else None,
+        url=permalink("https://t.me/c/{}/{}", chat.id, message.id) if has_links else None,
     )
 
 
-def _if_edited(moment: datetime | None) -> datetime | None:
-    """Old files give an unedited message the epoch, in the exporter's zone."""
-    return moment if moment and moment.year > 1970 else None
-
-
 def _text(message: _Message) -> str:
-    text = _words(message.text).strip() or _words(message.rich_message).strip()
+    text = _flatten(message.text).strip() or _flatten(message.rich_message).strip()
     return as_quotation(text) if message.is_forward and not message.forwarded_from.strip() else text
 
 
-def _words(part: object) -> str:
-    """Those of a message's entities, or of a rich message's blocks, which nest."""
+def _flatten(part: object) -> str:
+    """The text of a message's entities, or of a rich message's nested blocks."""
     if isinstance(part, list):
-        return "".join(_apart([(_words(each), _is_quotation(each)) for each in part]))
+        return "".join(_with_quotations_apart([(_flatten(item), _is_quotation(item)) for item in part]))
     if not isinstance(part, dict):
         return part if isinstance(part, str) else ""
     inner = (part.get(key) for key in _BLOCKS)
-    blocks = [each for value in inner for each in (value if isinstance(value, list) else [value])]
-    lines = filter(None, map(_words, [*map(part.get, _INLINE), *blocks]))
+    blocks = [item for value in inner for item in (value if isinstance(value, list) else [value])]
+    lines = filter(None, map(_flatten, [*map(part.get, _INLINE), *blocks]))
     text = (" | " if "cells" in part else "\n").join(lines)
     if _is_quotation(part):
         return as_quotation(text)
@@ -162,10 +154,10 @@ def _is_quotation(part: object) -> bool:
     return isinstance(part, dict) and part.get("type") in ("blockquote", "quote")
 
 
-def _apart(pieces: list[tuple[str, bool]]) -> Iterator[str]:
-    """The pieces, with a line break on each side of a quotation."""
-    written = [piece for piece in pieces if piece[0]]
-    for (before, was_quoted), (text, is_quoted) in pairwise([("\n", False), *written]):
+def _with_quotations_apart(pieces: list[tuple[str, bool]]) -> Iterator[str]:
+    """Yields the pieces of text, with a line break on each side of a quotation."""
+    nonempty = [piece for piece in pieces if piece[0]]
+    for (before, was_quoted), (text, is_quoted) in pairwise([("\n", False), *nonempty]):
         if (was_quoted or is_quoted) and not before.endswith("\n") and not text.startswith("\n"):
             yield "\n"
         yield text

@@ -1,48 +1,47 @@
-"""The turn file: our own JSON Lines, a turn to a line."""
+"""The turn file, kgstore's own format: JSON Lines with one turn on each line."""
 
 from collections.abc import Iterator
 
 from kgstore.formats.bad_input import BadInputError
 from kgstore.formats.files.file import File
-from kgstore.formats.files.json_records import records, whole
+from kgstore.formats.files.json_records import raise_errors, records
 from kgstore.formats.shared import turn_rows
 from kgstore.model import LINK, Conversation, Turn
 
-_FIELDS = {turn_rows.folded(name): name for name in (*Turn.model_fields, "conversation", "title", "private")}
+_FIELDS = {
+    turn_rows.field_key(name): name for name in (*Turn.model_fields, "conversation", "title", "private")
+}
 
 
 def recognises(file: File) -> bool:
-    keys = {turn_rows.folded(key) for key in file.keys if "." not in key}
+    keys = {turn_rows.field_key(key) for key in file.keys if "." not in key}
     # With one required field misspelt it is still a turn file, and the error can name the line.
     likely = file.named or bool(keys & {"conversation", "at"})
     return {"speaker", "text"} <= keys or (likely and bool(keys & {"speaker", "text", "kgstore"}))
 
 
 def read(file: File) -> Iterator[Conversation]:
-    found = []
+    rows = []
     private = set()
-    for line, record in whole(records(file)):
+    for line, record in raise_errors(records(file)):
         if not isinstance(record, dict):
             raise BadInputError('a turn is an object, like {"speaker": "Ana", "text": "Hello"}.', line)
         if "kgstore" in record:  # Reserved for the records of a backup.
             continue
-        fields = {
-            _FIELDS[key]: value
-            for name, value in record.items()
-            if (key := turn_rows.folded(name)) in _FIELDS
-        }
-        filled = turn_rows.filled(fields)
-        # Other programs use these two names for other things.
+        by_key = {turn_rows.field_key(name): value for name, value in record.items()}
+        fields = {_FIELDS[key]: value for key, value in by_key.items() if key in _FIELDS}
+        filled = turn_rows.without_blanks(fields)
+        # Other programs use the fields `url` and `metadata` for other things.
         if not LINK.fullmatch(str(filled.get("url"))):
             filled.pop("url", None)
         if not isinstance(filled.get("metadata"), dict):
             filled.pop("metadata", None)
-        if turn_rows.is_private(filled, line):
+        if turn_rows.pop_private(filled, line):
             private.add(str(filled.get("conversation", "")).strip())
         if "text" in fields and "text" not in filled:
             file.skipped["empty"] += 1
         else:
-            found.append((line, filled))
-    turn_rows.read_times(found, file)
-    for conversation in turn_rows.conversations(found, file.title):
+            rows.append((line, filled))
+    turn_rows.read_times(rows, file)
+    for conversation in turn_rows.conversations(rows, file.title):
         yield conversation.model_copy(update={"private": (conversation.id or "") in private})

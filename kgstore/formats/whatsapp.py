@@ -6,13 +6,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
 
-from kgstore.formats.bad_input import BadInputError, located
+from kgstore.formats.bad_input import BadInputError
 from kgstore.formats.files.file import File, as_title
 from kgstore.formats.interface import ReadOptions
-from kgstore.formats.shared.dates import CLOCK, DAY, moments, plain
+from kgstore.formats.shared.dates import CLOCK, DAY, parse_times, plain_spaces
 from kgstore.formats.shared.markup import as_quotation, without_emphasis
 from kgstore.formats.shared.phrases import one_of
-from kgstore.formats.shared.speakers import role_of
+from kgstore.formats.shared.speakers import speaker_turn
 from kgstore.model import Conversation, TextConversation, Turn
 
 _MARK = "\u200e"
@@ -29,7 +29,7 @@ _COPIED = re.compile(rf"\[(?:(?:{DAY}|\d\d?[./]\d\d?\.?),? {CLOCK}|{CLOCK}, {DAY
 _LOG_STAMP = re.compile(r"\[\d{4}-\d\d-\d\d \d")
 _AUTHOR = re.compile(r"([^:：\n]{1,100})[:：] ?")
 _EVENT_WITH_COLON = re.compile(rf'\s["“„«][^"“”»]*$|\b{one_of("whatsapp_changes")}\b', re.IGNORECASE)
-_WHOLE = {
+_PLACEHOLDERS = {
     "deleted": re.compile(rf"{one_of('whatsapp_deleted')}[.。]?", re.IGNORECASE),
     "event": re.compile(rf"{one_of('whatsapp_events')}\.?", re.IGNORECASE),
     # In a language that is not listed, a few words in angle brackets are the sign of media too.
@@ -46,15 +46,15 @@ _ATTACHED = re.compile(
 _EDITED = re.compile(rf"{_MARK}?<{one_of('whatsapp_edited')}\.?>$", re.IGNORECASE)
 _TRAILING_MEDIA = re.compile(rf"{_MARK}(?:<[^<>\n]{{1,300}}>|{one_of('whatsapp_media')})$", re.IGNORECASE)
 _DOCUMENT = re.compile(r".{1,250}\.\w{2,5}( • [^•]{1,30})?")
-_MARKS = re.compile("[\u200e\u200f\u202a-\u202e\u2066-\u2069]")
+_DIRECTION_MARKS = re.compile("[\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 _CHAT_NAME = re.compile(
     rf"{one_of('whatsapp_titles')} ([^/\\]+?)(?: \(\d+\))?(?:\.zip|\.txt|(?=[/\\]))", re.IGNORECASE
 )
 
 
 @dataclass
-class _Entry:
-    """A header, and the lines up to the next."""
+class _ChatEntry:
+    """A message or a notice: a header with a time, and the lines up to the next header."""
 
     line: int
     stamp: str
@@ -65,44 +65,38 @@ class _Entry:
     @property
     def style(self) -> str:
         """The header's punctuation, which one phone always writes alike."""
-        return "".join(re.findall(r"\[|(?<=\d)[/:.,-]", plain(self.header)))
+        return "".join(re.findall(r"\[|(?<=\d)[/:.,-]", plain_spaces(self.header)))
 
 
 def recognises(file: File) -> bool:
-    opening = file.first_lines[:5]
     # `[2024-03-01 10:00] Ana: …` is how transcripts and logs are written, and few phones.
-    if any(map(_LOG_STAMP.match, opening)) and _MARK not in file.head:
+    if any(map(_LOG_STAMP.match, file.first_lines[:5])) and _MARK not in file.head:
         return False
-    entries = [entry for line in file.first_lines if (entry := _entry(0, line))]
-    return any(_entry(0, line) for line in opening) and any(
-        _AUTHOR.match(entry.lines[0]) for entry in entries
-    )
+    entries = [_entry(0, line) for line in file.first_lines]
+    return any(entries[:5]) and any(entry and _AUTHOR.match(entry.lines[0]) for entry in entries)
 
 
 def read(file: File) -> Iterator[Conversation]:
-    entries = _without_pasted(_entries(file))
-    times = moments([(entry.line, entry.stamp) for entry in entries], file.options, rising=True)
+    entries = _merge_pasted(_entries(file))
+    times = parse_times([(entry.line, entry.stamp) for entry in entries], file.options, rising=True)
     turns = []
     for entry, at in zip(entries, times, strict=True):
-        speaker, body = _split(entry)
+        speaker, body = _speaker_and_body(entry)
         text, reason = _speech(body) if speaker else ("", "event")
         if reason:
             file.skipped[reason] += 1
         if text:
-            with located(entry.line):
-                # The export says that a message was edited, and not when.
-                edited_at = at if _EDITED.search(body.strip()) else None
-                turns.append(
-                    Turn(speaker=speaker, role=role_of(speaker), at=at, edited_at=edited_at, text=text)
-                )
+            # The export says that a message was edited, and not when.
+            edited_at = at if _EDITED.search(body.strip()) else None
+            turns.append(speaker_turn(speaker, text, entry.line, at=at, edited_at=edited_at))
     source = "\n".join(entry.header + "\n".join(entry.lines) for entry in entries)
     yield TextConversation(title=_title(file, entries[0], turns), turns=tuple(turns), source=source)
 
 
-def _entries(file: File) -> list[_Entry]:
-    entries: list[_Entry] = []
-    for number, written in file.lines(ends=True):
-        line = written.rstrip("\r\n")
+def _entries(file: File) -> list[_ChatEntry]:
+    entries: list[_ChatEntry] = []
+    for number, raw in file.lines(ends=True):
+        line = raw.rstrip("\r\n")
         if entry := _entry(number, line):
             entries.append(entry)
         elif entries:
@@ -110,13 +104,13 @@ def _entries(file: File) -> list[_Entry]:
         elif line.strip():
             file.skipped["heading"] += 1
         if entries:
-            entries[-1].ends_in_crlf = written.endswith("\r\n")
+            entries[-1].ends_in_crlf = raw.endswith("\r\n")
     if not entries:
         raise BadInputError('no line starts like "31/12/24, 10:00 - Ana:". Check --format.')
     return entries
 
 
-def _without_pasted(entries: Sequence[_Entry]) -> list[_Entry]:
+def _merge_pasted(entries: Sequence[_ChatEntry]) -> list[_ChatEntry]:
     """Puts the lines that somebody pasted from a chat back into their message.
 
     Such a line has brackets, and is older than the message. It also follows a bare LF in an export from iOS,
@@ -129,57 +123,54 @@ def _without_pasted(entries: Sequence[_Entry]) -> list[_Entry]:
     for before, entry in pairwise(entries):
         is_foreign = is_one_phone and entry.style != own_style
         is_within = has_crlf and not before.ends_in_crlf
-        if (
-            "[" in entry.header
-            and (is_foreign or is_within)
-            and _is_older(entry, kept[-1], by=-60 * is_foreign)
-        ):
+        may_be_pasted = "[" in entry.header and (is_foreign or is_within)
+        if may_be_pasted and _is_older(entry, kept[-1], by=-60 * is_foreign):
             kept[-1].lines += [entry.header + entry.lines[0], *entry.lines[1:]]
         else:
             kept.append(entry)
     return kept
 
 
-def _is_older(entry: _Entry, other: _Entry, by: int) -> bool:
-    """Whether it is so by more than that many seconds, with either the day or the month first."""
+def _is_older(entry: _ChatEntry, other: _ChatEntry, by: int) -> bool:
+    """Whether `entry` is over `by` seconds older than `other`, with the day or the month first."""
     for order in ("dmy", "mdy"):
         with suppress(BadInputError):
-            earlier, later = moments([(0, entry.stamp), (0, other.stamp)], ReadOptions(date_order=order))
+            earlier, later = parse_times([(0, entry.stamp), (0, other.stamp)], ReadOptions(date_order=order))
             if earlier and later and (later - earlier).total_seconds() > by:
                 return True
     return False
 
 
-def _entry(number: int, line: str) -> _Entry | None:
+def _entry(number: int, line: str) -> _ChatEntry | None:
     header = _HEADER.match(line)
-    if header and (
-        stamp := _STAMP.fullmatch(_FRENCH_CLOCK.sub(":", plain(header["ios"] or header["android"])))
-    ):
-        return _Entry(number, " ".join(filter(None, stamp.groups())), [line[header.end() :]], header[0])
-    return None
+    if not header:
+        return None
+    stamp = _STAMP.fullmatch(_FRENCH_CLOCK.sub(":", plain_spaces(header["ios"] or header["android"])))
+    time = " ".join(filter(None, stamp.groups())) if stamp else ""
+    return _ChatEntry(number, time, [line[header.end() :]], header[0]) if time else None
 
 
-def _split(entry: _Entry) -> tuple[str, str]:
-    """The speaker and the body. A notice has no speaker."""
+def _speaker_and_body(entry: _ChatEntry) -> tuple[str, str]:
+    """The speaker is "" for a notice."""
     text = "\n".join(map(str.rstrip, entry.lines))
     author = _AUTHOR.match(text)
     if not author or _EVENT_WITH_COLON.search(author[1]):
         return "", text
-    return plain(author[1]).strip().removeprefix("~").strip(), text[author.end() :]
+    return plain_spaces(author[1]).strip().removeprefix("~").strip(), text[author.end() :]
 
 
 def _speech(body: str) -> tuple[str, str | None]:
-    """What the person wrote, and why the rest is left out. A photo with a caption has both."""
+    """Returns the person's text, and the reason for skipping the rest. A photo with a caption has both."""
     body = _EDITED.sub("", body).strip()
-    bare = _MARKS.sub("", body).strip()
-    if reason := next((reason for reason, pattern in _WHOLE.items() if pattern.fullmatch(bare)), None):
+    bare = _DIRECTION_MARKS.sub("", body).strip()
+    if reason := next((reason for reason, pattern in _PLACEHOLDERS.items() if pattern.fullmatch(bare)), None):
         return "", reason
     if _POLL.match(bare):
         return "", "poll"
     if attached := _ATTACHED.match(bare):
         bare, reason = bare[attached.end() :], "media"
     elif trailing := _TRAILING_MEDIA.search(body):
-        bare, reason = _MARKS.sub("", body[: trailing.start()]).strip(), "media"
+        bare, reason = _DIRECTION_MARKS.sub("", body[: trailing.start()]).strip(), "media"
     elif body.startswith(_MARK) and not bare.startswith("@"):
         return "", "event"
     if reason and _DOCUMENT.fullmatch(bare):
@@ -189,23 +180,22 @@ def _speech(body: str) -> tuple[str, str | None]:
 
 
 def _with_copies_quoted(text: str) -> str:
-    """What was copied from a chat is quoted, as far as the next blank line."""
+    """Marks text that was copied from a chat as a quotation, up to the next blank line."""
     lines, is_copied = [], False
     for line in text.split("\n"):
-        is_copied = bool(line) and (is_copied or (line[0] == "[" and bool(_COPIED.match(plain(line[:200])))))
+        is_copied = bool(line) and (
+            is_copied or (line[0] == "[" and bool(_COPIED.match(plain_spaces(line[:200]))))
+        )
         lines.append(as_quotation(line) if is_copied else line)
     return "\n".join(lines)
 
 
-def _title(file: File, first: _Entry, turns: list[Turn]) -> str | None:
-    speaker, body = _split(first)
+def _title(file: File, first: _ChatEntry, turns: list[Turn]) -> str | None:
+    speaker, body = _speaker_and_body(first)
     # On iOS the opening notice is attributed to the chat itself.
     if speaker and body.startswith(_MARK) and _speech(body)[1] == "event":
         return speaker
     if names := _CHAT_NAME.findall(file.origin):
         return as_title(names[-1])
-    return (
-        file.title
-        if file.path.stem != "_chat"
-        else as_title(", ".join(sorted({turn.speaker for turn in turns})))
-    )
+    speakers = sorted({turn.speaker for turn in turns})
+    return as_title(", ".join(speakers)) if file.path.stem == "_chat" else file.title

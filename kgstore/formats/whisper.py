@@ -1,4 +1,4 @@
-"""The JSON of Whisper and its kin: WhisperX, faster-whisper, whisper.cpp and the Transformers pipeline."""
+"""The JSON of Whisper, WhisperX, faster-whisper, whisper.cpp and the Transformers pipeline."""
 
 from collections.abc import Iterator
 
@@ -6,20 +6,20 @@ from pydantic import AliasChoices, AliasPath, Field, FiniteFloat
 
 from kgstore.formats.bad_input import located
 from kgstore.formats.files.file import File
-from kgstore.formats.files.json_records import records, whole
+from kgstore.formats.files.json_records import raise_errors, records
 from kgstore.formats.shared import cues
-from kgstore.formats.shared.shapes import Shape
+from kgstore.formats.shared.shapes import ExportModel
 from kgstore.model import Conversation
 
 _LISTS = ("speakers", "segments", "transcription", "chunks")
 
 
-class _Offsets(Shape):
+class _Offsets(ExportModel):
     start: FiniteFloat = Field(validation_alias="from")
     end: FiniteFloat = Field(validation_alias="to")
 
 
-class _Segment(Shape):
+class _Segment(ExportModel):
     text: str = ""
     speaker: str = ""
     start: FiniteFloat | None = Field(None, validation_alias=AliasChoices("start", AliasPath("timestamp", 0)))
@@ -31,34 +31,29 @@ class _Segment(Shape):
 def recognises(file: File) -> bool:
     # A bare list of segments that have speakers is a turn file.
     is_bare = {"start", "end", "text"} <= file.keys and "speaker" not in file.keys
-    return is_bare or bool(_list_in(file))
+    return is_bare or bool(_segments_key(file))
 
 
 def read(file: File) -> Iterator[Conversation]:
-    found: list[cues.Cue] = []
-    for line, record in whole(records(file, under=_list_in(file))):
+    spoken: list[cues.Cue] = []
+    key = _segments_key(file)
+    for line, record in raise_errors(records(file, under=[key] if key else [])):
         # A JSON Lines file has a whole result on each line.
-        listed = next(
-            (record[name] for name in _list_in(file) if isinstance(record, dict) and name in record), None
-        )
-        for each in listed if isinstance(listed, list) else [record]:
+        listed = record.get(key) if isinstance(record, dict) else None
+        for item in listed if isinstance(listed, list) else [record]:
             with located(line):
-                segment = _Segment.model_validate(each)
+                segment = _Segment.model_validate(item)
             if text := cues.without_sounds(segment.text.split("\n")):
-                found.append(_cue(segment, text, line, found[-1].end if found else 0))
+                spoken.append(_cue(segment, text, line, spoken[-1].end if spoken else 0))
             else:
                 file.skipped["event" if segment.text.strip() else "empty"] += 1
-    yield cues.conversation(found, file)
+    yield cues.conversation(spoken, file)
 
 
-def _list_in(file: File) -> list[str]:
-    """The key of the segments. Where there are two lists, the first has the speakers."""
-    return [
-        name
-        for name in _LISTS
-        if f"{name}.text" in file.keys
-        and file.keys & {f"{name}.{key}" for key in ("start", "offsets", "timestamp")}
-    ][:1]
+def _segments_key(file: File) -> str | None:
+    """The key of the list of segments. Where a file has two lists, the first in `_LISTS` has the speakers."""
+    timed = (name for name in _LISTS if file.keys & {f"{name}.start", f"{name}.offsets", f"{name}.timestamp"})
+    return next((name for name in timed if f"{name}.text" in file.keys), None)
 
 
 def _cue(segment: _Segment, text: str, line: int, latest: float) -> cues.Cue:

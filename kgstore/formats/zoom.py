@@ -4,19 +4,19 @@ import hashlib
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from textwrap import dedent
 
 import regex
 
-from kgstore.formats.bad_input import BadInputError, located
+from kgstore.formats.bad_input import BadInputError
 from kgstore.formats.files.file import File, as_title
 from kgstore.formats.shared import clock
 from kgstore.formats.shared.dates import DAY
-from kgstore.formats.shared.markup import as_shown
+from kgstore.formats.shared.markup import without_colours
 from kgstore.formats.shared.phrases import any_of
-from kgstore.formats.shared.speakers import role_of
+from kgstore.formats.shared.speakers import speaker_turn
 from kgstore.model import Conversation, TextConversation, Turn
 from kgstore.wordlists import sections
 
@@ -26,8 +26,8 @@ _SAVED = re.compile(rf"({_STAMP})\s{{1,9}}{_WORDS['from']}\s{{1,9}}(?=.{{1,500}}
 _RECORDED = re.compile(r"(\d\d:\d\d:\d\d)\t([^\t]{1,300}):(?:\t|\s*$)")
 _DIRECT = re.compile(rf"\s?[(（]{_WORDS['direct']}[)）]\s?[:：]", re.IGNORECASE)
 _TO_ALL = re.compile(rf"\s{_WORDS['to']}\s{{1,9}}{_WORDS['everyone']}\s?[:：]", re.IGNORECASE)
-_ENDS = (re.compile(r"\s[:：](?:\s|$)"), re.compile(r"[:：]\s*$"), re.compile(r"[:：]"))
-"""Where the names end, the surest first. They may have a colon in them, and so may the text."""
+_NAMES_ENDS = (re.compile(r"\s[:：](?:\s|$)"), re.compile(r"[:：]\s*$"), re.compile(r"[:：]"))
+"""Patterns for the end of the names, the most reliable first. Names and text may both contain a colon."""
 _TO = [re.compile(rf"\s{{{spaces}}}{_WORDS['to']}\s{{{spaces}}}", re.IGNORECASE) for spaces in (2, 1)]
 _ENGLISH_TO = [re.compile(rf"\s{{{spaces}}}to\s{{{spaces}}}", re.IGNORECASE) for spaces in (2, 1)]
 _REPLY = re.compile(
@@ -38,14 +38,14 @@ _EMOJI = (
 )
 _REACTION = regex.compile(
     r'(?s)Reacted to ["“].{0,200}["”] with \S{1,30}|Removed an? \S{1,30} reaction from ["“].{0,200}["”]'
-    # Each sender's client words it in its own language, around a quotation.
+    # Each sender's client describes a reaction in its own language, around a quotation.
     r'|(?:[^"“\n]{0,30}(?i:rea[cgk]|réag|reagu|реаг|реакц)[^"“\n]{0,20}["“].{0,200}'
     rf'|[\w ]{{0,30}}["“].{{0,30}}(?:\.\.\.|…))["”] ?[\w ]{{1,12}}{_EMOJI}+[\w .]{{0,12}}'
     rf"|(?:add|remove) {_EMOJI}+"
 )
 _REACTORS = regex.compile(rf"[^:]{{1,300}}:{_EMOJI}+")
-_QUOTED = 15
-"""Characters of a message by which a reply's quotation of it is looked up."""
+_OPENING_CHARS = 15
+"""How much of a message's start is compared with the quotation in a reply."""
 
 
 @dataclass
@@ -54,18 +54,15 @@ class _Message:
     stamp: str
     sender: str
     recipient: str | None
-    """None for everyone."""
+    """None for a message to everyone."""
     lines: list[str]
 
 
 def recognises(file: File) -> bool:
-    found = [_message(0, as_shown(line)) for line in file.first_lines]
+    lines = [_parse_header(0, without_colours(line)) for line in file.first_lines]
+    messages = [message for message in lines if message]
     # A direct message must not be left to another format, which would put it among the public ones.
-    return (
-        any(found[:3])
-        or any(each and each.recipient for each in found)
-        or sum(map(bool, found)) * 3 > len(found)
-    )
+    return any(lines[:3]) or any(message.recipient for message in messages) or len(messages) * 3 > len(lines)
 
 
 def read(file: File) -> Iterator[Conversation]:
@@ -73,13 +70,13 @@ def read(file: File) -> Iterator[Conversation]:
     messages = _messages(lines, file)
     start = file.options.date or clock.day_in(file.full_path.parent.name, file)
     stamps = [(message.line, message.stamp) for message in messages]
-    times = clock.times(stamps, file, start)
+    times = clock.resolve_times(stamps, file, start)
     audiences: dict[tuple[str, ...], list[tuple[_Message, datetime | None]]] = defaultdict(list)
     for message, at in zip(messages, times, strict=True):
         parties = tuple(sorted({message.sender, message.recipient})) if message.recipient else ()
         audiences[parties].append((message, at))
-    found = {parties: tuple(_turns(audiences[parties], file)) for parties in sorted(audiences)}
-    for parties, turns in found.items():
+    turns_by_audience = {parties: tuple(_turns(audiences[parties], file)) for parties in sorted(audiences)}
+    for parties, turns in turns_by_audience.items():
         yield TextConversation(
             title=as_title(", ".join(parties)) if parties else file.title,
             private=bool(parties),
@@ -91,13 +88,12 @@ def read(file: File) -> Iterator[Conversation]:
 
 def _messages(lines: Iterable[tuple[int, str]], file: File) -> list[_Message]:
     messages: list[_Message] = []
-    for number, written in lines:
-        line = as_shown(written)
-        message = _message(number, line.strip())
-        # What is indented under a direct message was pasted into it, and is as private.
-        if message and not (
-            messages and messages[-1].recipient and line[0] == "\t" and not message.recipient
-        ):
+    for number, raw in lines:
+        line = without_colours(raw)
+        message = _parse_header(number, line.strip())
+        # A line that is indented under a direct message was pasted into it, and must stay private.
+        is_pasted = messages and messages[-1].recipient and line.startswith("\t")
+        if message and (message.recipient or not is_pasted):
             messages.append(message)
         elif messages:
             messages[-1].lines.append(line.rstrip())
@@ -108,24 +104,23 @@ def _messages(lines: Iterable[tuple[int, str]], file: File) -> list[_Message]:
     return messages
 
 
-def _message(number: int, line: str) -> _Message | None:
+def _parse_header(number: int, line: str) -> _Message | None:
     if header := _SAVED.match(line):
-        sender, recipient, text = _addressed(line[header.end() :], is_english="from" in header[0].lower())
+        sender, recipient, text = _split_header(line[header.end() :], is_english="from" in header[0].lower())
         return _Message(number, header[1], sender, recipient, [text])
     if header := _RECORDED.match(line):
-        message = _Message(number, header[1], header[2].strip(), None, [line[header.end() :]])
+        sender, recipient = header[2].strip(), None
         if _DIRECT.search(f"{header[2]}:"):
-            sender, recipient, _ = _addressed(f"{header[2]}:", is_english=True)
-            return replace(message, sender=sender, recipient=recipient)
-        return message
+            sender, recipient, _ = _split_header(f"{header[2]}:", is_english=True)
+        return _Message(number, header[1], sender, recipient, [line[header.end() :]])
     return None
 
 
-def _addressed(rest: str, *, is_english: bool) -> tuple[str, str | None, str]:
+def _split_header(rest: str, *, is_english: bool) -> tuple[str, str | None, str]:
     """The sender, the recipient and the text. Any recipient but everyone makes a message private."""
     start = rest[:600]
     direct, to_all = _DIRECT.search(start), _TO_ALL.search(start)
-    usual = next(filter(None, (pattern.search(start) for pattern in _ENDS)))
+    usual = next(filter(None, (pattern.search(start) for pattern in _NAMES_ENDS)))
     if not direct and to_all and to_all.start() < usual.start():
         return " ".join(rest[: to_all.start()].split()), None, rest[to_all.end() :]
     end = direct or usual
@@ -138,11 +133,11 @@ def _addressed(rest: str, *, is_english: bool) -> tuple[str, str | None, str]:
     return " ".join(sender.split()), to if is_private else None, rest[end.end() :]
 
 
-def _turns(said: Sequence[tuple[_Message, datetime | None]], file: File) -> Iterator[Turn]:
-    # By the opening of a message, the thread that a reply to it is in.
+def _turns(messages: Sequence[tuple[_Message, datetime | None]], file: File) -> Iterator[Turn]:
+    # Maps the start of a message to the thread that a reply to it joins.
     threads: dict[str, str] = {}
     repeats: Counter[str] = Counter()
-    for message, at in said:
+    for message, at in messages:
         text = _text(message, file)
         if len(text) < 400 and _REACTION.fullmatch(text):
             file.skipped["reaction"] += 1
@@ -152,21 +147,12 @@ def _turns(said: Sequence[tuple[_Message, datetime | None]], file: File) -> Iter
         if not text:
             file.skipped["empty"] += 1
             continue
-        # A reply names its thread by a turn's id, so the turns have ids, which no option changes.
+        # A reply's `thread` is a turn's id, so turns get ids, made only from what no option changes.
         repeats[wording := repr((message.stamp, message.sender, message.recipient, text))] += 1
         turn_id = hashlib.sha256(f"{wording}{repeats[wording]}".encode()).hexdigest()[:16]
         thread = threads.get(_opening(reply[1])) if reply else None
         threads[_opening(text)] = thread or turn_id
-        with located(message.line):
-            turn = Turn(
-                id=turn_id,
-                speaker=message.sender,
-                role=role_of(message.sender),
-                text=text,
-                at=at,
-                thread=thread,
-            )
-        yield turn
+        yield speaker_turn(message.sender, text, message.line, id=turn_id, at=at, thread=thread)
 
 
 def _text(message: _Message, file: File) -> str:
@@ -180,4 +166,4 @@ def _text(message: _Message, file: File) -> str:
 
 
 def _opening(text: str) -> str:
-    return " ".join(text[:200].split()).rstrip(".…")[:_QUOTED].strip()
+    return " ".join(text[:200].split()).rstrip(".…")[:_OPENING_CHARS].strip()

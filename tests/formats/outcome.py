@@ -1,4 +1,4 @@
-"""Reads an input to its end, for tests to look at."""
+"""Reads a whole input, and presents the results for tests."""
 
 import io
 import json
@@ -14,19 +14,19 @@ FIXTURES = Path(__file__).parent / "fixtures"
 class Outcome:
     """Text and bytes are read as standard input; lists and dicts as JSON."""
 
-    def __init__(self, given, **options):
-        if isinstance(given, list | dict):
-            given = json.dumps(given)
-        if isinstance(given, str):
-            given = given.encode()
-        if isinstance(given, bytes):
-            given = io.BytesIO(given)
+    def __init__(self, source, **options):
+        if isinstance(source, list | dict):
+            source = json.dumps(source)
+        if isinstance(source, str):
+            source = source.encode()
+        if isinstance(source, bytes):
+            source = io.BytesIO(source)
         self.skipped = Counter()
         self.passed_over = []
-        self.results = list(read(given, ReadOptions(**options), self.skipped, self.passed_over))
-        self.found = [result for result in self.results if isinstance(result, Found)]
+        self.results = list(read(source, ReadOptions(**options), self.skipped, self.passed_over))
+        self.parsed = [result for result in self.results if isinstance(result, Found)]
         self.failures = [result.message for result in self.results if isinstance(result, Failure)]
-        self.conversations = [found.conversation for found in self.found]
+        self.conversations = [result.conversation for result in self.parsed]
         self.turns = [turn for conversation in self.conversations for turn in conversation.turns]
         self.said = [(turn.speaker, turn.text) for turn in self.turns]
         self.times = [turn.at and turn.at.isoformat() for turn in self.turns]

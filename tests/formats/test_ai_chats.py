@@ -136,8 +136,8 @@ def test_wrappings_of_one_conversation(source):
 
 def test_each_conversation_of_a_data_set_has_its_own_user_who_stays_as_it_grows():
     def users(*chats):
-        found = Outcome(json_lines(*({"messages": chat} for chat in chats))).conversations
-        return [(chat.turns[0].speaker, chat.turns[0].speaker_id) for chat in found]
+        conversations = Outcome(json_lines(*({"messages": chat} for chat in chats))).conversations
+        return [(chat.turns[0].speaker, chat.turns[0].speaker_id) for chat in conversations]
 
     before = users(exchange("Hi", "Hello"), exchange("Hi", "Hello", "I keep bees."))
     assert len({part for user in before for part in user}) == 4

@@ -8,8 +8,8 @@ from tests.mails import mail, mbox
 LIST = {"list_post": "<mailto:choir@x.org>"}
 
 
-def speaker_refs(given):
-    return [(turn.speaker, turn.speaker_id, turn.text) for turn in Outcome(given).turns]
+def speaker_refs(source):
+    return [(turn.speaker, turn.speaker_id, turn.text) for turn in Outcome(source).turns]
 
 
 def discord(channel, *posts):

@@ -11,7 +11,7 @@ CHAT = "Ana: Hi\nBen: Hello\n"
 
 
 def test_every_format_is_recognised_by_content_alone():
-    assert sorted(Outcome(path.read_bytes()).found[0].format for path in FIXTURES.iterdir()) == list(FORMATS)
+    assert sorted(Outcome(path.read_bytes()).parsed[0].format for path in FIXTURES.iterdir()) == list(FORMATS)
 
 
 @pytest.mark.parametrize(
@@ -61,7 +61,7 @@ def test_a_folder_is_read_in_order_past_what_is_unrelated_and_what_is_broken(tmp
 
 
 def test_a_named_format_overrules_recognition():
-    assert Outcome("14/03/24, 10:00 - Ana: Hi", format="transcript").found[0].format == "transcript"
+    assert Outcome("14/03/24, 10:00 - Ana: Hi", format="transcript").parsed[0].format == "transcript"
     assert "is no format" in Outcome(CHAT, format="morse").failures[0]
 
 
@@ -70,12 +70,12 @@ def test_a_zip_may_come_through_a_pipe():
         def seek(self, *_):
             raise io.UnsupportedOperation
 
-    assert Outcome(Pipe(zipped({"chat.txt": CHAT}))).found[0].origin == "stdin/chat.txt"
+    assert Outcome(Pipe(zipped({"chat.txt": CHAT}))).parsed[0].origin == "stdin/chat.txt"
 
 
 def test_zips_nest_two_deep():
     nested = zipped({"inner.zip": zipped({"chat.txt": CHAT})})
-    assert Outcome(nested).found[0].origin == "stdin/inner.zip/chat.txt"
+    assert Outcome(nested).parsed[0].origin == "stdin/inner.zip/chat.txt"
     assert "nested more than 2 deep" in Outcome(zipped({"outer.zip": nested})).failures[0]
 
 

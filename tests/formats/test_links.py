@@ -7,8 +7,8 @@ import pytest
 from tests.formats.outcome import Outcome, fixture, json_lines, zipped
 
 
-def urls(given):
-    return [turn.url for turn in Outcome(given).turns]
+def urls(source):
+    return [turn.url for turn in Outcome(source).turns]
 
 
 def test_slack_links_a_message_and_a_reply_in_its_thread():
@@ -40,12 +40,12 @@ def test_a_turn_has_a_link_where_its_export_allows_one(name, changes, url):
 
 
 def test_a_turn_file_keeps_a_web_address_and_an_object_and_ignores_other_uses_of_their_names():
-    given = [("https://example.org/1", {"n": [1.5]}), ("javascript:alert(1)", "some"), (7, [1])]
+    values = [("https://example.org/1", {"n": [1.5]}), ("javascript:alert(1)", "some"), (7, [1])]
     lines = json_lines(
-        *({"speaker": "Ana", "text": "Hi.", "url": url, "metadata": own} for url, own in given)
+        *({"speaker": "Ana", "text": "Hi.", "url": url, "metadata": metadata} for url, metadata in values)
     )
     assert [(turn.url, turn.metadata) for turn in Outcome(lines).turns] == [
-        given[0],
+        values[0],
         (None, None),
         (None, None),
     ]

@@ -34,15 +34,15 @@ def test_a_thread_is_split_wherever_its_audience_differs_and_keeps_its_ids_as_it
         mail(4, "a@x", "b@x", "Four.", after=3, bcc="d@x"),
         mail(5, "a@x", "b@x", "Another thread.", subject="Pay cuts"),
     ]
-    found = sorted(Outcome(mbox(*messages)).conversations, key=lambda chat: chat.turns[0].at)
-    assert [(chat.members, [turn.text for turn in chat.turns]) for chat in found] == [
+    chats = sorted(Outcome(mbox(*messages)).conversations, key=lambda chat: chat.turns[0].at)
+    assert [(chat.members, [turn.text for turn in chat.turns]) for chat in chats] == [
         (("a@x", "b@x"), ["One.", "Three."]),
         (("a@x", "b@x", "c@x"), ["Two."]),
         (("a@x", "b@x", "d@x"), ["Four."]),
         (("a@x", "b@x"), ["Another thread."]),
     ]
-    assert found[1].title == "Hello"
-    assert {chat.id for chat in Outcome(mbox(*messages[:2])).conversations} == {chat.id for chat in found[:2]}
+    assert chats[1].title == "Hello"
+    assert {chat.id for chat in Outcome(mbox(*messages[:2])).conversations} == {chat.id for chat in chats[:2]}
 
 
 @pytest.mark.parametrize(
@@ -81,8 +81,8 @@ def test_a_maildir_joins_its_folders_and_leaves_out_drafts_and_copies(tmp_path):
         (tmp_path / name).write_text(content)
     (tmp_path / ".Drafts" / "new").mkdir()
     (tmp_path / ".Sent" / "tmp").mkdir()
-    for given in (tmp_path, zipped(files)):
-        outcome = Outcome(given)
+    for source in (tmp_path, zipped(files)):
+        outcome = Outcome(source)
         assert [[turn.text for turn in chat.turns] for chat in outcome.conversations] == [["One.", "Two."]]
         assert outcome.skipped == {"draft": 3}
 
@@ -174,9 +174,9 @@ def test_a_header_that_the_email_package_raises_on_is_our_error():
     assert "malformed" in Outcome(message).failures[0]
 
 
-def audiences(given):
+def audiences(source):
     """The members of each message's conversation, by the message's text."""
-    return {turn.text: chat.members for chat in Outcome(given).conversations for turn in chat.turns}
+    return {turn.text: chat.members for chat in Outcome(source).conversations for turn in chat.turns}
 
 
 @pytest.mark.parametrize(

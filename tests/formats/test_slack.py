@@ -79,12 +79,12 @@ def test_a_broken_day_is_named_and_the_others_are_read():
 
 def test_nothing_is_read_when_it_cannot_be_told_what_is_private():
     outcome = Outcome(zipped(EXPORT | {"groups.json": "[{"}))
-    assert outcome.found == []
+    assert outcome.parsed == []
     assert "in the export's groups.json:1, not valid JSON" in outcome.failures[0]
 
 
 def channel(*messages, users=(), **options):
-    day = [{"ts": f"171047160{n}.000100", "user": "U1", **each} for n, each in enumerate(messages)]
+    day = [{"ts": f"171047160{n}.000100", "user": "U1", **message} for n, message in enumerate(messages)]
     export = {
         "users.json": list(users) or EXPORT["users.json"],
         "channels.json": [],

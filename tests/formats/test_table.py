@@ -44,7 +44,7 @@ def test_a_cell_may_hold_a_long_log():
 )
 def test_a_bad_row_is_named_and_nothing_of_the_file_is_read(row, cause):
     outcome = Outcome(f"speaker,text\nAna,Hi\n{row}\n")
-    assert outcome.found == []
+    assert outcome.parsed == []
     assert outcome.failures[0].startswith(f"stdin:3: {cause}")
 
 

@@ -65,8 +65,8 @@ def test_discord():
 def test_of_several_telegram_chats_only_the_public_ones_are_not_private(kind, private):
     chat = json.loads(fixture("telegram.json")) | {"type": kind}
     exports = [{"about": "", "chats": {"list": [chat]}}, [chat, chat], chat]
-    found = [[each.private for each in Outcome(json.dumps(export)).conversations] for export in exports]
-    assert found == [[private], [private, private], [False]]
+    flags = [[chat.private for chat in Outcome(json.dumps(export)).conversations] for export in exports]
+    assert flags == [[private], [private, private], [False]]
 
 
 def plain(text):

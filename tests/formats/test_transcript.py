@@ -43,7 +43,7 @@ def test_label_styles_give_the_same_turns_with_no_dates(style):
     said = [("Ana de Souza", "Hello."), ("Speaker 2", "Hi.")]
     body = "\n".join(style.format(name=name, text=text) for name, text in said)
     outcome = Outcome(f"# Standup\nDate: 1 March 2024\n\n{body}")
-    assert (outcome.said, outcome.times, outcome.found[0].format) == (said, [None, None], "transcript")
+    assert (outcome.said, outcome.times, outcome.parsed[0].format) == (said, [None, None], "transcript")
 
 
 @pytest.mark.parametrize(
@@ -181,7 +181,7 @@ def test_a_damaged_word_file_says_so():
 )
 def test_what_only_has_colons_is_refused_with_what_it_looks_like(text, cause):
     outcome = Outcome(text)
-    assert outcome.found == []
+    assert outcome.parsed == []
     assert cause in outcome.failures[0]
 
 

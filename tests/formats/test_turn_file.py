@@ -61,7 +61,7 @@ def test_other_spellings_give_the_same_turn(text):
 )
 def test_a_bad_line_is_named_and_nothing_of_the_file_is_read(line, cause):
     outcome = Outcome(json_lines(HELLO | {"id": 1}) + line)
-    assert outcome.found == []
+    assert outcome.parsed == []
     assert outcome.failures[0].startswith(f"stdin:2: {cause}")
 
 

@@ -1,1 +1,1 @@
-"""Paths, zips and streams as files, and their bytes as text, lines or JSON."""
+"""Lists the files of folders, zips and streams, and reads them as text, lines or JSON."""

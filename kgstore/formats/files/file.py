@@ -13,30 +13,30 @@ from typing import IO, Self
 
 from kgstore.formats.bad_input import BadInputError
 from kgstore.formats.files.encoding import MAX_DETECTED, encoding_of
-from kgstore.formats.files.trees import Tree
+from kgstore.formats.files.trees import FileTree
 from kgstore.formats.interface import ReadOptions
 from kgstore.model import MAX_NAME, MAX_TEXT
 
 MAX_LINE = 6 * MAX_TEXT
-"""Characters: room for the longest turn, with every character a JSON escape."""
+"""The most characters in a line. The longest turn fits even if every character is a JSON escape."""
 
 AROUND_JSON = ("#", "//", "```")
-"""Starts of lines that people put around JSON, and that no line of JSON has."""
+"""The prefixes of comments and code fences that people put around JSON. No line of JSON starts so."""
 
-_HEAD = 4 * 2**20
+_HEAD_CHARS = 4 * 2**20
 _FENCE = re.compile(r"^```.*", re.MULTILINE)
 _JSON_TOKEN = re.compile(r'"((?:[^"\\\n]++|\\.)*+)"?(\s*+:)?|[{}]')
 
 
 @dataclass(frozen=True)
 class File:
-    tree: Tree
+    tree: FileTree
     path: PurePath
     options: ReadOptions
     skipped: Counter[str]
-    """What was not speech, by reason."""
+    """Counts what did not become a turn, by reason."""
     named: bool
-    """The user gave this very file, rather than a folder or zip that holds it."""
+    """Whether the user named this file, rather than a folder or zip that holds it."""
 
     @property
     def origin(self) -> str:
@@ -44,7 +44,7 @@ class File:
 
     @property
     def full_path(self) -> PurePath:
-        """Absolute on disk, so that its folder has a name even after `kgstore ingest .`."""
+        """The path, absolute if it is on disk, so that its folder has a name after `kgstore ingest .`."""
         return self.path.absolute() if isinstance(self.path, Path) else self.path
 
     @property
@@ -53,7 +53,7 @@ class File:
         return as_title(self.path.stem)
 
     def other(self, path: PurePath) -> Self | None:
-        """Another file of the same disk or zip, if it is there."""
+        """Another file in the same tree, or None if there is no such file."""
         return None if self.tree.size(path) is None else replace(self, path=path, named=False)
 
     @contextmanager
@@ -63,13 +63,12 @@ class File:
             yield stream
 
     def lines(self, *, ends: bool = False) -> Iterator[tuple[int, str]]:
-        """The lines, numbered from 1, with or without their line `ends` as the file has them."""
+        """The lines, numbered from 1. With `ends`, they keep their original line endings."""
         with self.text(newline="" if ends else None) as stream:
             for number, line in enumerate(iter(lambda: stream.readline(MAX_LINE), ""), 1):
                 if len(line) == MAX_LINE:
-                    raise BadInputError(
-                        f"a line is over the limit of {MAX_LINE:,} characters. Split it.", number
-                    )
+                    cause = f"a line is over the limit of {MAX_LINE:,} characters"
+                    raise BadInputError(f"{cause}. Split it.", number)
                 if self._is_fenced and line.startswith("```"):
                     line = "\n"
                 # Files that were joined with `cat` can have a byte order mark on any line.
@@ -77,41 +76,41 @@ class File:
 
     @cached_property
     def head(self) -> str:
-        """Enough of the start to recognise the format by."""
+        """The start of the text, by which the format is recognised."""
         return _FENCE.sub("", self._start).lstrip() if self._is_fenced else self._start
 
     @cached_property
     def _start(self) -> str:
         with self.text(errors="replace") as stream:
-            return stream.read(_HEAD).lstrip("\ufeff").lstrip()
+            return stream.read(_HEAD_CHARS).lstrip("\ufeff").lstrip()
 
     @cached_property
     def _is_fenced(self) -> bool:
-        """Whether all of it is in one code fence, as when it was copied from a page."""
+        """Whether the whole file is in one code fence, as when it was copied from a web page."""
         start = self._start
         return start.startswith("```") and start.rstrip().endswith("\n```") and start.count("```") == 2
 
     @cached_property
     def first_lines(self) -> list[str]:
-        """The start of each of the first lines that are not blank."""
+        """The lines among the first 200 that are not blank, cut to 500 characters."""
         return [line.strip()[:500] for line in self.head.split("\n", 200)[:200] if line.strip()]
 
     @cached_property
     def json_head(self) -> str:
-        """The head, from where JSON would start."""
+        """The head without any title or comments above the JSON."""
         *top, rest = self.head.split("\n", 5)
         return "\n".join([*dropwhile(is_above_json, top), rest]).lstrip()
 
     @cached_property
     def keys(self) -> frozenset[str]:
-        """Dotted paths of the first JSON keys, arrays left out: `messages.author.id`.
+        """The dotted paths of the first JSON keys, ignoring arrays: `messages.author.id`.
 
-        They are scanned for and not parsed, so that a broken export is still recognised, and reported.
+        The text is scanned and not parsed, so that a broken export is still recognised and reported.
         """
         if not re.match(r'[\[\s]*+\{\s*+"', self.json_head):
             return frozenset()
         path: list[str] = []
-        found = set()
+        keys = set()
         for token in islice(_JSON_TOKEN.finditer(self.json_head), 5000):
             if token[0] == "{":
                 path.append("")
@@ -119,8 +118,8 @@ class File:
                 del path[-1:]
             elif token[2] and 0 < len(path) <= 3:
                 path[-1] = token[1][:50]
-                found.add(".".join(path))
-        return frozenset(found)
+                keys.add(".".join(path))
+        return frozenset(keys)
 
     @cached_property
     def encoding(self) -> str:
@@ -138,5 +137,5 @@ def is_above_json(line: str) -> bool:
 
 
 def as_title(text: str | None) -> str | None:
-    """None for a blank title. An overlong one is cut, so that its conversation is not refused."""
+    """Returns None for a blank title, and cuts a long one so that its conversation is not refused."""
     return (text or "").strip()[:MAX_NAME] or None

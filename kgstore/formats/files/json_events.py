@@ -1,4 +1,4 @@
-"""Feeds JSON text to ijson, adding what it lacks: line numbers, limits, and guards for its faults."""
+"""Feeds JSON text to ijson, adding line numbers, size limits and workarounds for its bugs."""
 
 import re
 from collections.abc import Iterator
@@ -24,8 +24,8 @@ _MANY_DIGITS = re.compile("([0-9][0-9]{500})([0-9])")
 _NESTING = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
 
 
-class Events:
-    """The events of `ijson.basic_parse` for a stream. Those before a break come before its error."""
+class JsonEvents:
+    """The `ijson.basic_parse` events of a stream. A syntax error is raised after the events before it."""
 
     def __init__(self, stream: IO[str]) -> None:
         self._stream = stream
@@ -44,20 +44,20 @@ class Events:
                     if depth > MAX_DEPTH:
                         raise BadInputError(TOO_DEEP, self.line)
                 elif isinstance(value, Decimal):
-                    value = number(value)
+                    value = parse_number(value)
                 yield event, value
 
     def _batches(self) -> Iterator[list[tuple[str, Any]]]:
         """The events of each line, or of each piece of a long line."""
         events = ijson.sendable_list()
         parser = ijson.basic_parse_coro(events, multiple_values=True)
-        unfinished, at_end = 0, False
+        pending_chars, at_end = 0, False
         try:
             for chunk in _chunks(self._stream):
-                guarded = _without_huge_numbers(mended(chunk))
+                guarded = _without_huge_numbers(repair_escapes(chunk))
                 parser.send(guarded.encode(errors="surrogateescape"))
-                unfinished = 0 if events else unfinished + len(chunk)
-                if unfinished > MAX_LINE:
+                pending_chars = 0 if events else pending_chars + len(chunk)
+                if pending_chars > MAX_LINE:
                     cause = f"a value is over the limit of {MAX_LINE:,} characters"
                     raise BadInputError(f"{cause}. Shorten it.", self.line)
                 yield events
@@ -67,8 +67,8 @@ class Events:
             parser.close()
         except (ijson.JSONError, ArithmeticError) as error:
             yield events
-            found = re.search(r"error: ([\w ,:'{}\]]+)", str(error))
-            cause = found[1].strip() if found else "unreadable"
+            detail = re.search(r"error: ([\w ,:'{}\]]+)", str(error))
+            cause = detail[1].strip() if detail else "unreadable"
             if "UTF8" in cause:
                 if not at_end:
                     raise UnicodeError from error
@@ -77,17 +77,17 @@ class Events:
         yield events
 
 
-def number(written: str | Decimal) -> float:
-    """A whole number as an integer, because data frames write the id 12 as 12.0."""
-    value = float(written)
+def parse_number(text: str | Decimal) -> float:
+    """Returns a whole number as an integer, because data frames write the id 12 as 12.0."""
+    value = float(text)
     return int(value) if value.is_integer() else value
 
 
-def mended(text: str) -> str:
-    """Replaces the faulty escapes that exports have.
+def repair_escapes(text: str) -> str:
+    """Replaces the invalid escapes that exports have.
 
-    Telegram writes control characters as C does, with an `x`. Half an emoji is left where a text was
-    shortened, and ijson garbles the character after one, so it becomes U+FFFD.
+    Telegram writes control characters as C does, with an `x`. A shortened text may end in half an emoji,
+    and ijson garbles the character after such a lone surrogate, so the surrogate becomes U+FFFD.
     """
     if "\\x" in text:
         text = _C_ESCAPE.sub(lambda match: match[1] or rf"\u00{match[2]}", text)
@@ -97,15 +97,15 @@ def mended(text: str) -> str:
 
 
 def _without_huge_numbers(text: str) -> str:
-    """An integer of thousands of digits crashes ijson's C parser, and the process with it.
+    """Guards against an integer of thousands of digits, which crashes the process in ijson's C parser.
 
-    An escape in place of a digit leaves a string as it was, and makes such a number a syntax error.
+    Writing one digit as an escape leaves a string unchanged, and makes such a number a syntax error.
     """
     return _MANY_DIGITS.sub(r"\1\\u003\2", text)
 
 
 def _chunks(stream: IO[str]) -> Iterator[str]:
-    """Lines, with comments and titles blanked. A long one comes in pieces that never end inside an escape."""
+    """Yields the lines with comments and titles blanked. A long line is split, never inside an escape."""
     pieces, above = ["\n"], True
     while chunk := stream.readline(_CHUNK):
         if pieces[-1].endswith("\n"):

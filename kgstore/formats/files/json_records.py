@@ -2,46 +2,52 @@
 
 import json
 from collections.abc import Collection, Iterable, Iterator
-from itertools import chain, dropwhile
+from itertools import chain, dropwhile, islice
 from typing import Any
 
 import ijson
 
 from kgstore.formats.bad_input import MEND, BadInputError
 from kgstore.formats.files.file import AROUND_JSON, File, is_above_json
-from kgstore.formats.files.json_events import MAX_DEPTH, TOO_DEEP, Events, mended, number
+from kgstore.formats.files.json_events import MAX_DEPTH, TOO_DEEP, JsonEvents, parse_number, repair_escapes
 
 Record = tuple[int, Any]
-"""A line number, and the value that starts there or the `BadInputError` that stands in for it."""
+"""A line number with the JSON value that starts there, or with the error if the value is broken."""
 
 
 def records(file: File, under: Collection[str] = ()) -> Iterator[Record]:
-    """The top-level values, where an array stands for its items.
+    """Yields the top-level values of a file, or their items if they are arrays.
 
-    With `under`, dotted paths such as `chats.list`, a top-level object stands for the items of those arrays.
+    With `under`, dotted paths such as `chats.list`, it yields the items of the arrays at those paths.
     """
     if _is_json_lines(file):
         for line, text in dropwhile(lambda numbered: is_above_json(numbered[1]), file.lines()):
             if text.strip() and not text.startswith(AROUND_JSON):
-                yield line, _parsed(text, line)
+                yield line, _parse_line(text, line)
     else:
         try:
-            # Bad bytes are left for ijson to find, so that a cut inside a character loses nothing before it.
+            # Bad bytes are left for ijson to find, so that a file cut inside a character keeps its start.
             with file.text(errors="surrogateescape") as stream:
-                yield from _streamed(Events(stream), under)
+                yield from _stream_records(JsonEvents(stream), under)
         except BadInputError as error:
             yield error.line or 1, error
 
 
-def whole(found: Iterable[Record]) -> Iterator[Record]:
-    """For a file that is read whole or not at all: raises the error of a broken record."""
-    for line, value in found:
+def raise_errors(parsed: Iterable[Record]) -> Iterator[Record]:
+    """Raises the error of the first broken record, for a file that is read whole or not at all."""
+    for line, value in parsed:
         if isinstance(value, BadInputError):
             raise value
         yield line, value
 
 
-def _streamed(events: Events, under: Collection[str]) -> Iterator[Record]:
+def peek(parsed: Iterator[Record]) -> tuple[list[Record], Iterator[Record]]:
+    """The first two records, and an iterator over all the records."""
+    opening = list(islice(parsed, 2))
+    return opening, chain(opening, parsed)
+
+
+def _stream_records(events: JsonEvents, under: Collection[str]) -> Iterator[Record]:
     places = {"item", *(f"{path}.item" for path in under)} if under else {"item", ""}
     parsed = ijson.parse(iter(events))
     for prefix, event, value in parsed:
@@ -60,9 +66,9 @@ def _is_json_lines(file: File) -> bool:
     return first.startswith("{") and not first.endswith("[") and bool(later) and later[0].startswith("{")
 
 
-def _parsed(text: str, line: int) -> object:
+def _parse_line(text: str, line: int) -> object:
     try:
-        value = json.loads(mended(text), parse_float=number, strict=False)
+        value = json.loads(repair_escapes(text), parse_float=parse_number, strict=False)
     except RecursionError:
         return BadInputError(TOO_DEEP, line)
     except json.JSONDecodeError as error:

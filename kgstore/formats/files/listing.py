@@ -20,50 +20,52 @@ from kgstore.wordlists import word_set
 MAX_ZIP_DEPTH = 2
 
 _SUFFIXES = word_set("formats/suffixes") | {""}
-_UNREAD = word_set("formats/unread_suffixes")
+_UNREAD_SUFFIXES = word_set("formats/unread_suffixes")
 _HIDDEN = re.compile(r"\..*|__MACOSX|__uploads|.+\.(json|csv)_Files|node_modules|tool-results")
-_OFFICE = PurePosixPath("[Content_Types].xml")
-"""In a zip that is a spreadsheet or another Office file."""
+_OFFICE_MANIFEST = PurePosixPath("[Content_Types].xml")
+"""A zip with this member is a spreadsheet or another Office file."""
 _DOCUMENTATION = re.compile(r"readme|licen[cs]es?|copying|notice|changelog|contributing", re.IGNORECASE)
 # How ChatGPT, and WhatsApp on iOS and Android, name what was attached to a chat.
 _ATTACHMENT = re.compile(r"file[-_](?=[a-zA-Z]*\d|[a-z]*[A-Z])[a-zA-Z0-9]{20,}|0000\d{4}-|DOC-\d{8}-WA\d")
 
 
 def files_in(
-    given: Path | BinaryIO, options: ReadOptions, skipped: Counter[str], stack: ExitStack
+    source: Path | BinaryIO, options: ReadOptions, skipped: Counter[str], stack: ExitStack
 ) -> Iterator[File | Failure]:
-    """Every document, in sorted order. They can be read until `stack` closes."""
-    if isinstance(given, Path) and given.is_dir():
-        for found in _walk(given):
-            if isinstance(found, Failure):
-                yield found
-            elif _is_document(file := File(Disk(), found, options, skipped, named=False)):
+    """Yields every document of an input, in sorted order. The files can be read until `stack` closes."""
+    if isinstance(source, Path) and source.is_dir():
+        for entry in _walk(source):
+            if isinstance(entry, Failure):
+                yield entry
+            elif _is_document(file := File(Disk(), entry, options, skipped, named=False)):
                 yield from _unzipped(file, stack)
-    elif isinstance(given, Path) and given.is_file():
-        yield from _unzipped(File(Disk(), given, options, skipped, named=True), stack)
+    elif isinstance(source, Path) and source.is_file():
+        yield from _unzipped(File(Disk(), source, options, skipped, named=True), stack)
     else:
         # A stream, a missing path, or the path of a pipe, as from `<(…)`.
-        stream = stack.enter_context(given.open("rb")) if isinstance(given, Path) else given
-        copy = saved_copy(name_of(given), stream, stack)
+        stream = stack.enter_context(source.open("rb")) if isinstance(source, Path) else source
+        copy = saved_copy(name_of(source), stream, stack)
         yield from _unzipped(File(copy, PurePath(), options, skipped, named=True), stack)
 
 
 class NamedBytes(io.BytesIO):
-    """Input that is not standard input, with what to call it in messages."""
+    """Input in memory, with a name for error messages."""
 
     def __init__(self, content: bytes, name: str) -> None:
         super().__init__(content)
         self.name = name
 
 
-def name_of(given: Path | BinaryIO) -> str:
-    return str(given) if isinstance(given, Path) else given.name if isinstance(given, NamedBytes) else "stdin"
+def name_of(source: Path | BinaryIO) -> str:
+    if isinstance(source, Path):
+        return str(source)
+    return source.name if isinstance(source, NamedBytes) else "stdin"
 
 
 def may_be_a_conversation(file: File) -> bool:
-    """Whether a document is worth a look, going by its name."""
+    """Whether a document should be opened, judging by its name."""
     path = file.path
-    by_name = path.suffix.lower() not in _UNREAD and not _DOCUMENTATION.fullmatch(path.stem)
+    by_name = path.suffix.lower() not in _UNREAD_SUFFIXES and not _DOCUMENTATION.fullmatch(path.stem)
     return file.named or by_name or _in_maildir(path)
 
 
@@ -79,18 +81,16 @@ def _walk(folder: Path) -> Iterator[Path | Failure]:
         paths = (Path(parent, name) for name in sorted(names) if not _HIDDEN.fullmatch(name))
         yield from filter(Path.is_file, paths)
     for error in errors:
-        yield BadInputError(f"cannot be listed ({error.strerror}). Check its permissions.").failure(
-            error.filename
-        )
+        cause = f"cannot be listed ({error.strerror}). Check its permissions."
+        yield BadInputError(cause).failure(error.filename)
 
 
 def _is_document(file: File) -> bool:
-    """Neither media nor something that was attached to a chat."""
+    """Whether the file is neither media nor an attachment of a chat."""
     path, suffix = file.path, file.path.suffix.lower()
     in_telegram_media = path.parent.name == "files" and file.other(path.parent.parent / "result.json")
-    return (suffix in _SUFFIXES or suffix in _UNREAD or _in_maildir(path)) and not (
-        _ATTACHMENT.match(path.name) or in_telegram_media
-    )
+    is_attachment = _ATTACHMENT.match(path.name) or in_telegram_media
+    return (suffix in _SUFFIXES or suffix in _UNREAD_SUFFIXES or _in_maildir(path)) and not is_attachment
 
 
 def _in_maildir(path: PurePath) -> bool:
@@ -98,7 +98,7 @@ def _in_maildir(path: PurePath) -> bool:
 
 
 def _unzipped(file: File, stack: ExitStack, depth: int = 1) -> Iterator[File | Failure]:
-    """The files in `file` if it is a zip, its text if it is a Word document, or else itself."""
+    """Yields the members of a zip, the text of a Word document, or any other file as it is."""
     suffix = file.path.suffix.lower()
     try:
         with located():
@@ -111,7 +111,7 @@ def _unzipped(file: File, stack: ExitStack, depth: int = 1) -> Iterator[File | F
     if is_zip and (archive is None or WORD_BODY in archive.members):
         as_text = replace(file.options, encoding="utf-8")
         yield replace(file, tree=WordDocument(file.tree, file.path), options=as_text)
-    elif archive is None or _OFFICE in archive.members:
+    elif archive is None or _OFFICE_MANIFEST in archive.members:
         yield file
     else:
         for path in sorted(archive.members):

@@ -12,20 +12,18 @@ from typing import IO, Any, Protocol
 from kgstore.formats.bad_input import BadInputError
 
 MAX_EXPANSION = 500
-"""Times its own size that a zip, or a file in it, may unpack to. Chat exports reach about 20."""
+"""The most that a zip, or a file in it, may expand when unpacked. Chat exports expand about 20 times."""
 ANY_EXPANSION = 100 * 2**20
-"""Bytes up to which expansion does not matter."""
+"""The unpacked size, in bytes, up to which any expansion is allowed."""
 
 _UTF8_NAME = 0x800
 """The flag of a zip member whose name is in UTF-8."""
 
 
-class Tree(Protocol):
-    """Where files are kept: the disk, a zip or a stream."""
-
+class FileTree(Protocol):
     def origin(self, path: PurePath) -> str: ...
     def size(self, path: PurePath) -> int | None:
-        """In bytes, or None if there is no such file."""
+        """The size in bytes, or None if there is no such file."""
 
     def open(self, path: PurePath) -> IO[bytes]: ...
 
@@ -43,7 +41,7 @@ class Disk:
 
 
 @dataclass(frozen=True)
-class Copy:
+class SavedStream:
     """A stream saved to a temporary file, because a file is read more than once and a zip needs to seek."""
 
     name: str
@@ -56,11 +54,11 @@ class Copy:
         return None if path.name else self.saved.seek(0, io.SEEK_END)
 
     def open(self, path: PurePath) -> IO[bytes]:
-        return io.BufferedReader(_Cursor(self.saved))
+        return io.BufferedReader(_SharedFileReader(self.saved))
 
 
-class _Cursor(io.RawIOBase):
-    """Reads a shared file from a position of its own. A file with no name cannot be opened again."""
+class _SharedFileReader(io.RawIOBase):
+    """Reads an open file with a position of its own, because a file with no name cannot be opened again."""
 
     def __init__(self, file: IO[bytes]) -> None:
         self._file, self._position = file, 0
@@ -110,8 +108,8 @@ class Zip:
             raise BadInputError("is encrypted, or packed in an unknown way. Unpack the zip first.") from error
 
 
-def saved_copy(name: str, stream: IO[bytes], stack: ExitStack) -> Copy:
-    """The copy has no name, so it goes when `stack` closes or this process ends, even by a kill."""
+def saved_copy(name: str, stream: IO[bytes], stack: ExitStack) -> SavedStream:
+    """Copies a stream to a file with no name, which goes when `stack` closes or the process is killed."""
     try:
         with ExitStack() as copying:  # On a full disk, closing fails too.
             saved = copying.enter_context(tempfile.TemporaryFile())
@@ -121,7 +119,7 @@ def saved_copy(name: str, stream: IO[bytes], stack: ExitStack) -> Copy:
     except OSError as error:
         cause = f"cannot be copied to {tempfile.gettempdir()} ({error.strerror or error})"
         raise BadInputError(f"{cause}. Check that disk, or set TMPDIR.") from error
-    return Copy(name, saved)
+    return SavedStream(name, saved)
 
 
 def _check_expansion(packed: int, unpacked: int) -> None:

@@ -1,4 +1,4 @@
-"""A Word document as a text file, so that any format may be inside one."""
+"""Presents a Word document as a text file, so that it may hold any format."""
 
 import io
 from dataclasses import dataclass
@@ -7,18 +7,20 @@ from pathlib import PurePath, PurePosixPath
 from typing import IO
 
 from kgstore.formats.bad_input import BadInputError
-from kgstore.formats.files.trees import Tree, Zip
+from kgstore.formats.files.trees import FileTree, Zip
 
 WORD_BODY = PurePosixPath("word/document.xml")
 MAX_WORD = 200 * 2**20
-"""Bytes, unpacked. The whole document is held in memory."""
+"""The limit on the unpacked size in bytes, since the whole document is held in memory."""
+_TOO_LARGE = f"is over the limit of {MAX_WORD // 2**20} MiB for a Word file. Save it as text."
+_UNREADABLE = "is not a Word document that can be opened. Save it again, or as text."
 
 
 @dataclass(frozen=True)
 class WordDocument:
-    """A tree of one file: the paragraphs of the document at `path` in `tree`, a line each, in UTF-8."""
+    """A tree with one file, which has a line of UTF-8 for each paragraph of the document at `path`."""
 
-    tree: Tree
+    tree: FileTree
     path: PurePath
 
     def origin(self, path: PurePath) -> str:
@@ -39,14 +41,10 @@ class WordDocument:
             packed = stream.read(MAX_WORD + 1)
         archive = len(packed) <= MAX_WORD and Zip("", io.BytesIO(packed), len(packed))
         if not archive or sum(member.file_size for member in archive.members.values()) > MAX_WORD:
-            raise BadInputError(
-                f"is over the limit of {MAX_WORD // 2**20} MiB for a Word file. Save it as text."
-            )
+            raise BadInputError(_TOO_LARGE)
         try:
             body = docx.Document(io.BytesIO(packed)).element.body
             # This also finds the paragraphs in tables.
             return "".join(f"{paragraph.text}\n" for paragraph in body.iter(qn("w:p"))).encode()
         except Exception as error:  # python-docx has no error of its own, and lets a dozen kinds through.
-            raise BadInputError(
-                "is not a Word document that can be opened. Save it again, or as text."
-            ) from error
+            raise BadInputError(_UNREADABLE) from error

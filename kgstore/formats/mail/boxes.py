@@ -1,4 +1,4 @@
-"""Cuts a file into its messages, one at a time. `mailbox.mbox` needs a path, and cuts at any "From "."""
+"""Splits a mailbox into messages. `mailbox.mbox` needs a path, and splits at any line with "From "."""
 
 import io
 import re
@@ -9,10 +9,10 @@ from typing import NamedTuple
 from kgstore.formats.files.file import File
 
 MAX_MESSAGE = 16 * 2**20
-"""Bytes of a message that are read. Its text comes before its attachments."""
+"""How many bytes of a message are read. A message's text usually comes before its attachments."""
 
 _FIELD = re.compile(r"([A-Za-z][\w.-]{0,76}):")
-_USUAL = re.compile(
+_USUAL_HEADER = re.compile(
     r"(?:return-path|received|delivered-to|message-id|mime-version|from|date|subject|to|status|x-[\w-]+):",
     re.I,
 )
@@ -24,12 +24,12 @@ _ADDRESS = re.compile(r"(?im)^from:.*(?:\n[ \t].*)?(?:@| at \w)")
 _ESCAPED = re.compile(r">+From ")
 
 
-class Raw(NamedTuple):
+class RawMessage(NamedTuple):
     line: int
     content: bytes
     is_cut: bool
     default_charset: str
-    """What `--encoding` says of the headers and parts that declare no charset."""
+    """The charset that `--encoding` names for headers and parts that declare none, or ""."""
 
 
 def recognises(file: File) -> bool:
@@ -41,8 +41,8 @@ def recognises(file: File) -> bool:
     return bool(_FIELD.match(headers) and (is_mbox or (is_dated and _ADDRESS.search(headers))))
 
 
-def messages_in(file: File) -> Iterator[Raw]:
-    # Each message declares its own charset, so `surrogateescape` passes its bytes through unchanged.
+def messages_in(file: File) -> Iterator[RawMessage]:
+    # Each message declares its own charset, so `surrogateescape` passes the bytes through unchanged.
     # Only a mailbox that an editor saved as UTF-16 or UTF-32 is converted, to UTF-8.
     is_unicode = file.encoding.lower().startswith("utf")
     encoding, charset = (file.encoding, "") if is_unicode else ("utf-8", file.options.encoding or "")
@@ -58,7 +58,7 @@ def messages_in(file: File) -> Iterator[Raw]:
             # Since `lines` is a tee, a copy of it can read ahead without consuming it.
             if line.startswith("From") and (is_mbox or not content) and _starts_message(line, tee(lines)[1]):
                 if content:
-                    yield Raw(start, bytes(content), is_cut, charset)
+                    yield RawMessage(start, bytes(content), is_cut, charset)
                 content, start, is_mbox, is_cut = bytearray(), number, True, False
                 line = f"From {line[5:].strip()}\n"
             elif line.isspace() and re.fullmatch(rb"From .*\n", content):
@@ -69,20 +69,18 @@ def messages_in(file: File) -> Iterator[Raw]:
                 is_escaped = is_mbox and line[:1] == ">" and _ESCAPED.match(line)
                 content += (line[1:] if is_escaped else line).encode(errors="surrogateescape")
         if content:
-            yield Raw(start, bytes(content), is_cut, charset)
+            yield RawMessage(start, bytes(content), is_cut, charset)
 
 
 def _starts_message(line: str, following: Iterable[str]) -> bool:
     """Whether `line` is a `From ` line with headers under it.
 
-    This errs towards yes, since a start that is missed gives one message to another's recipients.
+    In doubt it says yes, since a missed separator would give a message to another message's recipients.
     """
     if not _FROM.match(line):
         return False
     following = islice(following, _MAX_HEADER_LINES)
     if _SEPARATOR.match(line):
         return bool(_FIELD.match(next(filter(str.strip, following), "")))
-    headers = takewhile(
-        lambda below: _FIELD.match(below) or (below[:1] in " \t" and below.strip()), following
-    )
-    return any(map(_USUAL.match, headers))
+    headers = takewhile(lambda text: _FIELD.match(text) or (text[:1] in " \t" and text.strip()), following)
+    return any(map(_USUAL_HEADER.match, headers))

@@ -24,14 +24,16 @@ def _normalised(name: str) -> str:
     return unicodedata.normalize("NFKC", name).casefold()
 
 
-_NAMES = {kind: set(map(_normalised, names)) for kind, names in sections("formats/mail_folders").items()}
+_FOLDER_NAMES = {
+    kind: set(map(_normalised, names)) for kind, names in sections("formats/mail_folders").items()
+}
 
 
 def why_left_out(headers: Headers, file: File) -> str:
-    """`draft`, `spam`, `deleted`, or "" for a message that is kept."""
+    """Returns `draft`, `spam` or `deleted`, or "" for a message that is kept."""
     path = file.full_path
     in_maildir = path.parent.name in ("cur", "new")
-    flags = found[1] if in_maildir and (found := re.search(r"[:;!]2,([A-Z]*)", path.name)) else ""
+    flags = info[1] if in_maildir and (info := re.search(r"[:;!]2,([A-Z]*)", path.name)) else ""
     # An mbox file's X-Status uses the same two letters as a Maildir, the other way round.
     status = headers["x-status"] if re.fullmatch("[ADFT ]+", headers["x-status"]) else ""
     if (
@@ -43,19 +45,20 @@ def why_left_out(headers: Headers, file: File) -> str:
         return "draft"
     if "T" in flags or "D" in status or _is_expunged(headers):
         return "deleted"
-    names = _labels(headers) | {_normalised(_from_imap(name)) for name in _folders(path, in_maildir)}
-    return next((reason for reason in ("draft", "spam", "deleted") if names & _NAMES[reason]), "")
+    names = _labels(headers) | {_normalised(_decode_imap_name(name)) for name in _folders(path, in_maildir)}
+    return next((reason for reason in ("draft", "spam", "deleted") if names & _FOLDER_NAMES[reason]), "")
 
 
 def may_be_unsent(headers: Headers) -> bool:
-    """Whether it is a Gmail message that could be a draft in a language that we do not know.
+    """Whether this is a Gmail message that could be a draft, labelled in a language that is not listed.
 
     Gmail gives a draft the same headers as a sent message, and only their translated labels differ.
     """
     # The Gmail API adds a Received header to the drafts that it creates.
     was_received = bool(headers["received"]) and "gmailapi.google.com" not in headers["received"]
     was_delivered = was_received or bool(headers["delivered-to"] or headers["return-path"])
-    return bool(headers["x-gmail-labels"]) and not (was_delivered or _labels(headers) & _NAMES["not_draft"])
+    was_sent = was_delivered or _labels(headers) & _FOLDER_NAMES["not_draft"]
+    return bool(headers["x-gmail-labels"]) and not was_sent
 
 
 def _is_expunged(headers: Headers) -> bool:
@@ -70,7 +73,7 @@ def _labels(headers: Headers) -> set[str]:
 
 
 def _folders(path: PurePath, in_maildir: bool) -> list[str]:
-    """The names of a message's mail folder and of those above it, but of no other directory."""
+    """The names of a message's mail folder and of its parent mail folders, but of no other directory."""
     if in_maildir:
         return path.parent.parent.name.split(".")
     if path.suffix.lower() == ".eml":
@@ -80,7 +83,7 @@ def _folders(path: PurePath, in_maildir: bool) -> list[str]:
     return [*path.stem.split("."), *(parent.stem for parent in above)]
 
 
-def _from_imap(name: str) -> str:
+def _decode_imap_name(name: str) -> str:
     """IMAP servers and their clients store a folder's name in modified UTF-7: `Entw&APw-rfe`."""
     with suppress(UnicodeError):
         return _IMAP_ESCAPE.sub(lambda run: f"+{run[1].replace(',', '/')}-".encode().decode("utf-7"), name)

@@ -13,7 +13,7 @@ from kgstore.formats.bad_input import MEND, BadInputError
 from kgstore.formats.files.encoding import encoding_of
 
 MAX_HEADER = 500_000
-"""Characters: some ten thousand recipients."""
+"""The limit on a header's characters, which allows about ten thousand recipients."""
 
 ARCHIVED = re.compile(r"^(\S+) at (\S+\.\S+)(?= \(|$)")
 """How Mailman's archives write an address."""
@@ -28,7 +28,7 @@ _BETWEEN_ENCODED = re.compile(r"(?<=\?=)\s+(?==\?)")
 _READ_AS = {
     # Mail programs declare these whatever the bytes are, and detection reads valid UTF-8 as UTF-8 anyway.
     **dict.fromkeys(("ascii", "utf-8")),
-    # They also declare a charset and then write its Windows superset.
+    # Mail programs often declare these charsets and write the Windows superset.
     "iso8859-1": "cp1252",
     "gb2312": "gb18030",
     "euc_kr": "cp949",
@@ -37,7 +37,7 @@ _READ_AS = {
 
 
 class Headers:
-    """Their raw values. The email package's own parsers of headers are slow, and raise on much real mail."""
+    """Works on raw header values, since the email package's parsers are slow and raise on much real mail."""
 
     def __init__(self, message: Message, default_charset: str) -> None:
         self._values: dict[str, list[str]] = defaultdict(list)
@@ -55,38 +55,36 @@ class Headers:
         return " ".join(value.split())
 
     def text(self, name: str) -> str:
-        return self.unencoded(self[name])
+        return decode_words(self[name])
 
     def addresses(self, *names: str) -> list[tuple[str, str]]:
-        """Each with its display name. That is decoded only now, so that it cannot pass for an address."""
+        """Pairs of display name and address. Names are decoded last, so that none can pass for an address."""
         values = [_AS_A_NAME.sub("", ARCHIVED.sub(r"\1@\2", self[name])) for name in names if self[name]]
-        found = [pair for value in values for pair in getaddresses([value.strip(" ,;").replace(";", ",")])]
-        return [
-            (
-                self.unencoded(name if "@" in address else name or address).strip("' "),
-                address.lower() * ("@" in address),
-            )
-            for name, address in found
-            if "@" in address or (names == ("from",) and len(found) == 1)
-        ]
+        pairs = [pair for value in values for pair in getaddresses([value.strip(" ,;").replace(";", ",")])]
+        if names == ("from",) and len(pairs) == 1 and "@" not in pairs[0][1]:
+            return [(decode_words(pairs[0][0] or pairs[0][1]).strip("' "), "")]
+        return [(decode_words(name).strip("' "), email.lower()) for name, email in pairs if "@" in email]
 
     def mailboxes(self, *names: str) -> list[tuple[str, str]]:
         """The `addresses` that an archive has not masked, and that can therefore name a reader."""
-        found = self.addresses(*(name for name in names if not _SCRAMBLED.search(self[name])))
-        return [(name, address) for name, address in found if address and not _MASKED.search(address[:500])]
+        pairs = self.addresses(*(name for name in names if not _SCRAMBLED.search(self[name])))
+        return [(name, address) for name, address in pairs if address and not _MASKED.search(address[:500])]
 
-    def unencoded(self, value: str) -> str:
-        def word(found: re.Match[str]) -> str:
-            with suppress(MessageError, UnicodeError):
-                content, charset = decode_header(found[0])[0]
-                return content if isinstance(content, str) else decode_text(content, charset or "")
-            return found[0]
 
-        return _ENCODED_WORD.sub(word, _BETWEEN_ENCODED.sub("", value)).strip()
+def decode_words(value: str) -> str:
+    """Decodes the words like `=?utf-8?q?Zo=C3=AB?=` in a header. A malformed word is left as it is."""
+
+    def decode_word(word: re.Match[str]) -> str:
+        with suppress(MessageError, UnicodeError):
+            content, charset = decode_header(word[0])[0]
+            return content if isinstance(content, str) else decode_text(content, charset or "")
+        return word[0]
+
+    return _ENCODED_WORD.sub(decode_word, _BETWEEN_ENCODED.sub("", value)).strip()
 
 
 def decode_text(payload: bytes, charset: str) -> str:
-    """Decodes a header or a body by its declared charset or, if that tells nothing, like any other file."""
+    """Decodes a header or a body by its declared charset, or like a file if it declares no useful one."""
     codec = search_function(charset.lower())
     declared = codec and _READ_AS.get(codec.name, codec.name)
     return payload.decode(declared or encoding_of(payload), "replace")

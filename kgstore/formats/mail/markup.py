@@ -1,14 +1,14 @@
-"""The HTML of a message as the plain text that its sender's program would have written."""
+"""Converts a message's HTML to the plain text that the sender's mail program would have written."""
 
 import re
 from collections.abc import Mapping
 
 from kgstore.formats.shared.markup import link, struck
 
-_UNSEEN = {"head", "style", "script", "title", "template"}
-_LINES = {"br", "div", "li", "tr", "pre", "blockquote", "table", "ul", "ol", "dt", "dd", "section"}
-_PARAGRAPHS = {"p", "hr", "h1", "h2", "h3", "h4", "h5", "h6"}
-_STRUCK = {"s", "strike", "del"}
+_HIDDEN_TAGS = {"head", "style", "script", "title", "template"}
+_LINE_TAGS = {"br", "div", "li", "tr", "pre", "blockquote", "table", "ul", "ol", "dt", "dd", "section"}
+_PARAGRAPH_TAGS = {"p", "hr", "h1", "h2", "h3", "h4", "h5", "h6"}
+_STRUCK_TAGS = {"s", "strike", "del"}
 _SIGNATURE = re.compile(
     r"gmail_signature|moz-signature|protonmail_signature|(?:^| )(?:x_)?signature", re.IGNORECASE
 )
@@ -16,15 +16,15 @@ _INVISIBLE = re.compile(r"display: ?none", re.IGNORECASE)
 _FILLER = re.compile("[\u200b\u200c\u034f\u00ad\ufeff]{2,}|(?: [\u200c\u034f]){2,}")
 
 
-def as_text(html: str) -> str:
+def html_to_text(html: str) -> str:
     from lxml import etree
 
-    parser = etree.HTMLParser(target=_Text(), huge_tree=True)  # type: ignore[call-overload]
+    parser = etree.HTMLParser(target=_TextCollector(), huge_tree=True)  # type: ignore[call-overload]
     parser.feed(html or " ")
     return str(parser.close())
 
 
-class _Text:
+class _TextCollector:
     """A target for lxml's parser, which calls it for each tag and each run of text."""
 
     def __init__(self) -> None:
@@ -32,15 +32,15 @@ class _Text:
         self._line: list[str] = []
         self._open: list[tuple[str, str]] = []
         """The kind of each open tag, with a link's address."""
-        self._depth = dict.fromkeys(("unseen", "blockquote", "struck", "pre"), 0)
+        self._depth = dict.fromkeys(("hidden", "blockquote", "struck", "pre"), 0)
         self._label_start = 0
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
-        if tag == "br" or tag in _LINES or tag in _PARAGRAPHS:
-            self._break(blank=tag in _PARAGRAPHS or (tag == "br" and not "".join(self._line).strip()))
+        if tag in _LINE_TAGS or tag in _PARAGRAPH_TAGS:
+            self._break(blank=tag in _PARAGRAPH_TAGS or (tag == "br" and not "".join(self._line).strip()))
         names = f"{attributes.get('class', '')} {attributes.get('id', '')}"
-        unseen = tag in _UNSEEN or _SIGNATURE.search(names) or _INVISIBLE.search(attributes.get("style", ""))
-        kind = "unseen" if unseen else "struck" if tag in _STRUCK else tag
+        is_hidden = _SIGNATURE.search(names) or _INVISIBLE.search(attributes.get("style", ""))
+        kind = "hidden" if is_hidden or tag in _HIDDEN_TAGS else "struck" if tag in _STRUCK_TAGS else tag
         self._open.append((kind, attributes.get("href", "")))
         if kind in self._depth:
             self._depth[kind] += 1
@@ -49,22 +49,19 @@ class _Text:
         self.data("- " if tag == "li" else " " if tag in ("td", "th") else "")
 
     def end(self, tag: str) -> None:
-        if tag != "br" and (tag in _LINES or tag in _PARAGRAPHS):
-            self._break(blank=tag in _PARAGRAPHS)
+        if tag != "br" and (tag in _LINE_TAGS or tag in _PARAGRAPH_TAGS):
+            self._break(blank=tag in _PARAGRAPH_TAGS)
         kind, address = self._open.pop() if self._open else ("", "")
         if kind in self._depth:
             self._depth[kind] -= 1
-        elif (
-            kind == "a"
-            and len(address) <= 200
-            and (label := "".join(self._line[self._label_start :])).strip()
-        ):
-            # A longer address is a tracker's.
-            self._line[self._label_start :] = [link(label, address)]
-            self._label_start = len(self._line)
+        elif kind == "a" and len(address) <= 200:  # A longer address is a tracking link.
+            label = "".join(self._line[self._label_start :])
+            if label.strip():
+                self._line[self._label_start :] = [link(label, address)]
+                self._label_start = len(self._line)
 
     def data(self, text: str) -> None:
-        if self._depth["unseen"] or not text:
+        if self._depth["hidden"] or not text:
             return
         first, *more = text.split("\n") if self._depth["pre"] else [text]
         self._line.append(struck(first) if self._depth["struck"] else first)

@@ -1,4 +1,4 @@
-"""One message: who sent it to whom, in answer to what, and what they said."""
+"""Parses one message: its author, its recipients, the message that it answers, and its text."""
 
 import hashlib
 import re
@@ -13,14 +13,14 @@ from typing import cast
 
 from kgstore.formats.bad_input import MEND, BadInputError
 from kgstore.formats.files.file import File
-from kgstore.formats.mail.boxes import MAX_MESSAGE, Raw
+from kgstore.formats.mail.boxes import MAX_MESSAGE, RawMessage
 from kgstore.formats.mail.folders import may_be_unsent, why_left_out
 from kgstore.formats.mail.headers import ARCHIVED, Headers, decode_text
-from kgstore.formats.mail.markup import as_text
+from kgstore.formats.mail.markup import html_to_text
 from kgstore.formats.mail.replies import WORDS, own_words
 from kgstore.formats.mail.senders import author_of
 from kgstore.formats.shared.authors import reattributed
-from kgstore.formats.shared.dates import moments, placed
+from kgstore.formats.shared.dates import parse_times, placed
 from kgstore.model import Turn
 
 _MAX_PARAMETERS = 2_000
@@ -33,28 +33,27 @@ _PREFIX = re.compile(
 
 
 @dataclass(frozen=True)
-class Mail:
+class ParsedMail:
     id: str
     parent: str
-    """The id of the earliest message of its thread that it names, or else its own."""
+    """The id of the earliest message that it refers to, or its own id if it refers to none."""
     audience: tuple[str, ...]
     """The addresses that may read it."""
     subject: str
     turn: Turn | None
-    reason: str = ""
-    """Why it has no turn."""
+    """None for a draft, spam or a message with no text, which may still link the messages of a thread."""
 
 
-class _Part(Message):
+class _MimePart(Message):
     def set_raw(self, name: str, value: str) -> None:
-        """The package takes quadratic time over parameters, and knows no encoding with a space after it."""
+        """Cuts and strips MIME headers: the parser is quadratic in parameters, and rejects `base64 `."""
         is_mime = name.lower().startswith("content-")
         super().set_raw(name, value[:_MAX_PARAMETERS].strip() if is_mime else value)
 
 
-def mail_of(raw: Raw, file: File) -> Mail:
+def parse_mail(raw: RawMessage, file: File) -> ParsedMail:
     try:
-        message = message_from_bytes(raw.content, _Part)
+        message = message_from_bytes(raw.content, _MimePart)
         body = _body(message, raw.default_charset)
         headers = Headers(message, raw.default_charset)
         name, address = next(iter(headers.addresses("from")), ("", ""))
@@ -63,32 +62,31 @@ def mail_of(raw: Raw, file: File) -> Mail:
     except (RecursionError, MessageError, ValueError, LookupError) as error:
         raise BadInputError(f"a message's headers or parts are malformed. {MEND}") from error
     if raw.is_cut and not body:
-        raise BadInputError(
-            f"a message has no text in its first {MAX_MESSAGE // 2**20} MiB. Remove its attachments."
-        )
+        cause = f"a message has no text in its first {MAX_MESSAGE // 2**20} MiB"
+        raise BadInputError(f"{cause}. Remove its attachments.")
     earlier = _ID.findall(headers["references"]) or _ID.findall(headers["in-reply-to"])
     subject, prefix = _subject(headers.text("subject"))
     is_forward = bool(prefix and not prefix[1])
     text = own_words(body, author, is_reply=bool(earlier or prefix), is_forward=is_forward)
     text = text or ("" if prefix or earlier else subject)
     at = _time(headers["date"], message.get_unixfrom(), file)
-    made_id = hashlib.sha256(repr((address, headers["date"], subject, body)).encode()).hexdigest()[:32]
-    own_id = next(iter(_ID.findall(headers["message-id"])), headers["message-id"].strip()[:998] or made_id)
+    content_id = hashlib.sha256(repr((address, headers["date"], subject, body)).encode()).hexdigest()[:32]
+    mail_id = next(iter(_ID.findall(headers["message-id"])), headers["message-id"].strip()[:998])
+    mail_id = mail_id or content_id
+    parent = earlier[0] if earlier else mail_id
     reason = why_left_out(headers, file) or ("" if text else "media" if message.is_multipart() else "empty")
-    if not reason and not (author or author_id):
+    if reason:
+        file.skipped[reason] += 1
+        return ParsedMail(mail_id, parent, audience, subject, None)
+    if not (speaker := author or author_id):
         raise BadInputError(f'a message has no "From". {MEND}')
-    turn = None
-    if not reason:
-        speaker = author or author_id
-        exported = Turn(
-            id=own_id, speaker=name or address or speaker, speaker_id=address or None, at=at, text=text
-        )
-        turn = reattributed(exported, speaker=speaker, speaker_id=author_id or None)
-    return Mail(own_id, earlier[0] if earlier else own_id, audience, subject, turn, reason)
+    turn = Turn(id=mail_id, speaker=name or address or speaker, speaker_id=address or None, at=at, text=text)
+    turn = reattributed(turn, speaker=speaker, speaker_id=author_id or None)
+    return ParsedMail(mail_id, parent, audience, subject, turn)
 
 
 def _audience(headers: Headers) -> tuple[str, ...]:
-    """The sender and the recipients. Mail to a list alone is the list's, so that its threads stay whole."""
+    """The sender and the recipients. Mail sent only to a list belongs to the list, to keep threads whole."""
     sender = {address for _, address in headers.mailboxes("from")[:1]}
     recipients = [] if may_be_unsent(headers) else headers.mailboxes("to", "cc", "bcc")
     addresses = {address for _, address in recipients}
@@ -98,7 +96,7 @@ def _audience(headers: Headers) -> tuple[str, ...]:
 
 
 def _subject(subject: str) -> tuple[str, re.Match[str] | None]:
-    """Without its "Re:" and "Fwd:", and the first of those."""
+    """Returns the subject without its "Re:" and "Fwd:" prefixes, and the first such prefix."""
     first = prefix = _PREFIX.match(subject := subject[:2000])
     while prefix:
         prefix = _PREFIX.match(subject := subject[prefix.end() :])
@@ -106,14 +104,13 @@ def _subject(subject: str) -> tuple[str, re.Match[str] | None]:
 
 
 def _time(date: str, envelope: str | None, file: File) -> datetime | None:
-    """By its own header, or else by when the mailbox got it. Much old mail has an unreadable date."""
-    for written in (date, " ".join((envelope or "").split()[2:])):
+    """The time in Date, or else in the mbox separator, since much old mail has an unreadable Date."""
+    for text in (date, " ".join((envelope or "").split()[2:])):
         with suppress(ValueError, OverflowError, IndexError):
-            found = parsedate_to_datetime(written)
-            return placed(found, UTC if "-0000" in written else file.options.timezone)
+            return placed(parsedate_to_datetime(text), UTC if "-0000" in text else file.options.timezone)
         with suppress(BadInputError):
-            if written and (found_otherwise := moments([(0, written)], file.options)[0]):
-                return found_otherwise
+            if time := parse_times([(0, text)], file.options)[0]:
+                return time
     return None
 
 
@@ -131,11 +128,11 @@ def _body(part: Message, default_charset: str) -> str:
     payload = cast(bytes, part.get_payload(decode=True))
     text = decode_text(payload, part.get_content_charset() or default_charset).replace("\r\n", "\n")
     if str(part.get_param("format")).lower() == "flowed":
-        text = _unflowed(text, "" if str(part.get_param("delsp")).lower() == "yes" else " ")
-    text = as_text(text) if content_type == "text/html" else text
+        text = _unwrap_flowed(text, "" if str(part.get_param("delsp")).lower() == "yes" else " ")
+    text = html_to_text(text) if content_type == "text/html" else text
     return text if text.strip() else ""
 
 
-def _unflowed(text: str, space: str) -> str:
+def _unwrap_flowed(text: str, space: str) -> str:
     """In RFC 3676, a line that ends with a space goes on in the next. Quoted lines are left as they are."""
     return re.sub(r"(?m)^(?!>|-- $)(.*) \n(?![>\n]|-- $)", lambda line: line[1] + space, text)

@@ -1,8 +1,8 @@
-"""Who wrote a message, where a list or a service has rewritten From, or an archive has masked it."""
+"""Finds a message's author where a list or a service has rewritten From, or an archive has masked it."""
 
 import re
 
-from kgstore.formats.mail.headers import Headers
+from kgstore.formats.mail.headers import Headers, decode_words
 
 _VIA = re.compile(r"['\"]?(.+?)['\"]? \(?via \S.*")
 """As in `'Ana Ruiz' via Garden` and `Ana Ruiz (via Google Docs)`."""
@@ -18,7 +18,7 @@ def author_of(headers: Headers, name: str, address: str) -> tuple[str, str]:
     A masked address still tells namesakes apart, so it serves as an id.
     """
     if not headers.mailboxes("from"):
-        name, address = _as_written(headers)
+        name, address = _masked_sender(headers)
     via = _VIA.fullmatch(name[:500])
     if name and address and f"mailto:{address}>" in headers["list-post"].lower():
         own_name, own_address = _original_sender(headers, name, address)
@@ -26,7 +26,7 @@ def author_of(headers: Headers, name: str, address: str) -> tuple[str, str]:
     return (via[1], "") if via else (name, address)
 
 
-def _as_written(headers: Headers) -> tuple[str, str]:
+def _masked_sender(headers: Headers) -> tuple[str, str]:
     """The name and the masked address, if any, of a From that the email package cannot parse."""
     sender = headers["from"][:500].removesuffix("<>")
     if parts := _NAME_AND_ADDRESS.fullmatch(sender):
@@ -35,7 +35,7 @@ def _as_written(headers: Headers) -> tuple[str, str]:
         name, address = ("", sender) if "@" in sender else (sender, "")
     if name and "@" not in address:
         address = ""
-    return headers.unencoded(name).strip("'\" "), address.strip().lower()
+    return decode_words(name).strip("'\" "), address.strip().lower()
 
 
 def _original_sender(headers: Headers, shown_name: str, list_address: str) -> tuple[str, str]:

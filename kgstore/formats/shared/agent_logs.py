@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import PureWindowsPath
 from textwrap import shorten
 
-from kgstore.formats.bad_input import BadInputError, located
+from kgstore.formats.bad_input import BadInputError, attempt
 from kgstore.formats.files.file import File, as_title
 from kgstore.formats.files.json_records import records
 from kgstore.formats.shared.phrases import one_of
@@ -14,43 +14,41 @@ from kgstore.model import Turn
 
 _TAGS = one_of("agent_tags").replace(r"\ ", "[ _]")
 _INJECTED = re.compile(rf"^[ \t]*+<({_TAGS})(?:\s[^<>]{{0,500}})?>.*?(?:</\1>|\Z)", re.DOTALL | re.MULTILINE)
-_KEPT = re.compile(r"</?(?:command-args|user-memory-input)>")
-_TITLE = 80
+_TAGS_AROUND_TYPED = re.compile(r"</?(?:command-args|user-memory-input)>")
+_MAX_TOPIC = 80
 
 
-def each_event(file: File, take: Callable[[object], None]) -> Iterator[BadInputError]:
-    """Hands each line's record to `take`, and yields the errors of broken lines.
+def handle_records(file: File, handle: Callable[[object], None]) -> Iterator[BadInputError]:
+    """Calls `handle` with each line's record, and yields the errors of broken lines.
 
     The last line of a running session may be half written. That is no error: the next ingest reads it.
     """
-    unparsed: BadInputError | None = None
-    taken = False
+    syntax_error: BadInputError | None = None
+    handled_any = False
     for line, record in records(file):
-        if unparsed:
-            yield unparsed
-        unparsed = record if isinstance(record, BadInputError) else None
-        if not unparsed:
-            try:
-                with located(line):
-                    take(record)
-                taken = True
-            except BadInputError as error:
+        if syntax_error:
+            yield syntax_error
+        syntax_error = record if isinstance(record, BadInputError) else None
+        if not syntax_error:
+            if error := attempt(line, handle, record):
                 yield error
-    if unparsed and not taken:
-        yield unparsed
+            else:
+                handled_any = True
+    if syntax_error and not handled_any:
+        yield syntax_error
 
 
-def typed(text: str, skipped: Counter[str]) -> str:
-    """What the user typed of a message. That includes the arguments of a slash command."""
+def typed_text(text: str, skipped: Counter[str]) -> str:
+    """Removes what the agent's program injected into a message. The arguments of a slash command stay."""
     text, injected = _INJECTED.subn("", text)
     if injected:
         skipped["hidden context"] += 1
-    return _KEPT.sub("", text).strip()
+    return _TAGS_AROUND_TYPED.sub("", text).strip()
 
 
 def title(folder: str, name: str, turns: Sequence[Turn]) -> str | None:
-    """The project, and the session's name or else how it began."""
+    """The project's folder, and then the session's name or else its first words."""
     opening = next((turn.text.partition("\n")[0] for turn in turns if turn.role == "person"), "")
-    topic = shorten((name or opening)[:1000], _TITLE, placeholder="") or (name or opening)[:_TITLE]
-    # This kind of path knows both separators.
+    topic = shorten((name or opening)[:1000], _MAX_TOPIC, placeholder="") or (name or opening)[:_MAX_TOPIC]
+    # A Windows path accepts both kinds of slash.
     return as_title(": ".join(filter(None, (PureWindowsPath(folder).name, topic))))

@@ -14,8 +14,8 @@ from kgstore.model import UNKNOWN, Conversation, Turn
 _RELAYED = re.compile(r"(?:\[[\w .#-]{1,30}\] )?<[~&@%+]?([^<>\n]{1,60})>:? +(?=\S)")
 """As in `<ana> Hello` and `[matrix] <ana> Hello`."""
 _RELAY_NAME = re.compile(r"bot\b|bridge|relay", re.IGNORECASE)
-_NO_WIDTH = re.compile("[\u200b\u2060\ufeff]")
-"""Relays put one inside a nick, so that its owner is not notified."""
+_ZERO_WIDTH = re.compile("[\u200b\u2060\ufeff]")
+"""Relay bots put a zero-width character inside a nick, so that its owner is not notified."""
 _PLACEHOLDER = re.compile(rf"{one_of('deleted_accounts')}|{UNKNOWN}", re.IGNORECASE)
 _DISCORD_DELETED = "456226577798135808"
 """The user id under which Discord shows the messages of every deleted account."""
@@ -28,7 +28,7 @@ class Reattributed(Turn):
     """The turn as the export has it. An older version may have stored or forgotten it in that form."""
 
     def __eq__(self, other: object) -> bool:
-        """Equal to the plain turn that the store reads back."""
+        """Compares equal to the plain `Turn` that the store reads back."""
         return isinstance(other, Turn) and all(
             getattr(self, name) == getattr(other, name) for name in Turn.model_fields
         )
@@ -37,7 +37,7 @@ class Reattributed(Turn):
 
 
 def reattributed(turn: Turn, **changes: object) -> Turn:
-    """`turn` with other values for some fields. It remembers how it was exported."""
+    """Returns `turn` with some fields changed, remembering how it was exported."""
     fields = {name: getattr(turn, name) for name in Turn.model_fields}
     if fields | changes == fields:
         return turn
@@ -49,13 +49,12 @@ def as_exported(turn: Turn) -> Turn:
 
 
 def unrelayed(turn: Turn, *, is_bot: bool = False) -> Turn:
-    """A bot's `<ana> Hello` as Ana's `Hello`. A person who writes that is quoting her."""
+    """Turns a relay bot's `<ana> Hello` into Ana's `Hello`. A person who writes that is quoting her."""
     if not (is_bot or _RELAY_NAME.search(turn.speaker)) or not (prefix := _relay_prefix(turn)):
         return turn
-    author = _NO_WIDTH.sub("", prefix[1]).strip()
-    return reattributed(
-        turn, speaker=author, speaker_id=None, role=role_of(author), text=turn.text[prefix.end() :]
-    )
+    author = _ZERO_WIDTH.sub("", prefix[1]).strip()
+    text = turn.text[prefix.end() :]
+    return reattributed(turn, speaker=author, speaker_id=None, role=role_of(author), text=text)
 
 
 def relays_among(turns: Sequence[Turn]) -> set[str]:
@@ -67,7 +66,7 @@ def relays_among(turns: Sequence[Turn]) -> set[str]:
 
 def _relay_prefix(turn: Turn) -> re.Match[str] | None:
     prefix = _RELAYED.match(turn.text)
-    return prefix if prefix and may_be_a_name(_NO_WIDTH.sub("", prefix[1]).strip()) else None
+    return prefix if prefix and may_be_a_name(_ZERO_WIDTH.sub("", prefix[1]).strip()) else None
 
 
 def with_deleted_accounts_apart(conversation: Conversation) -> Conversation:

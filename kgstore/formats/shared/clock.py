@@ -1,4 +1,4 @@
-"""Dates the marks of a meeting or a log, which are offsets from its start or times with no day."""
+"""Gives dates to the timestamps of a meeting or a log, which may be offsets or times of day."""
 
 import re
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 
 from kgstore.formats.bad_input import BadInputError
 from kgstore.formats.files.file import File
-from kgstore.formats.shared.dates import Stamp, moments, placed
+from kgstore.formats.shared.dates import Timestamp, parse_times, placed
 
 _MARK = re.compile(r"(\d{1,4}(?::\d\d?){1,2}(?:[.,]\d{1,7})?) ?([ap]m)?", re.IGNORECASE)
 _DAY_IN_NAME = re.compile(r"(?<!\d)((?:19|20)\d\d)(-?)(\d\d)\2(\d\d)(?!\d)")
@@ -16,7 +16,7 @@ _DAY = 24 * _HOUR
 
 
 def seconds(offset: str) -> float:
-    """Of `1:02:03.5` or `02:03`."""
+    """The seconds in an offset like `1:02:03.5` or `02:03`."""
     parts = offset.replace(",", ".").split(":")
     return sum(float(part) * 60.0**power for power, part in enumerate(reversed(parts)))
 
@@ -29,38 +29,37 @@ def day_in(name: str, file: File) -> datetime | None:
     return None
 
 
-def times(
-    stamps: Sequence[Stamp], file: File, start: datetime | None, *, is_clock: bool = False
+def resolve_times(
+    stamps: Sequence[Timestamp], file: File, start: datetime | None, *, is_clock: bool = False
 ) -> list[datetime | None]:
-    """The stamps' own times if they have days, and else times on the day of `start`, if that is known.
+    """Parses timestamps that have dates. Others are counted from `start`, or are None without it.
 
-    Without `is_clock`, `10:02` is minutes and seconds from `start`.
+    With `is_clock`, `10:02` is a time of day. Without it, `10:02` is minutes and seconds after `start`.
     """
-    dated = moments(stamps, file.options, rising=is_clock)
+    dated = parse_times(stamps, file.options, rising=is_clock)
     if any(dated) or not start:
         return dated
     marks = [_MARK.fullmatch(text) for _, text in stamps]
     first = next(filter(None, marks), None)
     if not first or not (is_clock or first[2] or (first[1].count(":") == 2 and seconds(first[1]) >= _HOUR)):
-        return after(start, [seconds(mark[1]) if mark else 0 for mark in marks])
+        return times_after(start, [seconds(mark[1]) if mark else 0 for mark in marks])
     offsets, days, latest = [], 0, 0.0
     for mark in marks:
         clock = _time_of_day(mark) if mark else latest
-        # A clock that goes back by more than summer time has passed midnight.
+        # If the clock goes back by more than the hour of daylight saving time, midnight has passed.
         days += clock < latest - _HOUR
         offsets.append(days * _DAY + (latest := clock))
-    return after(start.replace(hour=0, minute=0, second=0, microsecond=0), offsets)
+    return times_after(start.replace(hour=0, minute=0, second=0, microsecond=0), offsets)
 
 
-def after(start: datetime, offsets: Sequence[float]) -> list[datetime | None]:
-    """Times so many seconds from `start`. They never go back, since turns are stored in order of time."""
+def times_after(start: datetime, offsets: Sequence[float]) -> list[datetime | None]:
+    """The times at these seconds after `start`. They never go back, since turns are stored in time order."""
     latest = 0.0
     try:
-        return [placed(start + timedelta(seconds=(latest := max(latest, each))), None) for each in offsets]
+        return [placed(start + timedelta(seconds=(latest := max(latest, step))), None) for step in offsets]
     except (OverflowError, ValueError) as error:
-        raise BadInputError(
-            f"a time is {latest:,.0f} seconds after the start. Check it, and --date."
-        ) from error
+        cause = f"a time is {latest:,.0f} seconds after the start"
+        raise BadInputError(f"{cause}. Check it, and --date.") from error
 
 
 def _time_of_day(mark: re.Match[str]) -> float:

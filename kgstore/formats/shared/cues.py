@@ -1,4 +1,4 @@
-"""What WebVTT and SRT share: cues, their speakers, and joining them into sentences."""
+"""Reads the cues of WebVTT and SRT captions, finds their speakers, and joins them into turns."""
 
 import re
 from collections import Counter
@@ -6,19 +6,19 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from kgstore.formats.bad_input import MEND, BadInputError, located
+from kgstore.formats.bad_input import MEND, BadInputError
 from kgstore.formats.files.file import File
-from kgstore.formats.shared.clock import after, seconds
+from kgstore.formats.shared.clock import seconds, times_after
 from kgstore.formats.shared.markup import unescaped
 from kgstore.formats.shared.speakers import (
     LONGEST_NAME,
     looks_like_a_name,
     may_be_a_handle,
     may_be_a_name,
-    role_of,
+    speaker_turn,
     without_direction,
 )
-from kgstore.model import UNKNOWN, Conversation, TextConversation, Turn
+from kgstore.model import UNKNOWN, Conversation, TextConversation
 
 _OFFSET = r"((?:\d{1,4}:)?\d\d?:\d\d?(?:[.,]\d{1,7})?)"
 TIMING = re.compile(rf"{_OFFSET}\s*-{{1,2}}>\s*{_OFFSET}(?!\S)")
@@ -36,7 +36,7 @@ _LABEL = re.compile(
 _SOUND = re.compile(r"\[[^\[\]]*\]|\([^()]*\)|[♪♫\s]+")
 _SENTENCE_END = re.compile(r"""[.!?…。！？]["'”’)]?$""")
 _PARAGRAPH = 400
-"""Characters after which a speaker's turn ends with the sentence; with no sentence end, after twice that."""
+"""A turn ends at the first sentence end after this many characters, or else after twice as many."""
 _PAUSE = 10.0
 """Seconds of silence that end a turn."""
 
@@ -49,46 +49,44 @@ class Cue:
     text: str
     speaker: str = ""
     highlights: bool = False
-    """A word of it is underlined, as karaoke captions mark the one that is being spoken."""
+    """Whether a word is underlined, which is how karaoke captions mark the word being spoken."""
 
 
 def read(file: File) -> Iterator[Conversation]:
-    # Tags go, and the names in voice tags stay.
+    # The source has no tags, but keeps the names in voice tags.
     source = "\n".join(unescaped(_TAG.sub("", _VOICE.sub(r"\1 ", line))) for _, line in file.lines())
     yield conversation(spoken(file), file, source)
 
 
 def conversation(cues: Sequence[Cue], file: File, source: str = "") -> Conversation:
-    joined, start = _joined(cues), file.options.date
-    times = after(start, [cue.start for cue in joined]) if start else [None] * len(joined)
-    turns = []
-    for cue, at in zip(joined, times, strict=True):
-        with located(cue.line):
-            turns.append(
-                Turn(speaker=cue.speaker or UNKNOWN, role=role_of(cue.speaker), text=cue.text, at=at)
-            )
-    return TextConversation(title=file.title, turns=tuple(turns), source=source, dated_by_hand=bool(start))
+    joined, start = _join_into_turns(cues), file.options.date
+    times = times_after(start, [cue.start for cue in joined]) if start else [None] * len(joined)
+    turns = tuple(
+        speaker_turn(cue.speaker or UNKNOWN, cue.text, cue.line, at=at)
+        for cue, at in zip(joined, times, strict=True)
+    )
+    return TextConversation(title=file.title, turns=turns, source=source, dated_by_hand=bool(start))
 
 
 def spoken(file: File) -> list[Cue]:
-    """The speech of each cue, and of each voice where a cue has several."""
-    cues = _with_own_line_voices(list(_cues(file)))
-    names = _names(cues)
-    found: list[Cue] = []
+    """The cues that have speech, without repeated text. A cue with several speakers is split."""
+    cues = _with_own_line_voices(list(_parse_cues(file)))
+    names = _speaker_names(cues)
+    speech: list[Cue] = []
     previous = None
     for cue in cues:
-        lines = _unrolled(cue, previous)
-        if not lines and found and previous and cue.text == previous.text:
-            found[-1] = replace(found[-1], end=cue.end)
-        said = list(_voices(replace(cue, text="\n".join(lines)), names))
-        if not said:
+        lines = _new_lines(cue, previous)
+        if not lines and speech and previous and cue.text == previous.text:
+            speech[-1] = replace(speech[-1], end=cue.end)
+        parts = list(_split_by_speaker(replace(cue, text="\n".join(lines)), names))
+        if not parts:
             file.skipped["empty" if not cue.text else "event" if lines else "repeated caption"] += 1
-        found += said
+        speech += parts
         previous = cue if cue.text else previous
-    return found
+    return speech
 
 
-def _cues(file: File) -> Iterator[Cue]:
+def _parse_cues(file: File) -> Iterator[Cue]:
     """Finds cues by their timing lines, since the blank lines between them are often missing or doubled."""
     lines = [(number, line.strip()) for number, line in file.lines()]
     timings = {index: timing for index, (_, line) in enumerate(lines) if (timing := TIMING.match(line))}
@@ -109,7 +107,7 @@ def _cues(file: File) -> Iterator[Cue]:
 
 
 def _with_own_line_voices(cues: list[Cue]) -> list[Cue]:
-    """The text of a Teams transcript has the speaker on the first line of every cue."""
+    """Adds voice tags where, as in a Teams transcript, every cue has its speaker on its first line."""
     parts = [cue.text.partition("\n") for cue in cues]
     names = {name for name, _, _ in parts}
     if len(names) == len(cues) or not all(
@@ -126,8 +124,8 @@ def _label(line: str) -> str | None:
     return name if may_be_a_name(name) else None
 
 
-def _names(cues: Sequence[Cue]) -> set[str]:
-    """The labels that are speakers. Unlabelled speech has colons too."""
+def _speaker_names(cues: Sequence[Cue]) -> set[str]:
+    """The labels that are speakers' names. Speech with no label can have a colon too."""
     labels = Counter(label for cue in cues for line in cue.text.split("\n") if (label := _label(line)))
     names = set(filter(looks_like_a_name, labels))
     if labels.total() * 2 > len(cues):
@@ -136,7 +134,7 @@ def _names(cues: Sequence[Cue]) -> set[str]:
     return names if len(names) > 1 else {name for name in names if labels[name] > 1 or not name.istitle()}
 
 
-def _unrolled(cue: Cue, previous: Cue | None) -> list[str]:
+def _new_lines(cue: Cue, previous: Cue | None) -> list[str]:
     """A cue's new lines. Rolling captions first repeat the end of the cue before, or all of it."""
     lines = cue.text.split("\n") if cue.text else []
     if not previous or cue.start > previous.end + 0.05:
@@ -155,32 +153,31 @@ def _unrolled(cue: Cue, previous: Cue | None) -> list[str]:
     return lines
 
 
-def _voices(cue: Cue, names: set[str]) -> Iterator[Cue]:
+def _split_by_speaker(cue: Cue, names: set[str]) -> Iterator[Cue]:
     parts: list[tuple[str, list[str]]] = [("", [])]
     voiced = bool(_VOICE.search(cue.text))
-    for line in _VOICE.sub(lambda speaker_ref: f"\n{speaker_ref[0]}", cue.text).split("\n"):
-        if speaker_ref := _VOICE.match(line):
-            parts.append((unescaped(speaker_ref[1]).strip(), [line[speaker_ref.end() :]]))
+    for line in _VOICE.sub(lambda tag: f"\n{tag[0]}", cue.text).split("\n"):
+        if tag := _VOICE.match(line):
+            parts.append((unescaped(tag[1]).strip(), [line[tag.end() :]]))
         elif not voiced and (name := _label(line)) in names and name:
             parts.append((unescaped(name), [_LABEL.sub("", line, count=1)]))
         else:
             parts[-1][1].append(line)
     for speaker, lines in parts:
-        if text := without_sounds(
-            unescaped(line).strip().removeprefix(">>").removeprefix("- ") for line in lines
-        ):
+        unmarked = (unescaped(line).strip().removeprefix(">>").removeprefix("- ") for line in lines)
+        if text := without_sounds(unmarked):
             yield replace(cue, speaker=speaker, text=text)
 
 
 def without_sounds(lines: Iterable[str]) -> str:
-    """The lines as one, less those like `[door slams]`."""
+    """Joins the lines, leaving out sounds like `[door slams]`."""
     return " ".join(" ".join(line for line in lines if not _SOUND.fullmatch(line.strip())).split())
 
 
-def _joined(cues: Sequence[Cue]) -> list[Cue]:
+def _join_into_turns(cues: Sequence[Cue]) -> list[Cue]:
     turns: list[Cue] = []
     for cue in cues:
-        # The last turn, or one that was interrupted just before it.
+        # A cue may continue the last turn, or a turn that was interrupted just before it.
         recent = range(len(turns) - 1, max(len(turns) - 4, -1), -1)
         index = next((index for index in recent if cue.speaker in ("", turns[index].speaker)), None)
         if index is not None and _continues(turns[index], cue, interrupted=index < len(turns) - 1):
@@ -195,6 +192,5 @@ def _continues(turn: Cue, cue: Cue, *, interrupted: bool) -> bool:
         return False
     if _SENTENCE_END.search(turn.text[-2:]):
         return cue.speaker == turn.speaker and not interrupted and len(turn.text) < _PARAGRAPH
-    return (
-        not interrupted or cue.start - turn.end < 0.5 or (cue.text[0].islower() and not turn.text.islower())
-    )
+    starts_mid_sentence = cue.text[0].islower() and not turn.text.islower()
+    return not interrupted or cue.start - turn.end < 0.5 or starts_mid_sentence

@@ -22,32 +22,32 @@ def outside_code(text: str, change: Callable[[str], str]) -> str:
 
 
 def without_emphasis(text: str) -> str:
-    """What is struck out stays so, as `~~text~~`."""
+    """Removes bold, italic and spoiler marks. Struck-out text stays marked, as `~~text~~`."""
 
-    def unmarked(found: re.Match[str]) -> str:
-        inner = _EMPHASIS.sub(unmarked, found[2])
-        return struck(inner) if found[1].startswith("~") else inner
+    def unmarked(match: re.Match[str]) -> str:
+        inner = _EMPHASIS.sub(unmarked, match[2])
+        return struck(inner) if match[1].startswith("~") else inner
 
     return outside_code(text, lambda prose: _EMPHASIS.sub(unmarked, prose))
 
 
 def without_markdown(text: str) -> str:
     def unlinked(prose: str) -> str:
-        return _LINK.sub(lambda found: link(found[1], found[2]), _HEADING.sub("", prose))
+        return _LINK.sub(lambda match: link(match[1], match[2]), _HEADING.sub("", prose))
 
     return without_emphasis(outside_code(text, unlinked))
 
 
 def link(label: str, address: str) -> str:
-    """The label, with the address if it is on the web and says more."""
+    """The label, followed by the address if that is a web address that the label does not repeat."""
     if not label:
         return address
     return f"{label} ({address})" if address.startswith("http") and label not in address else label
 
 
 def permalink(template: str, *ids: str | None) -> str | None:
-    """The address of a message in its service, if the export has all the ids, and they look like ids."""
-    return template.format(*ids) if all(_ID.fullmatch(each or "") for each in ids) else None
+    """The URL of a message in its service, or None if an id is missing or malformed."""
+    return template.format(*ids) if all(_ID.fullmatch(part or "") for part in ids) else None
 
 
 def fenced(document: str) -> str:
@@ -72,8 +72,8 @@ def struck(text: str) -> str:
     return _WORDS_OF_LINE.sub(r"~~\g<0>~~", text)
 
 
-def as_shown(line: str) -> str:
-    """A line of a log without its colour codes, a terminal's or IRC's, and with plain spaces."""
+def without_colours(line: str) -> str:
+    """Removes terminal and IRC colour codes from a line, and replaces non-breaking spaces."""
     return _COLOURS.sub("", line).replace("\xa0", " ")
 
 

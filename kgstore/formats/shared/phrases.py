@@ -13,5 +13,5 @@ def one_of(*names: str) -> str:
 
 def any_of(phrases: Iterable[str]) -> str:
     """A pattern that tries the longest phrase first. `*` stands for a few words."""
-    found = sorted(phrases, key=lambda phrase: (-len(phrase), phrase))
-    return "(?:" + "|".join(re.escape(phrase).replace(r"\*", ".{1,200}") for phrase in found) + ")"
+    longest_first = sorted(phrases, key=lambda phrase: (-len(phrase), phrase))
+    return "(?:" + "|".join(re.escape(phrase).replace(r"\*", ".{1,200}") for phrase in longest_first) + ")"

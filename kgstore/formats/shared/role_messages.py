@@ -1,4 +1,4 @@
-"""Chats that name roles and not people: what API logs and training sets have in common."""
+"""Reads the messages of API logs and training sets, which name roles and not people."""
 
 import hashlib
 import re
@@ -7,10 +7,10 @@ from collections.abc import Iterable, Sequence
 
 from pydantic import AliasChoices, Field
 
-from kgstore.formats.shared.blocks import Block, reason_for, speech
+from kgstore.formats.shared.ai_chats import ContentBlock, skip_reason, speech_text
 from kgstore.formats.shared.dates import Time
 from kgstore.formats.shared.markup import without_markdown
-from kgstore.formats.shared.shapes import Shape
+from kgstore.formats.shared.shapes import ExportModel
 from kgstore.model import Turn
 
 USER = "user"
@@ -28,10 +28,10 @@ _INLINE = re.compile(r"<(think|tool_call|tool_response)>.*?(?:</\1>|\Z)|<(image|
 _INLINE_REASONS = {"think": "reasoning", "tool_call": "tool call", "tool_response": "tool result"}
 
 
-class Message(Shape):
+class Message(ExportModel):
     role: str = Field(validation_alias=AliasChoices("role", "from", "type"))
     name: str = ""
-    content: str | list[str | Block] | Block = Field(
+    content: str | list[str | ContentBlock] | ContentBlock = Field(
         "", validation_alias=AliasChoices("content", "value", "text", "parts")
     )
     at: Time = Field(None, validation_alias=AliasChoices("timestamp", "created_at", "at"))
@@ -39,16 +39,16 @@ class Message(Shape):
     function_call: object = None
 
 
-class Strangers:
-    """Names the user of each conversation of a data set, who is a different person each time."""
+class UserPseudonyms:
+    """Names the users of a data set, in which each conversation has a different user."""
 
     def __init__(self) -> None:
         self._openings: Counter[bytes] = Counter()
 
     def named(self, turns: Sequence[Turn], record_id: str | None = None) -> tuple[Turn, ...]:
-        """The turns, with the user named by a hash that stays the same as the conversation grows.
+        """Names the user by a hash that stays the same as the conversation grows.
 
-        It hashes the record's id, its first two turns, and how many records so far had the same.
+        It hashes the record's id, its first two turns, and how many earlier records began alike.
         """
         opening = hashlib.sha256(repr((record_id, [turn.text for turn in turns[:2]])).encode()).digest()
         self._openings[opening] += 1
@@ -68,7 +68,7 @@ def turns_of(messages: Iterable[Message], skipped: Counter[str]) -> list[Turn]:
         if role in NOT_SPEECH:
             skipped[NOT_SPEECH[role]] += 1
         elif role == "reasoning" or role.endswith(("_call", "_output")):
-            skipped[reason_for(role)] += 1
+            skipped[skip_reason(role)] += 1
         elif text := _text(message, skipped):
             if role not in ASSISTANTS:
                 speaker = message.name.strip() or (USER if role in USERS else message.role)
@@ -79,13 +79,13 @@ def turns_of(messages: Iterable[Message], skipped: Counter[str]) -> list[Turn]:
 
 
 def _text(message: Message, skipped: Counter[str]) -> str:
-    def counted(found: re.Match[str]) -> str:
+    def skip(match: re.Match[str]) -> str:
         # A person who writes `<think>` is asking about it.
-        if found[1] and found[1] != "tool_response" and message.role.lower() not in ASSISTANTS:
-            return found[0]
-        skipped[_INLINE_REASONS.get(found[1], "media")] += 1
+        if match[1] and match[1] != "tool_response" and message.role.lower() not in ASSISTANTS:
+            return match[0]
+        skipped[_INLINE_REASONS.get(match[1], "media")] += 1
         return ""
 
     parts = message.content if isinstance(message.content, list) else [message.content]
-    calls = [Block(type="tool_call")] * (len(message.tool_calls) + bool(message.function_call))
-    return _INLINE.sub(counted, speech([*parts, *calls], skipped)).strip()
+    calls = [ContentBlock(type="tool_call")] * (len(message.tool_calls) + bool(message.function_call))
+    return _INLINE.sub(skip, speech_text([*parts, *calls], skipped)).strip()

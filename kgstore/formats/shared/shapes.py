@@ -1,24 +1,24 @@
-"""Checks the JSON records of an export against the shape that its format expects."""
+"""Validates the JSON records of an export with pydantic models."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, model_validator
 
-from kgstore.formats.bad_input import BadInputError, located
+from kgstore.formats.bad_input import BadInputError, attempt, located
 from kgstore.formats.files.file import File
 from kgstore.formats.files.json_records import Record, records
 from kgstore.model import Conversation
 
 
-class Shape(BaseModel):
-    """The part of an export's record that we use. Exports add fields at will, and write null for none."""
+class ExportModel(BaseModel):
+    """The fields of an export's record that we use. Other fields are ignored, and null means missing."""
 
     model_config = ConfigDict(extra="ignore", coerce_numbers_to_str=True, defer_build=True)
 
     @classmethod
     def of(cls, record: object, file: File) -> Self:
-        """The record, with its times in the zone that `file` is read in."""
+        """Validates the record, and puts its times in the time zone that `file` is read in."""
         return cls.model_validate(record, context=file.options.timezone)
 
     @model_validator(mode="before")
@@ -35,21 +35,17 @@ def conversation_records(file: File) -> Iterator[Record]:
     return records(file, under=["conversations"] if wrapped else [])
 
 
-def each(
-    found: Iterable[Record], convert: Callable[[Any], Conversation]
+def parse_conversations(
+    parsed: Iterable[Record], convert: Callable[[Any], Conversation]
 ) -> Iterator[Conversation | BadInputError]:
-    """For a file with a conversation in each record: a broken one does not lose the others."""
-    for line, value in found:
-        if isinstance(value, BadInputError):
-            yield value
-            continue
-        try:
-            with located(line, within=_label(value)):
-                conversation = convert(value)
-        except BadInputError as error:
-            yield error
-        else:
-            yield conversation
+    """Converts each record to a conversation. A broken record yields its error, and the rest are read."""
+
+    def convert_with_label(record: object) -> Conversation:
+        with located(within=_label(record)):
+            return convert(record)
+
+    for line, record in parsed:
+        yield record if isinstance(record, BadInputError) else attempt(line, convert_with_label, record)
 
 
 def _label(value: object) -> str | None:

@@ -1,13 +1,15 @@
 """Tells a speaker's name from other words before a colon, and an AI assistant from a person."""
 
 import re
+from typing import Any
 
+from kgstore.formats.bad_input import located
 from kgstore.formats.shared.phrases import one_of
-from kgstore.model import Role
+from kgstore.model import Role, Turn
 from kgstore.wordlists import word_set
 
 LONGEST_NAME = 120
-"""Characters, with the pronouns, employers and links that people add to a display name."""
+"""The most characters in a display name, with the pronouns, employers and links that people add."""
 
 _NOT_A_SPEAKER = re.compile(one_of("not_speakers"), re.IGNORECASE)
 _ASSISTANT = re.compile(one_of("assistants"), re.IGNORECASE)
@@ -23,7 +25,7 @@ _DIRECTION = re.compile(rf" ?[(\[](?:[a-z]+(?:ing|ly)(?:[, ][^()\[\]]*)?|(?i:{on
 
 
 def may_be_a_name(label: str) -> bool:
-    bare = _bare(label)
+    bare = _without_ornaments(label)
     return (
         0 < len(label) <= LONGEST_NAME
         and len(bare) <= 60
@@ -37,13 +39,13 @@ def may_be_a_name(label: str) -> bool:
 
 
 def is_field(label: str) -> bool:
-    """Whether it is a word that heads a note or a field of a form, such as `Agenda`."""
+    """Whether the label heads a note or a field of a form, such as `Agenda`."""
     return bool(_NOT_A_SPEAKER.fullmatch(label))
 
 
 def looks_like_a_name(label: str) -> bool:
-    """Whether each word is capitalised, as those of a sentence are not. `Ana | acme` is a name too."""
-    words = _bare(label).split()
+    """Whether each word is capitalised, unlike in a sentence. `Ana | acme` is a name too."""
+    words = _without_ornaments(label).split()
     lower = [word for word in words if word.islower()]
     # "So - the plan is this" starts with no name.
     is_prose = len(words) == 1 and words[0] != label and words[0].lower() in _PROSE_WORDS
@@ -51,19 +53,19 @@ def looks_like_a_name(label: str) -> bool:
 
 
 def may_be_a_handle(label: str) -> bool:
-    """Whether it is a few words in any case, none of which shows it to be the start of a sentence."""
-    words = _bare(label).lower().split()
+    """Whether the label is a few words in any case, none of which is typical of a sentence."""
+    words = _without_ornaments(label).lower().split()
     return len(words) <= 3 and _PROSE_WORDS.isdisjoint(words)
 
 
 def is_personal(label: str) -> bool:
-    """Whether it passes for a person even if it comes only once: a name, or a handle of one word."""
-    words = _bare(label).lower().split()
+    """Whether the label is a name or a one-word handle, and so a speaker even if it comes only once."""
+    words = _without_ornaments(label).lower().split()
     return (looks_like_a_name(label) and _PROSE_WORDS.isdisjoint(words[1:])) or label.isalpha()
 
 
 def without_direction(label: str) -> str:
-    """The `Ana` of `Ana (interrupting)`."""
+    """Removes a stage direction: `Ana (interrupting)` becomes `Ana`."""
     return _DIRECTION.sub("", label) or label
 
 
@@ -72,5 +74,11 @@ def role_of(name: str, *, bot: bool = False) -> Role:
     return "assistant" if _ASSISTANT.fullmatch(name) or (bot and _ASSISTANT_BOT.search(name)) else "person"
 
 
-def _bare(label: str) -> str:
+def speaker_turn(speaker: str, text: str, line: int | None = None, **fields: Any) -> Turn:
+    """A turn whose role follows from the speaker's name. An invalid field is reported at `line`."""
+    with located(line):
+        return Turn(speaker=speaker, role=role_of(speaker), text=text, **fields)
+
+
+def _without_ornaments(label: str) -> str:
     return _ORNAMENT.sub("", _NICKNAME.sub("", label))

@@ -1,4 +1,4 @@
-"""Turns named fields, from a turn file or a table, into conversations."""
+"""Builds conversations from the rows of a turn file or a table."""
 
 import math
 import re
@@ -10,17 +10,17 @@ from pydantic import TypeAdapter, ValidationError
 
 from kgstore.formats.bad_input import BadInputError, located, quoted
 from kgstore.formats.files.file import File, as_title
-from kgstore.formats.shared.dates import moments
+from kgstore.formats.shared.dates import parse_times
 from kgstore.model import Conversation, Turn
 
 Row = tuple[int, dict[str, Any]]
 """A line number, and the fields of a turn with its `conversation` and `title`."""
 
-_YES_OR_NO = TypeAdapter(bool)
+_BOOLEAN = TypeAdapter(bool)
 
 
-def folded(name: str) -> str:
-    """`Speaker ID`, `speakerId` and `speaker_id` are one name."""
+def field_key(name: str) -> str:
+    """The same key for `Speaker ID`, `speakerId` and `speaker_id`."""
     return re.sub(r"[\W_]+", "", name.lower())
 
 
@@ -28,8 +28,8 @@ def read_times(rows: Sequence[Row], file: File) -> None:
     """Parses the rows' times in place. Takes all the rows of a file, which together tell the date order."""
     for field in ("at", "edited_at"):
         stamps = [(line, str(fields.get(field, ""))) for line, fields in rows]
-        for (_, fields), moment in zip(rows, moments(stamps, file.options), strict=True):
-            fields[field] = moment
+        for (_, fields), time in zip(rows, parse_times(stamps, file.options), strict=True):
+            fields[field] = time
 
 
 def conversations(rows: Sequence[Row], title: str | None) -> list[Conversation]:
@@ -54,17 +54,17 @@ def conversations(rows: Sequence[Row], title: str | None) -> list[Conversation]:
     ]
 
 
-def is_private(fields: dict[str, Any], line: int) -> bool:
-    """Takes out the field that marks a row's conversation as private."""
+def pop_private(fields: dict[str, Any], line: int) -> bool:
+    """Removes and returns the field that marks a row's conversation as private."""
     mark = fields.pop("private", False)
     try:
-        return _YES_OR_NO.validate_python(mark.strip() if isinstance(mark, str) else mark)
+        return _BOOLEAN.validate_python(mark.strip() if isinstance(mark, str) else mark)
     except ValidationError:
         raise BadInputError(f'"private" is {quoted(mark)}. Write true or false.', line) from None
 
 
-def filled(fields: Mapping[str, Any]) -> dict[str, Any]:
-    """Without the blanks that spreadsheets and data frames write for no value."""
+def without_blanks(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """Drops the blanks that spreadsheets and data frames write for a missing value."""
     return {name: value for name, value in fields.items() if not _is_blank(value)}
 
 

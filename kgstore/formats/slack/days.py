@@ -8,52 +8,44 @@ from typing import Self
 
 from pydantic import AliasChoices, AliasPath, Field
 
-from kgstore.formats.bad_input import BadInputError, located
+from kgstore.formats.bad_input import BadInputError, attempt, located
 from kgstore.formats.files.file import File, as_title
-from kgstore.formats.files.json_records import records, whole
+from kgstore.formats.files.json_records import raise_errors, records
 from kgstore.formats.shared.authors import reattributed, unrelayed
-from kgstore.formats.shared.dates import Time, moment
+from kgstore.formats.shared.dates import Time, parse_time
 from kgstore.formats.shared.markup import permalink
-from kgstore.formats.shared.shapes import Shape
+from kgstore.formats.shared.shapes import ExportModel
 from kgstore.formats.shared.speakers import role_of
-from kgstore.formats.slack.markup import plain_words, prose, shared_messages, with_details
-from kgstore.formats.slack.workspace import Profile, Workspace, is_export, root_of
-from kgstore.model import UNKNOWN, Channel, Conversation, Turn
+from kgstore.formats.slack.markup import block_lines, plain_words, shared_messages, with_details
+from kgstore.formats.slack.workspace import SlackProfile, Workspace, is_export, root_of
+from kgstore.model import UNKNOWN, Conversation, Turn
 
 _DAY = re.compile(r"\d{4}-\d\d-\d\d\.json")
-_SPEECH = {
-    "",
-    "bot_message",
-    "file_share",
-    "file_comment",
-    "me_message",
-    "thread_broadcast",
-    "reply_broadcast",
-}
+_SPEECH = re.compile(r"|(bot|me)_message|file_(share|comment)|(thread|reply)_broadcast")
 _DIRECT = re.compile(r"mpdm-.*|D[A-Z0-9]{8,}")
 
 
-class _Message(Shape):
+class _Message(ExportModel):
     ts: str = ""
     type: str = "message"
     subtype: str = ""
     thread_ts: str = ""
     edited_at: Time = Field(None, validation_alias=AliasPath("edited", "ts"))
     user: str = ""
-    user_profile: Profile = Field(default_factory=Profile)
+    user_profile: SlackProfile = Field(default_factory=SlackProfile)
     bot_id: str = ""
-    bot_profile: Profile = Field(default_factory=Profile)
+    bot_profile: SlackProfile = Field(default_factory=SlackProfile)
     username: str = ""
     text: str = ""
     blocks: object = None
     attachments: object = None
     files: object = None
     message: Self | None = None
-    """In the record of an edit: the message as it became."""
+    """The edited message, in the record of an edit."""
     original: Self | None = Field(
         None, validation_alias=AliasChoices("original", "previous_message", "previous")
     )
-    """In the record of a deletion, or of an edit that holds the new text itself: the message as it was."""
+    """The earlier message, in the record of a deletion or of an edit that holds the new text itself."""
     original_ts: str = Field("", validation_alias=AliasChoices("deleted_ts", "original_ts"))
     commenter: str | None = Field(None, validation_alias=AliasPath("comment", "user"))
     remark: str | None = Field(None, validation_alias=AliasPath("comment", "comment"))
@@ -85,40 +77,26 @@ def read_days(days: Sequence[File]) -> Iterator[tuple[File, Conversation | BadIn
             # Without its lists of users and channels, we cannot tell which conversations are private.
             yield files[0], error
             continue
-        listed = {
-            each.id: Channel(id=f"slack:{each.id}", members=workspace.members(each), private=each.is_private)
-            for each in workspace.channels.values()
-        }
+        listed = {channel.id: workspace.as_channel(channel) for channel in workspace.channels.values()}
         export = {"channels": tuple(listed.values())}
         for _, of_channel in groupby(files, key=lambda day: day.path.parent):
             for day, result in _channel(list(of_channel), workspace):
                 yield day, result.model_copy(update=export) if isinstance(result, Conversation) else result
 
 
-def _channel(
-    days: Sequence[File], workspace: Workspace
-) -> Iterator[tuple[File, Conversation | BadInputError]]:
+def _channel(days: list[File], workspace: Workspace) -> Iterator[tuple[File, Conversation | BadInputError]]:
     turns: dict[str | None, Turn] = {}
     deleted: set[str] = set()
     for day in days:
-        try:
-            with located():
-                # Reading a copy keeps the cached `head` of each day from piling up in memory.
-                found = list(_turns(replace(day), workspace, deleted))
-        except BadInputError as error:
-            yield day, error
-            continue
-        for turn in found:
-            turns[turn.id] = max(turn, turns.get(turn.id, turn), key=_edit_time)
-    try:
-        with located():
-            conversation = _conversation(
-                days[0], tuple(turns[ts] for ts in turns if ts not in deleted), workspace
-            )
-    except BadInputError as error:
-        yield days[0], error
-    else:
-        yield days[0], conversation
+        # Reading a copy keeps the cached `head` of each day from piling up in memory.
+        day_turns = attempt(None, _turns, replace(day), workspace, deleted)
+        if isinstance(day_turns, BadInputError):
+            yield day, day_turns
+        else:
+            for turn in day_turns:
+                turns[turn.id] = max(turn, turns.get(turn.id, turn), key=_edit_time)
+    kept = tuple(turn for ts, turn in turns.items() if ts not in deleted)
+    yield days[0], attempt(None, _conversation, days[0], kept, workspace)
 
 
 def _conversation(day: File, turns: tuple[Turn, ...], workspace: Workspace) -> Conversation:
@@ -130,54 +108,49 @@ def _conversation(day: File, turns: tuple[Turn, ...], workspace: Workspace) -> C
         return Conversation(title=as_title(folder) or day.title, private=private, turns=turns)
     names = sorted({workspace.name(member) for member in channel.members or ()})
     return Conversation(
-        id=f"slack:{channel.id}",
+        **dict(workspace.as_channel(channel)),
         title=as_title(channel.name or ", ".join(names)),
-        members=workspace.members(channel),
-        private=channel.is_private,
         turns=tuple(turn.model_copy(update={"url": _url(channel.id, turn)}) for turn in turns),
     )
 
 
 def _url(channel: str, turn: Turn) -> str | None:
-    """An export does not name its workspace. Slack finds that for whoever is signed in."""
+    """An export does not name its workspace, but Slack finds it for whoever is signed in."""
     address, ids = "https://slack.com/archives/{0}/p{1}", (channel, (turn.id or "").replace(".", ""))
-    return (
-        permalink(address + "?thread_ts={2}&cid={0}", *ids, turn.thread)
-        if turn.thread
-        else permalink(address, *ids)
-    )
+    if turn.thread:
+        return permalink(address + "?thread_ts={2}&cid={0}", *ids, turn.thread)
+    return permalink(address, *ids)
 
 
 def _edit_time(turn: Turn) -> float:
     return turn.edited_at.timestamp() if turn.edited_at else 0
 
 
-def _turns(day: File, workspace: Workspace, deleted: set[str]) -> Iterator[Turn]:
-    """Adds the ids of the messages that the day shows as deleted to `deleted`."""
-    messages = []
-    for line, record in whole(records(day)):
+def _turns(day: File, workspace: Workspace, deleted: set[str]) -> list[Turn]:
+    """Returns the day's turns, and adds the ids of the messages that it shows as deleted to `deleted`."""
+    messages, turns = [], []
+    for line, record in raise_errors(records(day)):
         with located(line):
-            messages.append((line, message := _as_written(_Message.model_validate(record))))
-        if message.user and message.user_profile.shown:
-            workspace.guests[message.user] = message.user_profile.shown
+            messages.append((line, message := _unwrap_edit(_Message.model_validate(record))))
+        if message.user and message.user_profile.shown_name:
+            workspace.guests[message.user] = message.user_profile.shown_name
     for line, message in messages:
-        if message.subtype in ("message_deleted", "tombstone"):
-            deleted.add(message.original_ts or (message.original and message.original.ts) or message.ts)
-            day.skipped["deleted"] += 1
-            continue
         with located(line):
-            turn = _turn(message, workspace, day)
-        if turn:
-            yield turn
+            if message.subtype in ("message_deleted", "tombstone"):
+                deleted.add(message.original_ts or (message.original and message.original.ts) or message.ts)
+                day.skipped["deleted"] += 1
+            elif turn := _turn(message, workspace, day):
+                turns.append(turn)
+    return turns
 
 
-def _as_written(record: _Message) -> _Message:
-    """For the record of an edit or of a comment on a file, what was written. Any other is as it is."""
+def _unwrap_edit(record: _Message) -> _Message:
+    """Returns the message that an edit or a comment on a file holds. Other records are unchanged."""
     if record.subtype == "file_comment" and record.remark:
         return record.model_copy(update={"user": record.commenter or record.user, "text": record.remark})
     if record.subtype != "message_changed":
         return record
-    edited_at = moment(record.ts)
+    edited_at = parse_time(record.ts)
     if record.message:
         return record.message.model_copy(update={"edited_at": record.message.edited_at or edited_at})
     if record.original:
@@ -187,7 +160,7 @@ def _as_written(record: _Message) -> _Message:
 
 
 def _turn(message: _Message, workspace: Workspace, day: File) -> Turn | None:
-    if not message.ts or message.type != "message" or message.subtype not in _SPEECH:
+    if not message.ts or message.type != "message" or not _SPEECH.fullmatch(message.subtype):
         day.skipped["event"] += 1
         return None
     user = workspace.users.get(message.user)
@@ -196,14 +169,14 @@ def _turn(message: _Message, workspace: Workspace, day: File) -> Turn | None:
     if not text:
         day.skipped["media" if message.files or message.attachments else "empty"] += 1
         return None
-    own_name = message.user_profile.shown or message.username.strip() or message.bot_profile.shown
+    own_name = message.user_profile.shown_name or message.username.strip() or message.bot_profile.shown_name
     speaker = user.speaker if user else own_name or workspace.name(message.user) or message.bot_id or UNKNOWN
     turn = Turn(
         id=message.ts,
         speaker=speaker,
         speaker_id=message.user or message.bot_id or None,
         role=role_of(speaker, bot=True) if bot else "person",
-        at=moment(message.ts, (user.zone if user and not bot else None) or day.options.timezone),
+        at=parse_time(message.ts, (user.zone if user and not bot else None) or day.options.timezone),
         edited_at=message.edited_at,
         thread=message.thread_ts if message.thread_ts not in ("", message.ts) else None,
         text=text,
@@ -218,16 +191,14 @@ def _turn(message: _Message, workspace: Workspace, day: File) -> Turn | None:
 
 def _text(message: _Message, workspace: Workspace, *, bot: bool) -> str:
     # Rich text is what `text` itself was made from.
-    blocks = [
-        each for each in _objects(message.blocks) if not message.text or each.get("type") != "rich_text"
-    ]
-    attachments = _objects(message.attachments)
+    blocks, attachments = _objects(message.blocks), _objects(message.attachments)
+    blocks = [block for block in blocks if not message.text or block.get("type") != "rich_text"]
     if bot:
-        own = [each for each in attachments if "from_url" not in each or not message.text]
+        own = [attachment for attachment in attachments if "from_url" not in attachment or not message.text]
         return with_details(plain_words(message.text, workspace), [blocks, own], workspace).strip()
-    text = plain_words(message.text or "\n".join(prose(blocks)), workspace)
+    text = plain_words(message.text or "\n".join(block_lines(blocks)), workspace)
     return "\n".join([text, *shared_messages(attachments, workspace)]).strip()
 
 
 def _objects(parts: object) -> list[dict[str, object]]:
-    return [each for each in parts if isinstance(each, dict)] if isinstance(parts, list) else []
+    return [part for part in parts if isinstance(part, dict)] if isinstance(parts, list) else []

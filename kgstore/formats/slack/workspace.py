@@ -1,4 +1,4 @@
-"""The files at the root of a Slack export: who is who, and which folder is which conversation."""
+"""Reads the lists of users and conversations at the root of a Slack export."""
 
 import re
 import unicodedata
@@ -15,56 +15,57 @@ from pydantic import Field
 
 from kgstore.formats.bad_input import BadInputError, located
 from kgstore.formats.files.file import File
-from kgstore.formats.files.json_records import records, whole
-from kgstore.formats.shared.shapes import Shape
+from kgstore.formats.files.json_records import raise_errors, records
+from kgstore.formats.shared.shapes import ExportModel
+from kgstore.model import Channel
 
 _LISTINGS = {"channels.json": False, "groups.json": True, "mpims.json": True, "dms.json": True}
-"""Each list of conversations, and whether they are private."""
+"""The files that list conversations, and whether those conversations are private."""
 
 _USERS = ("org_users.json", "users.json")
 
-_S = TypeVar("_S", bound=Shape)
+_Model = TypeVar("_Model", bound=ExportModel)
 
 
-class Profile(Shape):
+class SlackProfile(ExportModel):
     real_name: str = ""
     display_name: str = ""
     name: str = ""
     email: str = ""
 
     @property
-    def shown(self) -> str:
+    def shown_name(self) -> str:
         return self.real_name.strip() or self.display_name.strip() or self.name.strip()
 
 
-class User(Profile):
+class User(SlackProfile):
     id: str
     is_bot: bool = False
     tz: str = ""
     tz_offset: int = Field(0, gt=-86_400, lt=86_400)
-    profile: Profile = Field(default_factory=Profile)
+    profile: SlackProfile = Field(default_factory=SlackProfile)
 
     @property
-    def shown(self) -> str:
-        return self.profile.shown or super().shown or self.id
+    def shown_name(self) -> str:
+        return self.profile.shown_name or super().shown_name or self.id
 
     @cached_property
     def speaker(self) -> str:
-        """The name, with the display name where that cannot be told from it: `Ana Ruiz (@bunny)`."""
-        name, handle = self.shown, self.profile.display_name.strip()
+        """The user's name, followed by the display name if that is unlike it: `Ana Ruiz (@bunny)`."""
+        name, handle = self.shown_name, self.profile.display_name.strip()
         parts = [part[:3] for part in re.findall(r"\w{2,}", _unaccented(name))]
         is_apparent = handle == name or any(part in _unaccented(handle) for part in parts)
         return f"{name} (@{handle})" if re.fullmatch(r"[\w.-]{3,40}", handle) and not is_apparent else name
 
     @cached_property
     def zone(self) -> tzinfo | None:
-        """Where they were when the export was made."""
+        """The user's time zone when the export was made."""
         with suppress(KeyError, ValueError, OSError):
             return ZoneInfo(self.tz)
         return timezone(timedelta(minutes=self.tz_offset // 60)) if self.tz_offset else None
 
 
-class ListedChannel(Shape):
+class ListedChannel(ExportModel):
     id: str
     name: str = ""
     is_private: bool = False
@@ -77,9 +78,9 @@ class ListedChannel(Shape):
 class Workspace:
     users: dict[str, User] = field(default_factory=dict)
     channels: dict[str, ListedChannel] = field(default_factory=dict)
-    """By name and by id, either of which may name the folder."""
+    """The channels by name and by id, since either may name a folder."""
     guests: dict[str, str] = field(default_factory=dict)
-    """The names of people from other workspaces, whom only their own messages tell of."""
+    """The names of people from other workspaces, which only their own messages give."""
 
     @classmethod
     def of(cls, day: File) -> Self:
@@ -88,26 +89,27 @@ class Workspace:
         # Enterprise Grid has a folder for each workspace under `teams`, and lists everybody above that.
         grid = [root.parent.parent / "org_users.json"] if root.parent.name == "teams" else []
         for path in (*grid, *(root / name for name in _USERS)):
-            workspace.users |= {user.id: user for user in _listed(day, path, User)}
+            workspace.users |= {user.id: user for user in _read_list(day, path, User)}
         for name, private in _LISTINGS.items():
-            for channel in _listed(day, root / name, ListedChannel):
+            for channel in _read_list(day, root / name, ListedChannel):
                 channel.is_private |= private or channel.is_im or channel.is_mpim
-                workspace.channels |= dict.fromkeys((_composed(channel.name), channel.id), channel)
+                workspace.channels |= dict.fromkeys((_nfc(channel.name), channel.id), channel)
         return workspace
 
     def channel(self, folder: str) -> ListedChannel | None:
-        return self.channels.get(_composed(folder)) if folder else None
+        return self.channels.get(_nfc(folder)) if folder else None
 
     def name(self, user: str) -> str:
         if user in self.users:
-            return self.users[user].shown
+            return self.users[user].shown_name
         return "Slackbot" if user == "USLACKBOT" else self.guests.get(user, user)
 
-    def members(self, channel: ListedChannel) -> tuple[str, ...] | None:
-        if channel.members is None:
-            return None
-        emails = [self.users[user].profile.email for user in channel.members if user in self.users]
-        return tuple(sorted({*channel.members, *emails} - {""}))
+    def as_channel(self, channel: ListedChannel) -> Channel:
+        """The members are given by their user ids and by their emails."""
+        user_ids = channel.members or []
+        emails = [self.users[user].profile.email for user in user_ids if user in self.users]
+        members = None if channel.members is None else tuple(sorted({*user_ids, *emails} - {""}))
+        return Channel(id=f"slack:{channel.id}", members=members, private=channel.is_private)
 
 
 def root_of(day: File) -> PurePath:
@@ -119,28 +121,27 @@ def is_export(day: File) -> bool:
 
 
 def is_listing(file: File) -> bool:
-    """Whether it is one of the lists that an export has beside its folders."""
+    """Whether the file is one of the lists that an export has beside its folders."""
     is_known = file.path.name in (*_LISTINGS, *_USERS, "integration_logs.json", "canvases.json")
     return is_known and any(file.other(file.path.with_name(name)) for name in _LISTINGS)
 
 
-def _listed(day: File, path: PurePath, shape: type[_S]) -> Iterator[_S]:
+def _read_list(day: File, path: PurePath, model: type[_Model]) -> Iterator[_Model]:
     file, name = day.other(path), path.name
     try:
         with located():
             if file and file.head:
-                yield from (shape.model_validate(record) for _, record in whole(records(file)))
+                yield from (model.model_validate(record) for _, record in raise_errors(records(file)))
     except BadInputError as error:
         place = f"{name}:{error.line}" if error.line else name
         raise BadInputError(f"in the export's {place}, {error}") from error
 
 
 def _unaccented(name: str) -> str:
-    return "".join(
-        char for char in unicodedata.normalize("NFKD", name.casefold()) if not unicodedata.combining(char)
-    )
+    decomposed = unicodedata.normalize("NFKD", name.casefold())
+    return "".join(char for char in decomposed if not unicodedata.combining(char))
 
 
-def _composed(name: str) -> str:
-    """In NFC, because macOS stores the accents of a folder's name as separate characters."""
+def _nfc(name: str) -> str:
+    """macOS stores the accents in a folder's name as separate characters."""
     return unicodedata.normalize("NFC", name)

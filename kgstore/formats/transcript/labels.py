@@ -1,11 +1,11 @@
-"""Finds the lines that open a turn. Whether one does depends on the others in the file."""
+"""Finds the speaker labels that open turns. Whether a line has one depends on the file's other lines."""
 
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from kgstore.formats.shared.dates import CLOCK, DAY, plain
+from kgstore.formats.shared.dates import CLOCK, DAY, plain_spaces
 from kgstore.formats.shared.speakers import (
     LONGEST_NAME,
     looks_like_a_name,
@@ -33,7 +33,7 @@ _BOLD_NAME = re.compile(rf"\*\*{_NAME}\*\*\s{{1,9}}({OFFSET})(?=\s)")
 _LOOSE = (re.compile(rf"{_NAME} ({OFFSET})"), re.compile(rf"{TIME}\s{{1,9}}(?:[-–] )?{_NAME}"))
 """`Ana 0:04` and `0:04 Ana`, which are labels only in a file that has no others: "Lunch 12:30" is text."""
 _NAMELESS = re.compile(rf" {{2,9}}({OFFSET})\s*")
-_UNSEEN_START = re.compile(r"^(?:[\u200e\u200f]|\x1b\[[\d;]*m)+")
+_INVISIBLE_PREFIX = re.compile(r"^(?:[\u200e\u200f]|\x1b\[[\d;]*m)+")
 _ESCAPE = re.compile(r"\\([^\w\s]|_)")
 _LONGEST_LABEL = LONGEST_NAME + 90
 
@@ -46,7 +46,7 @@ class Label:
     time: str
     text: str
     tight: bool = False
-    """No space follows the colon, as in `key:value`."""
+    """Whether no space follows the colon, as in `key:value`."""
     own_line: bool = False
     indent: int = 0
 
@@ -56,36 +56,34 @@ class Label:
 
 
 def labels_of(lines: Mapping[int, str]) -> dict[int, Label]:
-    """The labels that open turns, by line. `lines` are those that may be speech, and none is blank."""
+    """The labels that open turns, by line number. `lines` has only lines that may be speech, none blank."""
     candidates = {number: label for number, line in lines.items() if (label := _candidate(line))}
-    loose = {number: label for number, line in lines.items() if (label := _loose(line))}
+    loose = {number: label for number, line in lines.items() if (label := _loose_label(line))}
     # Each such label has a line of speech under it.
     alone = {number: label for number, label in loose.items() if number + 1 not in loose}
-    if len(alone) > max(len(candidates), 1) and (
-        len(alone) * 2 >= _count_from(lines, alone) or _recur(alone)
-    ):
+    names_recur = len({label.key for label in alone.values()}) * 2 <= len(alone) + 1
+    if len(alone) > max(len(candidates), 1) and (names_recur or len(alone) * 2 >= _count_from(lines, alone)):
         candidates = dict(sorted((candidates | alone).items()))
     labelled = len(candidates) / max(_count_from(lines, candidates), 1)
-    speakers = _speakers(
-        list(candidates.values()), every_line=len(candidates) == len(lines), dense=labelled >= 0.9
-    )
-    found = {number: label for number, label in candidates.items() if label.key in speakers}
-    if found and all(label.own_line for label in found.values()):
+    every_line = len(candidates) == len(lines)
+    speakers = _speakers(list(candidates.values()), every_line=every_line, dense=labelled >= 0.9)
+    labels = {number: label for number, label in candidates.items() if label.key in speakers}
+    if labels and all(label.own_line for label in labels.values()):
         # Teams leaves the name out where it could not tell who spoke.
         marks = {number: mark[1] for number, line in lines.items() if (mark := _NAMELESS.fullmatch(line))}
-        found |= {number: Label(UNKNOWN, mark, "", own_line=True) for number, mark in marks.items()}
-    return dict(sorted(found.items()))
+        labels |= {number: Label(UNKNOWN, mark, "", own_line=True) for number, mark in marks.items()}
+    return dict(sorted(labels.items()))
 
 
 def before_colon(line: str) -> Label | None:
-    """The line as a label and a text, whether or not the label could be a name."""
-    line = _UNSEEN_START.sub("", line.strip())
+    """Splits a line at its colon into a label and a text, whether or not the label could be a name."""
+    line = _INVISIBLE_PREFIX.sub("", line.strip())
     return _label(_LABEL.match(_start(line)), line) if ":" in line or "：" in line else None
 
 
 def _candidate(line: str) -> Label | None:
     indent = len(line) - len(line.lstrip())
-    line = _UNSEEN_START.sub("", line.strip())
+    line = _INVISIBLE_PREFIX.sub("", line.strip())
     start = _start(line)
     if ":" in start and (match := _OWN_LINE.fullmatch(start) or _BOLD_NAME.match(start)):
         label = _label(match, line)
@@ -95,7 +93,7 @@ def _candidate(line: str) -> Label | None:
     return replace(label, indent=indent) if label and may_be_a_name(label.name) else None
 
 
-def _loose(line: str) -> Label | None:
+def _loose_label(line: str) -> Label | None:
     start = _start(line.strip())
     for pattern in _LOOSE if ":" in start else ():
         if (label := _label(pattern.fullmatch(start), start)) and looks_like_a_name(label.name):
@@ -110,7 +108,7 @@ def _start(line: str) -> str:
 def _label(match: re.Match[str] | None, line: str) -> Label | None:
     if not match:
         return None
-    name = re.sub(r"^\[([^\]]+)\]$", r"\1", " ".join(plain(_ESCAPE.sub(r"\1", match["name"])).split()))
+    name = re.sub(r"^\[([^\]]+)\]$", r"\1", " ".join(plain_spaces(_ESCAPE.sub(r"\1", match["name"])).split()))
     time = next((group for group in match.groups() if group and group != match["name"]), "")
     text = line[match.end() :]
     tight = match[0].endswith(":") and bool(text[:1].strip())
@@ -121,10 +119,6 @@ def _count_from(lines: Mapping[int, str], labels: Mapping[int, Label]) -> int:
     """How many lines there are from the first label on."""
     first = next(iter(labels), 0)
     return sum(number >= first for number in lines)
-
-
-def _recur(labels: Mapping[int, Label]) -> bool:
-    return len({label.key for label in labels.values()}) * 2 <= len(labels) + 1
 
 
 def _speakers(labels: Sequence[Label], *, every_line: bool, dense: bool) -> set[str]:
