@@ -17,7 +17,7 @@ from kgstore.cli.terminal import counted, say, say_json, shortened, tell
 from kgstore.errors import IngestError, IngestInterrupt
 
 if TYPE_CHECKING:
-    from kgstore.formats import Found, ReadOptions
+    from kgstore.formats import ParsedConversation, ReadOptions
     from kgstore.ingest.inputs import Input
     from kgstore.ingest.masking import Masker
     from kgstore.model import IngestSummary
@@ -228,7 +228,7 @@ def _preview(
     _fail_on(remarks.failures)
 
 
-def _outline(found: "Found", masker: "Masker") -> dict[str, Any]:
+def _outline(found: "ParsedConversation", masker: "Masker") -> dict[str, Any]:
     conversation = found.conversation
     masked = list(map(masker.turn, conversation.turns))
     times = [turn.at for turn in conversation.turns if turn.at]

@@ -5,6 +5,6 @@ parsing that several formats need, and `files/` lists files and decodes them.
 """
 
 from kgstore.formats.dispatch import FORMATS, read
-from kgstore.formats.interface import Failure, Found, ReadOptions
+from kgstore.formats.interface import Failure, ParsedConversation, ReadOptions
 
-__all__ = ["FORMATS", "Failure", "Found", "ReadOptions", "read"]
+__all__ = ["FORMATS", "Failure", "ParsedConversation", "ReadOptions", "read"]

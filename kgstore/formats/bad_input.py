@@ -33,7 +33,7 @@ class BadInputError(InputError):
 
 
 @contextmanager
-def located(line: int | None = None, *, within: str | None = None) -> Iterator[None]:
+def as_bad_input(line: int | None = None, *, within: str | None = None) -> Iterator[None]:
     """Converts the errors that bad input causes into a `BadInputError`. `within` names the broken record."""
     try:
         try:
@@ -58,7 +58,7 @@ def attempt(
 ) -> _T | BadInputError:
     """Returns the result of `parse` or its error, so that one broken record does not lose the others."""
     try:
-        with located(line):
+        with as_bad_input(line):
             return parse(*args, **kwargs)
     except BadInputError as error:
         return error

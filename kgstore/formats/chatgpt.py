@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from pydantic import AliasChoices, AliasPath, Field, ValidationError
 
-from kgstore.formats.bad_input import BadInputError, located
+from kgstore.formats.bad_input import BadInputError, as_bad_input
 from kgstore.formats.files.file import File, as_title
 from kgstore.formats.files.json_records import records
 from kgstore.formats.shared.ai_chats import ContentBlock, ai_chat_turn, speech_text, visible_branch
@@ -80,7 +80,7 @@ def read(file: File) -> Iterator[Conversation | BadInputError]:
 
 def _account(file: File) -> str | None:
     # Someone else's `user.json` may lie beside a loose `conversations.json`.
-    with suppress(BadInputError), located():
+    with suppress(BadInputError), as_bad_input():
         if user := file.other(file.path.parent / "user.json"):
             for _, record in records(user):
                 return f"chatgpt:{_User.model_validate(record).id}"

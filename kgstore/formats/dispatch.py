@@ -32,12 +32,12 @@ from kgstore.formats import (
     whisper,
     zoom,
 )
-from kgstore.formats.bad_input import BadInputError, located, quoted
+from kgstore.formats.bad_input import BadInputError, as_bad_input, quoted
 from kgstore.formats.files.encoding import is_binary
 from kgstore.formats.files.file import File
 from kgstore.formats.files.json_records import raise_errors, records
 from kgstore.formats.files.listing import files_in, may_be_a_conversation, name_of
-from kgstore.formats.interface import Failure, Found, ReadOptions
+from kgstore.formats.interface import Failure, ParsedConversation, ReadOptions
 from kgstore.formats.lookalikes import lookalike_error
 from kgstore.formats.shared.authors import with_deleted_accounts_apart
 from kgstore.model import Conversation, well_formed
@@ -89,7 +89,7 @@ _EXPORT_NAME = re.compile(r"conversations(-\d+)?\.json|result\.json|_chat\.txt")
 
 def read(
     source: Path | BinaryIO, options: ReadOptions, skipped: Counter[str], passed_over: list[str] | None = None
-) -> Iterator[Found | Failure]:
+) -> Iterator[ParsedConversation | Failure]:
     """The conversations of a file, folder, zip or stream, one at a time.
 
     Bad input is yielded as a `Failure`, never raised. What is not speech is counted in `skipped`, by reason.
@@ -98,7 +98,7 @@ def read(
     is_empty, before = True, skipped.copy()
     unknown: list[File] = []
     try:
-        with located(), ExitStack() as stack:
+        with as_bad_input(), ExitStack() as stack:
             _check_options(options)
             for result in _read_files(files_in(source, options, skipped, stack), unknown):
                 is_empty = False
@@ -114,7 +114,7 @@ def read(
 def _no_turns_failure(name: str, unknown: Sequence[File], skipped: Counter[str]) -> Failure:
     """Explains why an input had no turns. A folder may be an export in the wrong form."""
     for file in unknown[:_MAX_LOOKALIKE_CHECKS]:
-        with suppress(BadInputError), located():
+        with suppress(BadInputError), as_bad_input():
             if cause := lookalike_error(replace(file)):
                 return BadInputError(cause).failure(file.origin)
     names = ", ".join(file.path.name for file in unknown[:3]) + "…" * (len(unknown) > 3)
@@ -133,7 +133,9 @@ def _check_options(options: ReadOptions) -> None:
         raise BadInputError(f"{cause}. --encoding takes names like utf-8 and cp1252.") from error
 
 
-def _read_files(files: Iterable[File | Failure], unknown: list[File]) -> Iterator[Found | Failure]:
+def _read_files(
+    files: Iterable[File | Failure], unknown: list[File]
+) -> Iterator[ParsedConversation | Failure]:
     # A Slack conversation and an email thread are spread over files, so those are gathered and read last.
     slack_days = []
     with closing(mail.MailThreader()) as threader:
@@ -142,7 +144,7 @@ def _read_files(files: Iterable[File | Failure], unknown: list[File]) -> Iterato
                 yield file
                 continue
             try:
-                with located():
+                with as_bad_input():
                     # `replace` makes a copy with no cached `head`, which would otherwise stay in memory.
                     match name := _format_of(file):
                         case None:
@@ -161,13 +163,15 @@ def _read_files(files: Iterable[File | Failure], unknown: list[File]) -> Iterato
         yield from _results(result, "slack", day.origin)
 
 
-def _results(result: Conversation | BadInputError, name: str, origin: str) -> Iterator[Found | Failure]:
+def _results(
+    result: Conversation | BadInputError, name: str, origin: str
+) -> Iterator[ParsedConversation | Failure]:
     if isinstance(result, BadInputError):
         yield result.failure(origin)
     elif result.turns:
         if name in _HAVE_ACCOUNTS:
             result = with_deleted_accounts_apart(result)
-        yield Found(result, name, origin, aside=name == "zoom" and result.private)
+        yield ParsedConversation(result, name, origin, aside=name == "zoom" and result.private)
 
 
 def _format_of(file: File) -> str | None:

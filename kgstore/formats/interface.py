@@ -26,7 +26,7 @@ class ReadOptions:
 
 
 @dataclass(frozen=True)
-class Found:
+class ParsedConversation:
     """A whole conversation, with at least one turn."""
 
     conversation: Conversation

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from pydantic import AliasChoices, AliasPath, Field
 
-from kgstore.formats.bad_input import BadInputError, located
+from kgstore.formats.bad_input import BadInputError, as_bad_input
 from kgstore.formats.files.file import File, as_title
 from kgstore.formats.files.json_records import Record, peek, raise_errors
 from kgstore.formats.shared.role_messages import Message, UserPseudonyms, turns_of, with_user
@@ -56,7 +56,7 @@ def _group_messages(parsed: Iterator[Record], file: File) -> Iterator[Record]:
     """Groups a file that has one message in each record into conversations."""
     chats: dict[str, list[Message]] = defaultdict(list)
     for line, record in raise_errors(parsed):
-        with located(line):
+        with as_bad_input(line):
             message = Message.of(record, file)
         chats[str(record.get("conversation_id", record.get("session_id")))].append(message)
     return ((1, messages) for messages in chats.values())

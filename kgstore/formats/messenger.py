@@ -7,7 +7,7 @@ from itertools import count, takewhile
 
 from pydantic import AliasChoices, AliasPath, Field
 
-from kgstore.formats.bad_input import located
+from kgstore.formats.bad_input import as_bad_input
 from kgstore.formats.files.file import File, as_title
 from kgstore.formats.files.json_records import raise_errors, records
 from kgstore.formats.shared.dates import Time
@@ -74,9 +74,9 @@ def _parts(file: File) -> list[File]:
 
 
 def _threads(part: File, first: File) -> Iterator[_Thread]:
-    with located(within=None if part is first else part.path.name):
+    with as_bad_input(within=None if part is first else part.path.name):
         for line, record in raise_errors(records(part)):
-            with located(line):
+            with as_bad_input(line):
                 yield _Thread.of(record, part)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from pydantic import AliasChoices, AliasPath, Field, FiniteFloat
 
-from kgstore.formats.bad_input import located
+from kgstore.formats.bad_input import as_bad_input
 from kgstore.formats.files.file import File
 from kgstore.formats.files.json_records import raise_errors, records
 from kgstore.formats.shared import cues
@@ -41,7 +41,7 @@ def read(file: File) -> Iterator[Conversation]:
         # A JSON Lines file has a whole result on each line.
         listed = record.get(key) if isinstance(record, dict) else None
         for item in listed if isinstance(listed, list) else [record]:
-            with located(line):
+            with as_bad_input(line):
                 segment = _Segment.model_validate(item)
             if text := cues.without_sounds(segment.text.split("\n")):
                 spoken.append(_cue(segment, text, line, spoken[-1].end if spoken else 0))

@@ -18,10 +18,10 @@ from pydantic import BaseModel
 
 from kgstore.arguments import checked_name
 from kgstore.errors import InputError
-from kgstore.formats import Failure, Found, ReadOptions, read
+from kgstore.formats import Failure, ParsedConversation, ReadOptions, read
 from kgstore.formats.bad_input import quoted
 from kgstore.formats.files.listing import NamedBytes
-from kgstore.formats.shared.dates import placed
+from kgstore.formats.shared.dates import with_zone
 from kgstore.model import Conversation, Turn
 
 Input = (
@@ -69,7 +69,7 @@ def _zone(name: str) -> tzinfo:
 
 def _start(day: str | date, zone: tzinfo | None) -> datetime:
     try:
-        return placed(datetime.fromisoformat(str(day).strip()), zone)
+        return with_zone(datetime.fromisoformat(str(day).strip()), zone)
     except (ValueError, OverflowError):
         raise InputError(
             f"{quoted(day)} is no date. --date takes one like 2024-03-14, or 2024-03-14T10:00."
@@ -78,11 +78,11 @@ def _start(day: str | date, zone: tzinfo | None) -> datetime:
 
 def found_in(
     given: Input, options: ReadOptions, conversation_id: str | None, remarks: Remarks
-) -> Iterator[Found]:
+) -> Iterator[ParsedConversation]:
     """The conversations of one input. What cannot be read is added to the `remarks`."""
-    items: Iterator[Found | Failure]
+    items: Iterator[ParsedConversation | Failure]
     if isinstance(source := _source(given), Conversation):
-        items = iter([Found(source, "turns", "the given conversation")])
+        items = iter([ParsedConversation(source, "turns", "the given conversation")])
     else:
         items = read(source, options, remarks.skipped, remarks.passed_over)
     for item in items if conversation_id is None else _renamed(list(items), conversation_id):
@@ -121,9 +121,11 @@ def _plain(value: object) -> object:
     return dict(value)  # type: ignore[call-overload]
 
 
-def _renamed(items: list[Found | Failure], conversation_id: str) -> Iterator[Found | Failure]:
+def _renamed(
+    items: list[ParsedConversation | Failure], conversation_id: str
+) -> Iterator[ParsedConversation | Failure]:
     """Files as parts of one conversation. Conversations that an export tells apart are never merged."""
-    found = [item for item in items if isinstance(item, Found) and not item.aside]
+    found = [item for item in items if isinstance(item, ParsedConversation) and not item.aside]
     origins = Counter(item.origin for item in found)
     if len(origins) < len(found) or len({item.conversation.id for item in found} - {None}) > 1:
         yield Failure(
@@ -132,7 +134,7 @@ def _renamed(items: list[Found | Failure], conversation_id: str) -> Iterator[Fou
         )
         return
     for item in items:
-        if isinstance(item, Found) and not item.aside:
+        if isinstance(item, ParsedConversation) and not item.aside:
             # Other mail may be put under this id, which those who got this message were not sent.
             unlisted = {"members": None} if item.format == "email" else {}
             item = replace(
@@ -141,7 +143,7 @@ def _renamed(items: list[Found | Failure], conversation_id: str) -> Iterator[Fou
         yield item
 
 
-def counted(exports: list[Iterator[Found]]) -> tuple[list[Iterator[Conversation]], int | None]:
+def counted(exports: list[Iterator[ParsedConversation]]) -> tuple[list[Iterator[Conversation]], int | None]:
     """The exports' conversations, and how many turns they hold if that is found out cheaply."""
     streams: list[Iterator[Conversation]] = []
     turns, whole = 0, True

@@ -10,7 +10,7 @@ from typing import IO, BinaryIO, NamedTuple, cast
 from pydantic import TypeAdapter, ValidationError
 
 from kgstore.errors import InputError
-from kgstore.formats.bad_input import MEND, BadInputError, located
+from kgstore.formats.bad_input import MEND, BadInputError, as_bad_input
 from kgstore.formats.files.listing import name_of
 from kgstore.formats.files.trees import saved_copy
 from kgstore.graph.backup import End, Header, Record
@@ -29,7 +29,7 @@ def open_backup(source: str | os.PathLike[str] | BinaryIO) -> Iterator[Backup]:
     origin, is_file = name_of(given), isinstance(given, Path) and given.is_file()
     with ExitStack() as stack:
         try:
-            with located():
+            with as_bad_input():
                 file = stack.enter_context(given.open("rb")) if isinstance(given, Path) else given
                 if not is_file:
                     given = file = cast(BinaryIO, saved_copy(origin, file, stack).open(PurePath()))
@@ -47,7 +47,7 @@ def _read(file: IO[bytes]) -> tuple[bool, list[Record]]:
     turns = 0
     header = _header(file.readline(1_000))
     for number, line in enumerate(file, 2):
-        with located(number):
+        with as_bad_input(number):
             if "kgstore" in (fields := _fields(line)):
                 records.append(adapter.validate_python(fields))
             else:

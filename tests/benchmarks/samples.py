@@ -11,7 +11,7 @@ from collections import Counter
 from datetime import UTC
 from pathlib import Path
 
-from kgstore.formats import Found, ReadOptions, read
+from kgstore.formats import ParsedConversation, ReadOptions, read
 from kgstore.formats.files.file import File
 from kgstore.formats.files.trees import Disk
 from kgstore.formats.shared import cues
@@ -66,7 +66,9 @@ EXPECTED = {
 
 
 def observed(path):
-    found = [result for result in read(path, ReadOptions(), Counter()) if isinstance(result, Found)]
+    found = [
+        result for result in read(path, ReadOptions(), Counter()) if isinstance(result, ParsedConversation)
+    ]
     turns = [turn for result in found for turn in result.conversation.turns]
     first = f"{turns[0].at.astimezone(UTC):%Y-%m-%d %H:%M:%S}" if turns and turns[0].at else None
     if found and found[0].format in ("vtt", "srt"):

@@ -6,7 +6,7 @@ import zipfile
 from collections import Counter
 from pathlib import Path
 
-from kgstore.formats import Failure, Found, ReadOptions, read
+from kgstore.formats import Failure, ParsedConversation, ReadOptions, read
 
 FIXTURES = Path(__file__).parent / "fixtures"
 
@@ -24,7 +24,7 @@ class Outcome:
         self.skipped = Counter()
         self.passed_over = []
         self.results = list(read(source, ReadOptions(**options), self.skipped, self.passed_over))
-        self.parsed = [result for result in self.results if isinstance(result, Found)]
+        self.parsed = [result for result in self.results if isinstance(result, ParsedConversation)]
         self.failures = [result.message for result in self.results if isinstance(result, Failure)]
         self.conversations = [result.conversation for result in self.parsed]
         self.turns = [turn for conversation in self.conversations for turn in conversation.turns]

@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path, PurePath, PurePosixPath
 from typing import BinaryIO
 
-from kgstore.formats.bad_input import BadInputError, located
+from kgstore.formats.bad_input import BadInputError, as_bad_input
 from kgstore.formats.files.file import File
 from kgstore.formats.files.trees import Disk, Zip, saved_copy
 from kgstore.formats.files.word import WORD_BODY, WordDocument
@@ -101,7 +101,7 @@ def _unzipped(file: File, stack: ExitStack, depth: int = 1) -> Iterator[File | F
     """Yields the members of a zip, the text of a Word document, or any other file as it is."""
     suffix = file.path.suffix.lower()
     try:
-        with located():
+        with as_bad_input():
             is_zip = (file.named or suffix in (".zip", ".docx")) and _starts_like_a_zip(file)
             is_archive = suffix != ".docx" and (is_zip or (suffix == ".zip" and not file.named))
             archive = _as_zip(file, stack, depth) if is_archive else None

@@ -20,7 +20,7 @@ from kgstore.formats.mail.markup import html_to_text
 from kgstore.formats.mail.replies import WORDS, own_words
 from kgstore.formats.mail.senders import author_of
 from kgstore.formats.shared.authors import reattributed
-from kgstore.formats.shared.dates import parse_times, placed
+from kgstore.formats.shared.dates import parse_times, with_zone
 from kgstore.model import Turn
 
 _MAX_PARAMETERS = 2_000
@@ -107,7 +107,7 @@ def _time(date: str, envelope: str | None, file: File) -> datetime | None:
     """The time in Date, or else in the mbox separator, since much old mail has an unreadable Date."""
     for text in (date, " ".join((envelope or "").split()[2:])):
         with suppress(ValueError, OverflowError, IndexError):
-            return placed(parsedate_to_datetime(text), UTC if "-0000" in text else file.options.timezone)
+            return with_zone(parsedate_to_datetime(text), UTC if "-0000" in text else file.options.timezone)
         with suppress(BadInputError):
             if time := parse_times([(0, text)], file.options)[0]:
                 return time

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 
 from kgstore.formats.bad_input import BadInputError
 from kgstore.formats.files.file import File
-from kgstore.formats.shared.dates import Timestamp, parse_times, placed
+from kgstore.formats.shared.dates import Timestamp, parse_times, with_zone
 
 _MARK = re.compile(r"(\d{1,4}(?::\d\d?){1,2}(?:[.,]\d{1,7})?) ?([ap]m)?", re.IGNORECASE)
 _DAY_IN_NAME = re.compile(r"(?<!\d)((?:19|20)\d\d)(-?)(\d\d)\2(\d\d)(?!\d)")
@@ -25,7 +25,7 @@ def day_in(name: str, file: File) -> datetime | None:
     """The day that a program put in the name of a file or a folder."""
     with suppress(ValueError):
         if day := _DAY_IN_NAME.search(name):
-            return placed(datetime.fromisoformat("".join(day.group(1, 3, 4))), file.options.timezone)
+            return with_zone(datetime.fromisoformat("".join(day.group(1, 3, 4))), file.options.timezone)
     return None
 
 
@@ -56,7 +56,7 @@ def times_after(start: datetime, offsets: Sequence[float]) -> list[datetime | No
     """The times at these seconds after `start`. They never go back, since turns are stored in time order."""
     latest = 0.0
     try:
-        return [placed(start + timedelta(seconds=(latest := max(latest, step))), None) for step in offsets]
+        return [with_zone(start + timedelta(seconds=(latest := max(latest, step))), None) for step in offsets]
     except (OverflowError, ValueError) as error:
         cause = f"a time is {latest:,.0f} seconds after the start"
         raise BadInputError(f"{cause}. Check it, and --date.") from error

@@ -54,7 +54,7 @@ def plain_spaces(text: str) -> str:
     )
 
 
-def placed(value: datetime, zone: tzinfo | None) -> datetime:
+def with_zone(value: datetime, zone: tzinfo | None) -> datetime:
     """Gives `zone`, or else UTC, to a time that has no zone."""
     value = value if value.tzinfo else value.replace(tzinfo=zone or UTC)
     value.astimezone(UTC)  # Raises for an offset of over a day, or a time that UTC cannot hold.
@@ -79,7 +79,7 @@ def parse_times(
     order, zone = options.date_order, options.timezone
     texts = [_normalised(text) for _, text in stamps]
     if all(_SERIAL.fullmatch(text) for text in texts if text):
-        return [placed(_from_serial(text), zone) if text else None for text in texts]
+        return [with_zone(_from_serial(text), zone) if text else None for text in texts]
     days = [_NUMERIC_DAY.search(text) for text in texts]
     styles = defaultdict(list)
     for day in days:
@@ -90,7 +90,7 @@ def parse_times(
     for (line, _), text, day in zip(stamps, texts, days, strict=True):
         try:
             parsed = _parse_numeric(text, day, orders.get(day[2], [])) if day else _parse_other(text, zone)
-            times.append(parsed and placed(parsed, zone))
+            times.append(parsed and with_zone(parsed, zone))
         except BadInputError as error:
             raise BadInputError(str(error), line) from error
         except (ValueError, ArithmeticError) as error:
@@ -111,7 +111,7 @@ def parse_time(value: object, zone: tzinfo | None = None) -> datetime | None:
     if _GO_ZERO.fullmatch(text):
         return None
     with suppress(ValueError, OverflowError):
-        parsed = placed(datetime.fromisoformat(text), zone)
+        parsed = with_zone(datetime.fromisoformat(text), zone)
         return parsed.astimezone(zone) if zone and not parsed.utcoffset() else parsed
     return parse_times([(0, text)], ReadOptions(timezone=zone))[0]
 

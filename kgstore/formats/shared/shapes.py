@@ -5,7 +5,7 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, model_validator
 
-from kgstore.formats.bad_input import BadInputError, attempt, located
+from kgstore.formats.bad_input import BadInputError, as_bad_input, attempt
 from kgstore.formats.files.file import File
 from kgstore.formats.files.json_records import Record, records
 from kgstore.model import Conversation
@@ -41,7 +41,7 @@ def parse_conversations(
     """Converts each record to a conversation. A broken record yields its error, and the rest are read."""
 
     def convert_with_label(record: object) -> Conversation:
-        with located(within=_label(record)):
+        with as_bad_input(within=_label(record)):
             return convert(record)
 
     for line, record in parsed:

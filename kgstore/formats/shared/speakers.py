@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from kgstore.formats.bad_input import located
+from kgstore.formats.bad_input import as_bad_input
 from kgstore.formats.shared.phrases import one_of
 from kgstore.model import Role, Turn
 from kgstore.wordlists import word_set
@@ -76,7 +76,7 @@ def role_of(name: str, *, bot: bool = False) -> Role:
 
 def speaker_turn(speaker: str, text: str, line: int | None = None, **fields: Any) -> Turn:
     """A turn whose role follows from the speaker's name. An invalid field is reported at `line`."""
-    with located(line):
+    with as_bad_input(line):
         return Turn(speaker=speaker, role=role_of(speaker), text=text, **fields)
 
 

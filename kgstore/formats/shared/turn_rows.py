@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from kgstore.formats.bad_input import BadInputError, located, quoted
+from kgstore.formats.bad_input import BadInputError, as_bad_input, quoted
 from kgstore.formats.files.file import File, as_title
 from kgstore.formats.shared.dates import parse_times
 from kgstore.model import Conversation, Turn
@@ -40,7 +40,7 @@ def conversations(rows: Sequence[Row], title: str | None) -> list[Conversation]:
     turns: dict[str | None, list[tuple[int, Turn]]] = defaultdict(list)
     titles: dict[str | None, str | None] = {None: title}
     for line, fields in rows:
-        with located(line):
+        with as_bad_input(line):
             own_title = as_title(str(fields.pop("title", "")))
             name = Conversation(turns=(), id=fields.pop("conversation", None)).id
             turns[name].append((line, Turn.model_validate(fields)))

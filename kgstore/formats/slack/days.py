@@ -8,7 +8,7 @@ from typing import Self
 
 from pydantic import AliasChoices, AliasPath, Field
 
-from kgstore.formats.bad_input import BadInputError, attempt, located
+from kgstore.formats.bad_input import BadInputError, as_bad_input, attempt
 from kgstore.formats.files.file import File, as_title
 from kgstore.formats.files.json_records import raise_errors, records
 from kgstore.formats.shared.authors import reattributed, unrelayed
@@ -130,12 +130,12 @@ def _turns(day: File, workspace: Workspace, deleted: set[str]) -> list[Turn]:
     """Returns the day's turns, and adds the ids of the messages that it shows as deleted to `deleted`."""
     messages, turns = [], []
     for line, record in raise_errors(records(day)):
-        with located(line):
+        with as_bad_input(line):
             messages.append((line, message := _unwrap_edit(_Message.model_validate(record))))
         if message.user and message.user_profile.shown_name:
             workspace.guests[message.user] = message.user_profile.shown_name
     for line, message in messages:
-        with located(line):
+        with as_bad_input(line):
             if message.subtype in ("message_deleted", "tombstone"):
                 deleted.add(message.original_ts or (message.original and message.original.ts) or message.ts)
                 day.skipped["deleted"] += 1

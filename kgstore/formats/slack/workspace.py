@@ -13,7 +13,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import Field
 
-from kgstore.formats.bad_input import BadInputError, located
+from kgstore.formats.bad_input import BadInputError, as_bad_input
 from kgstore.formats.files.file import File
 from kgstore.formats.files.json_records import raise_errors, records
 from kgstore.formats.shared.shapes import ExportModel
@@ -129,7 +129,7 @@ def is_listing(file: File) -> bool:
 def _read_list(day: File, path: PurePath, model: type[_Model]) -> Iterator[_Model]:
     file, name = day.other(path), path.name
     try:
-        with located():
+        with as_bad_input():
             if file and file.head:
                 yield from (model.model_validate(record) for _, record in raise_errors(records(file)))
     except BadInputError as error:
