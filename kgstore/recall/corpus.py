@@ -8,8 +8,8 @@ from kgstore.graph.read.turns import Cited, cited_turns
 from kgstore.graph.read.view import ViewAlias, ViewReads
 from kgstore.index import Totals, ViewIndex
 from kgstore.inference.embedder import Embedder
-from kgstore.people.name_uses import NameUses, Remembered
-from kgstore.people.people import Known, People
+from kgstore.people.name_uses import NameUseCache, NameUses
+from kgstore.people.people import People, PeopleCache
 from kgstore.recall.slots import Slot
 
 
@@ -40,18 +40,18 @@ class _PeopleMemo(NamedTuple):
     totals: Totals
     aliases: frozenset[ViewAlias]
     """`people` is valid for these totals and aliases. After a change, it still saves most of the work."""
-    people: Known
-    name_uses: Remembered
+    people: PeopleCache
+    name_uses: NameUseCache
 
 
 def people_of(reads: ViewReads, index: ViewIndex) -> People:
     """The view's people. What is worked out about them is kept with its index, for the next request."""
     memo: _PeopleMemo | None = index.memo
-    name_uses = memo.name_uses if memo else Remembered()
+    name_uses = memo.name_uses if memo else NameUseCache()
     if memo and memo.totals is not index.totals:
         name_uses = name_uses.unless_full()
     uses = NameUses(reads, index, index.totals, name_uses, index.stale)
     if not (memo and memo.totals is index.totals and memo.aliases == reads.aliases):
-        people = Known.of(uses, reads.aliases, memo.people if memo else None)
+        people = PeopleCache.of(uses, reads.aliases, memo.people if memo else None)
         index.memo = memo = _PeopleMemo(index.totals, reads.aliases, people, name_uses)
     return People(uses, memo.people)

@@ -59,6 +59,12 @@ def test_the_graph_answers_only_of_the_identifier_asked(view, question, expected
     assert view.ask(question, method="walk").answer == expected
 
 
+def test_a_compound_that_no_turn_has_is_matched_by_its_words(store):
+    store.ingest(chat("c", "Ana: I like ice cream."))
+    (relation,) = store.owner_view().ask("Who likes ice-cream?", method="walk").relations
+    assert relation.values[0].score == 1
+
+
 @pytest.mark.parametrize(
     ("text", "turns"),
     [
