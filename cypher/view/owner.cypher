@@ -3,19 +3,19 @@
 // $space: the space's key, with which all its keys begin
 // $known: the bucket checksums that were seen before, by the two digits that follow the space's key
 CALL () {
-  MATCH (tally:Tally) USING INDEX SEEK tally:Tally(kg_id) WHERE tally.kg_id STARTS WITH $space
-  WITH right(tally.kg_id, 2) AS digits, tally.sum AS sum
+  MATCH (bucket:Tally) USING INDEX SEEK bucket:Tally(kg_id) WHERE bucket.kg_id STARTS WITH $space
+  WITH right(bucket.kg_id, 2) AS digits, bucket.sum AS sum
   RETURN collect(digits) AS buckets, collect(CASE WHEN sum <> coalesce($known[digits], 0) THEN [digits, sum] END) AS differing
 }
 CALL (differing) {
-  UNWIND differing AS tally
+  UNWIND differing AS bucket
   MATCH (conversation:Conversation) USING INDEX SEEK conversation:Conversation(kg_id)
-  WHERE conversation.kg_id STARTS WITH $space + tally[0]
-  WITH tally, sum(conversation.stamp) AS stamps, collect([
+  WHERE conversation.kg_id STARTS WITH $space + bucket[0]
+  WITH bucket, sum(conversation.stamp) AS checksum, collect([
     conversation.kg_id, conversation.revision, coalesce(conversation.title, conversation.id),
     conversation.turns, coalesce(conversation.derived_by, '')
   ]) AS conversations
-  RETURN collect([tally[0], CASE stamps WHEN tally[1] THEN stamps END, conversations]) AS changed
+  RETURN collect([bucket[0], CASE checksum WHEN bucket[1] THEN checksum END, conversations]) AS changed
 }
 RETURN buckets, changed, COLLECT {
   MATCH (alias:Alias) USING INDEX SEEK alias:Alias(kg_id)

@@ -16,10 +16,10 @@ CALL (is_unchanged) {
   MATCH (reader:Reader {kg_id: key}) USING INDEX SEEK reader:Reader(kg_id)
   MATCH (reader)-[:MAY_READ]->(conversation) WHERE 'Conversation' IN labels(conversation)
   WITH left(toStringOrNull(conversation.kg_id), size($space) + 2) AS prefix,
-       sum(toIntegerOrNull(conversation.stamp)) AS stamps, collect(conversation) AS conversations
+       sum(toIntegerOrNull(conversation.stamp)) AS checksum, collect(conversation) AS conversations
   WHERE prefix STARTS WITH $space
-  WITH right(prefix, 2) AS digits, stamps, conversations
-  RETURN collect(digits) AS buckets, collect(CASE WHEN stamps <> coalesce($known[digits], 0) THEN [digits, stamps, [
+  WITH right(prefix, 2) AS digits, checksum, conversations
+  RETURN collect(digits) AS buckets, collect(CASE WHEN checksum <> coalesce($known[digits], 0) THEN [digits, checksum, [
     conversation IN conversations | [
       conversation.kg_id, conversation.revision, coalesce(conversation.title, conversation.id),
       conversation.turns, coalesce(conversation.derived_by, '')

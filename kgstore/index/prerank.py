@@ -1,7 +1,7 @@
 """Predicts from the index alone how passages will rank, so that few have to be read from the database.
 
 The score is a weighted sum of signals. The weights in `data/prerank.json` come from a softmax regression on
-the first ranking's best eight, over the question sets. Those have no titles, so "title" was not fitted.
+the first ranking's best eight, over the question sets. The sets have no titles, so "title" is a guess.
 """
 
 import json

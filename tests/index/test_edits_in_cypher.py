@@ -25,21 +25,21 @@ QUESTIONS = ["Where does Ana live?", "What does Priya own?", "What did Priya sel
 
 def outputs(view, conversations):
     """What each way of reading returns."""
-    found = [view.conversations()]
+    results = [view.conversations()]
     for question in QUESTIONS:
-        found += [view.ask(question, method=method, explain=True) for method in METHODS]
-        found += [view.search(question, explain=True), view.context(question)]
+        results += [view.ask(question, method=method, explain=True) for method in METHODS]
+        results += [view.search(question, explain=True), view.context(question)]
     for name in ("Priya", "Ana", "Mel", "Zed"):
         with suppress(NotFoundError):
-            found.append(view.show(name))
+            results.append(view.show(name))
     for conversation in conversations:
         for turn in (None, "1"):
             with suppress(NotFoundError):
-                found.append(view.read(conversation, turn=turn))
+                results.append(view.read(conversation, turn=turn))
     for format in ("jsonl", "csv", "graphml"):
         view.export(stream := io.StringIO(), format=format, mentions=format != "jsonl")
-        found.append(stream.getvalue())
-    return found
+        results.append(stream.getvalue())
+    return results
 
 
 def move_grant(driver, store, source, target):
@@ -86,7 +86,7 @@ def test_an_edge_from_a_reader_to_another_node_grants_nothing(store, other_store
         space=store.space,
         other=other_store.space,
     )
-    listed = [[each.id for each in store.view("ben").conversations()] for _ in range(2)]
+    listed = [[listing.id for listing in store.view("ben").conversations()] for _ in range(2)]
     driver.execute_query("MATCH (theirs:Theirs) DETACH DELETE theirs")
     assert listed == [["trip"], ["trip"]]
 

@@ -134,8 +134,8 @@ def test_surroundings_end_with_the_conversation_in_any_order_of_segments():
     quiet, loud = talk("Ana: mug", "Ana: mug"), talk("Ben: kiln kiln", "Ben: kiln", first=2)
     for segments in ({"quiet": quiet, "loud": loud}, {"loud": loud, "quiet": quiet}):
         index = indexed(segments)
-        found = index.surroundings(KILN._replace(people=[["Ben"]]), [(key(0), 0), (key(1), 0)])
-        assert found == [NOTHING, NOTHING._replace(position=1)]
+        measured = index.surroundings(KILN._replace(people=[["Ben"]]), [(key(0), 0), (key(1), 0)])
+        assert measured == [NOTHING, NOTHING._replace(position=1)]
 
 
 @pytest.mark.parametrize("segments", [{}, {"c": talk("Ana: kiln|kiln", "Ben: kiln")}])

@@ -29,7 +29,7 @@ def small_limits(monkeypatch):
         "_MAX_MERGED": 20,
         "_SMALL": 3,
         "_MERGE_RATIO": 1,
-        "_TURNS_PER_FETCH": 10,
+        "_TURNS_PER_FETCH": 16,
     }.items():
         monkeypatch.setattr(f"kgstore.index.pool.{name}", value)
 

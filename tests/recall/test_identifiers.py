@@ -61,8 +61,8 @@ def test_the_graph_answers_only_of_the_identifier_asked(view, question, expected
 
 def test_a_compound_that_no_turn_has_is_matched_by_its_words(store):
     store.ingest(chat("c", "Ana: I like ice cream."))
-    (relation,) = store.owner_view().ask("Who likes ice-cream?", method="walk").relations
-    assert relation.values[0].score == 1
+    answer = store.owner_view().ask("Does Ana like ice-cream?", method="walk", explain=True)
+    assert answer.evidence[0].signals["walk"] == 1
 
 
 @pytest.mark.parametrize(
