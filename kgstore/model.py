@@ -28,6 +28,8 @@ MAX_QUOTED = 1_000
 MAX_METADATA, _METADATA_DEPTH = 20_000, 20
 """Characters in a turn's metadata as JSON, and how deeply it may nest."""
 LINK = re.compile(r"https?://[^\s\x00-\x1f\x7f-\x9f\ud800-\udfff]{1,2000}")
+MASK = re.compile(r"\[REDACTED:[a-z0-9-]+\]")
+"""What stands in a text for a secret, or for redacted words."""
 
 _MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
 
@@ -137,6 +139,25 @@ class Turn(Model):
     def model_post_init(self, _: object, /) -> None:
         # Pydantic gives each instance its own set of the fields that were passed: half of a turn's memory.
         object.__setattr__(self, "__pydantic_fields_set__", _shared(frozenset(self.model_fields_set)))
+
+
+class Reattributed(Turn):
+    """A turn whose speaker is not the one that its export names."""
+
+    exported: Turn = Field(exclude=True, repr=False)
+    """The turn as the export has it. An older version may have stored or forgotten it in that form."""
+
+    def __eq__(self, other: object) -> bool:
+        """Compares equal to the plain `Turn` that the store reads back."""
+        return isinstance(other, Turn) and all(
+            getattr(self, name) == getattr(other, name) for name in Turn.model_fields
+        )
+
+    __hash__ = Turn.__hash__
+
+
+def as_exported(turn: Turn) -> Turn:
+    return turn.exported if isinstance(turn, Reattributed) else turn
 
 
 class Channel(Model):

@@ -35,7 +35,6 @@ from kgstore.ingest.destination import Destination, embedder_of
 from kgstore.ingest.forget import Selection, forget, preview
 from kgstore.ingest.intake import IngestOptions, Intake
 from kgstore.ingest.live import as_added, markers_on
-from kgstore.ingest.masking import redaction_hashes
 from kgstore.ingest.pipeline import Pipeline
 from kgstore.ingest.rewrite import rewrite
 from kgstore.language.terms import fold
@@ -383,10 +382,9 @@ class Store:
 
     def redact(self, text: str | None = None, *, dry_run: bool = False) -> Redaction:
         """Masks the secrets in stored turns or, instead, the words of `text`, which then stay out."""
-        words = frozenset() if text is None else redaction_hashes(well_formed(text))
-        if words and not dry_run:  # First, so that no other writer adds them meanwhile.
-            self._space.mark([Marker(self._space.keys.redactions(), words)])
-        masker = redaction.masker_for(self._space, self._settings.cache, words)
+        masker = redaction.masker_for(self._space, self._settings.cache, text and well_formed(text))
+        if text and not dry_run:  # First, so that no other writer adds the words meanwhile.
+            self._space.mark([Marker(self._space.keys.redactions(), frozenset(masker.redacted))])
         with self._progress("Reading turns", None):
             seen = redaction.preview(self._space, masker)
         if dry_run or not (seen.conversations or seen.damaged):

@@ -16,7 +16,7 @@ from kgstore.graph.write.space import Space, add_markers
 from kgstore.model import Model, Name
 
 Hash = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{24}$")]
-Trace = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{8}(;[0-9a-f ]*){7}$")]
+Trace = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{8}(;[0-9a-f ]*){8}$")]
 
 
 class Header(Model):

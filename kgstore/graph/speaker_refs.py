@@ -7,6 +7,7 @@ from itertools import combinations
 from typing import NamedTuple, Self
 
 from kgstore.language.terms import fold, words
+from kgstore.model import UNKNOWN
 from kgstore.wordlists import rows, word_set
 
 _SERVICES = ("slack:", "discord:", "telegram:")
@@ -21,6 +22,11 @@ _SHORT_FORMS = {(form, name) for name, *forms in rows("language/short_forms") fo
 def service_of(conversation_id: str) -> str:
     """The service that hands out this conversation's ids, or "" where they are anybody's."""
     return conversation_id[: conversation_id.index(":") + 1] if conversation_id.startswith(_SERVICES) else ""
+
+
+def is_label(name: str) -> bool:
+    """Whether a transcriber gives this name to anybody, as with "Speaker 2"."""
+    return bool(_SERIAL.fullmatch(name)) or fold(name) == fold(UNKNOWN)
 
 
 class SpeakerRef(NamedTuple):

@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 
-from kgstore.formats.shared.authors import Reattributed
 from kgstore.graph.speaker_refs import service_of
 from kgstore.language.terms import fold, words
-from kgstore.model import Turn
+from kgstore.model import Reattributed, Turn
 
 _AI_CHATS = ("chatgpt:", "claude:", "claude-code:", "codex:")
 

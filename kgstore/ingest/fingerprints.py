@@ -52,11 +52,13 @@ def run_prints(turns: Sequence[Turn], days: Sequence[int]) -> set[str]:
 
 
 def turn_prints(turn: Turn, days: Sequence[int]) -> set[str]:
-    """The speaker may be renamed, so a text that is more than an "ok" is also known by its minute alone."""
-    if not (turn.at and came_without_id(turn)):
-        return set()
-    nameless = [digest("said", _minute(turn), turn.text)] if len(turn.text) >= _TELLING else []
-    return {*_dated([turn], days, turn.speaker), *nameless}
+    return set(_dated([turn], days, turn.speaker)) if turn.at and came_without_id(turn) else set()
+
+
+def nameless_print(turn: Turn) -> set[str]:
+    """Only the markers of 0.2.0 hold one. It also matches another chat's "Happy new year!" of that minute."""
+    is_telling = turn.at and len(turn.text) >= _TELLING and came_without_id(turn)
+    return {digest("said", _minute(turn), turn.text)} if is_telling else set()
 
 
 def exact_prints(turns: Sequence[Turn]) -> set[str]:

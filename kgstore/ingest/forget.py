@@ -1,6 +1,6 @@
 """`forget`: which turns go, what goes with them, and the markers that stay."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple, Self
@@ -92,44 +92,23 @@ class Selection:
     @classmethod
     def speaker(cls, space: Space, who: str) -> Self:
         """The turns of the speaker whose id, or else whose name, is `who`."""
-        speaker_refs = [
-            speaker_ref
-            for conversation in space.all_conversations()
-            for speaker_ref in conversation.speaker_refs
-        ]
-        if not any(who == speaker_ref.id or fold(who) in _names(speaker_ref) for speaker_ref in speaker_refs):
-            speaker_refs = [
-                speaker_ref
-                for orphan in _orphans(space, damaged(space), _DELETED)
-                for speaker_ref in orphan.speaker_refs
+        refs = [ref for conversation in space.all_conversations() for ref in conversation.speaker_refs]
+        if not any(who == ref.id or fold(who) in _names(ref) for ref in refs):
+            refs = [
+                ref for orphan in _orphans(space, damaged(space), _DELETED) for ref in orphan.speaker_refs
             ]
-        # Only a service's own ids are trusted so far as to delete what was said under another name.
+        # Only a service's ids and addresses are trusted so far as to delete what was said under another name.
         cast = {
-            speaker_ref: each if speaker_ref.service else speaker_ref.by_name()
-            for speaker_ref, each in accounts(speaker_refs).items()
+            ref: account if ref.service or "@" in ref.id else ref.by_name()
+            for ref, account in accounts(refs).items()
         }
-        with_id = {each for each in cast.values() if each.id == who}
-        chosen = with_id or {each for speaker_ref, each in cast.items() if fold(who) in _names(speaker_ref)}
-        if not chosen:
-            raise NotFoundError(
-                f'Nobody called "{who}" speaks in this space. `kgstore list` shows the speakers.'
-            )
-        names = sorted({speaker_ref.name for speaker_ref, each in cast.items() if each in chosen})
-        if len(with_id) > 1:
-            raise InputError(f'Several speakers have the id "{who}". Pass a name: {_some(names)}.')
-        ids = [each for each in chosen if each.id]
-        if len({each.service for each in ids}) < len(ids):
-            raise InputError(
-                f'{len(ids)} different speakers are called "{who}". '
-                f"Pass the id of the one you mean to --speaker: {_some(sorted(each.id for each in ids))}."
-            )
+        chosen = _chosen(who, cast)
+        names = sorted({ref.name for ref, account in cast.items() if account in chosen})
         # Under `--conversation`, a service's ids count only together with the name.
-        marked = sorted(
-            chosen | {speaker_ref.by_name() for speaker_ref, each in cast.items() if each in chosen}
-        )
+        marked = sorted(chosen | {ref.by_name() for ref, account in cast.items() if account in chosen})
 
-        def is_chosen(speaker_ref: SpeakerRef) -> bool:
-            return speaker_ref.by_id() in chosen or speaker_ref.by_name() in chosen
+        def is_chosen(ref: SpeakerRef) -> bool:
+            return ref.by_id() in chosen or ref.by_name() in chosen
 
         return cls(
             lambda conversation: any(map(is_chosen, conversation.speaker_refs)),
@@ -216,6 +195,26 @@ def _orphans(space: Space, broken: Sequence[str], conversation_id: str) -> Itera
         for turn in space.turns(key):
             orphan.count(turn, 1)
         yield orphan
+
+
+def _chosen(who: str, cast: Mapping[SpeakerRef, SpeakerRef]) -> set[SpeakerRef]:
+    """The accounts that `who` means. `cast` has each speaker's."""
+    with_id = {account for account in cast.values() if account.id == who}
+    if with_id and "@" in who:  # An address means all who have sent from it.
+        return {SpeakerRef("", who, ""), *with_id}
+    if len(with_id) > 1:
+        names = sorted({ref.name for ref, account in cast.items() if account in with_id})
+        raise InputError(f'Several speakers have the id "{who}". Pass a name: {_some(names)}.')
+    chosen = with_id or {account for ref, account in cast.items() if fold(who) in _names(ref)}
+    if not chosen:
+        raise NotFoundError(f'Nobody called "{who}" speaks in this space. `kgstore list` shows the speakers.')
+    known = [account for account in chosen if account.id]
+    if len({account.service for account in known}) < len(known):
+        raise InputError(
+            f'{len(known)} different speakers are called "{who}". '
+            f"Pass the id of the one you mean to --speaker: {_some(sorted(account.id for account in known))}."
+        )
+    return chosen
 
 
 def _names(speaker_ref: SpeakerRef) -> tuple[str, str]:

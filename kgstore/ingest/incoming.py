@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from kgstore.formats.shared.authors import as_exported
 from kgstore.ingest.masking import Masker
 from kgstore.ingest.matching.traces import Traces
 from kgstore.ingest.plan import identified
-from kgstore.model import Conversation, Turn
+from kgstore.model import Conversation, Turn, as_exported
 
 
 class Incoming:

@@ -29,7 +29,11 @@ def arrival_of(
     audience, holders = frozenset(thread.members or ()), holders_of(space, [thread])
     ids = {space.keys.conversation(name): name for names in holders.values() for name in names}
     stored = {ids[key]: standing for key, standing in space.access(ids).items()}
-    parts = {name for name, standing in stored.items() if standing.members == audience}
+    parts = {
+        name
+        for name, standing in stored.items()
+        if standing.members == audience or (standing.members is None and _was_sent_to(space, name, audience))
+    }
     if not access.grant_members:  # The audience is recorded all the same, for the next mailbox.
         access = replace(access, grant_members=True, only=frozenset())
     if target := thread.id if space.conversation(thread.id) else min(parts, default=None):
@@ -50,3 +54,11 @@ def arrival_of(
     )
     barred_by = frozenset(markers.on_chat(incoming, audience))
     return Arrival(thread, replace(access, revoke=frozenset(revoked & audience)), barred_by=barred_by)
+
+
+def _was_sent_to(space: Space, conversation_id: str, audience: frozenset[str]) -> bool:
+    """Without `--members`, 0.2.0 recorded no audience. It is hashed into the id, with the first message."""
+    from kgstore.formats.mail.threads import thread_id  # Readers have no use for the formats' parsers.
+
+    turns = space.turns(space.keys.conversation(conversation_id))
+    return any(thread_id(stored.turn.id or "", sorted(audience)) == conversation_id for stored in turns)

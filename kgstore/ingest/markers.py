@@ -6,7 +6,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from kgstore.graph.keys import Keys, content_id, digest, is_mail, opening_of
-from kgstore.graph.speaker_refs import SpeakerRef
+from kgstore.graph.speaker_refs import SpeakerRef, is_label
 from kgstore.graph.write.access import Access
 from kgstore.graph.write.records import Marker
 from kgstore.ingest import fingerprints
@@ -22,6 +22,8 @@ _SURE = 8
 """So many of its turns, or half of them, are enough to know a chat again."""
 _COMMON = 50
 """A hash that more traces than this hold is that of an "ok", and leads to none of them."""
+_NEARLY_ALL = 0.9
+"""Calls that follow a script share many turns. Only the same conversation shares this many."""
 _ANYBODY = None
 _OF_SPEAKER, _OF_CHAT = digest("of a speaker"), digest("of a chat")
 """One of these among its hashes tells what a marker's traces are the turns of."""
@@ -79,9 +81,16 @@ def of_turns(keys: Keys, going: Going) -> Iterator[Marker]:
 
 def of_speaker(keys: Keys, account: SpeakerRef, names: Iterable[str], going: Going) -> Marker:
     """A speaker who has only a name may be given another, and is then known by what they said."""
+    turns = [going.turns[position] for position in going.positions]
+    hashes = {_OF_SPEAKER, *map(_name_print, names), *_message_prints(going.conversation_id, turns)}
     nameless = (position for position in going.positions if not going.turns[position].speaker_id)
     traces = frozenset() if account.id else going.traces(nameless)
-    return Marker(keys.forgotten_speaker(account), frozenset({_OF_SPEAKER, *map(_name_print, names)}), traces)
+    if not account.id and is_label(account.name):  # In another transcript, "Speaker 2" is somebody else.
+        key = keys.key("forgotten label", going.conversation_id, account.name)
+        return Marker(
+            key, frozenset({_OF_SPEAKER, _alias_print(going.conversation_id, account.name)}), traces
+        )
+    return Marker(keys.forgotten_speaker(account), frozenset(hashes), traces)
 
 
 class Found(NamedTuple):
@@ -102,7 +111,7 @@ class Markers:
         self._holders: defaultdict[str, list[str]] = defaultdict(list)
         self._traces: defaultdict[str, list[tuple[str, str, Trace]]] = defaultdict(list)
         """By each hash of a forgotten turn: its marker's key, its conversation's hash and its trace."""
-        self._trace_counts: Counter[str] = Counter()
+        self._trace_counts: Counter[tuple[str, str]] = Counter()
         for marker in markers:
             self._add(marker)
 
@@ -111,9 +120,9 @@ class Markers:
         self._stored[key] = known | marker.hashes
         for hashed in marker.hashes - known:
             self._holders[hashed].append(key)
-        self._trace_counts[key] += len(marker.traces)
         for home, _, packed in (trace.partition(";") for trace in sorted(marker.traces)):
             trace = Trace.unpack(packed)
+            self._trace_counts[key, home] += 1
             for hashed in trace.times | trace.wordings | trace.neighbours:
                 self._traces[hashed].append((key, home, trace))
 
@@ -141,7 +150,7 @@ class Markers:
         for key, positions, names in self._recognised(conversation_ids, incoming):
             if _OF_SPEAKER in self._stored[key]:
                 found.new_names[key] |= names
-                positions = {position for position, turn in enumerate(turns) if turn.speaker in names}
+                positions |= {position for position, turn in enumerate(turns) if turn.speaker in names}
             for position in positions if of_chats or _OF_CHAT not in self._stored[key] else ():
                 found.by_turn[turns[position].id].add(key)
         return found
@@ -159,10 +168,6 @@ class Markers:
                 found |= self._on_chat(earlier, readers)
             if isinstance(chat, TextConversation) and not any(turn.at for turn in chat.turns):
                 found.update(self._holding([_wording_print(chat.turns)]))
-        for key, positions, _ in self._recognised((), incoming):
-            shorter = min(len(incoming.chat.turns), self._trace_counts[key])
-            if _OF_CHAT in self._stored[key] and len(positions) >= max(_SURE, shorter / 2):
-                found.add(key)
         return found
 
     def learn(
@@ -186,7 +191,9 @@ class Markers:
             return by_key & self._stored.keys()
         aliases = (_alias_print(name, turn.speaker) for name in conversation_ids)
         return (by_key & self._stored.keys()).union(
-            self._holding([*fingerprints.turn_prints(turn, NEARBY_DAYS), *aliases])
+            self._holding(
+                [*fingerprints.turn_prints(turn, NEARBY_DAYS), *fingerprints.nameless_print(turn), *aliases]
+            )
         )
 
     def _recognised(
@@ -196,14 +203,14 @@ class Markers:
         homes = set(map(short_hash, conversation_ids))
         for export in incoming.traces if self._traces else ():
             postings = (self._traces.get(hashed, ()) for hashed in export.hashes())
-            by_marker = defaultdict(list)
-            for key, home, trace in dict.fromkeys(
-                chain.from_iterable(p for p in postings if len(p) <= _COMMON)
-            ):
-                if home in homes or export.covers(trace):
-                    by_marker[key].append(trace)
-            for key, traces in by_marker.items():
-                yield key, *export.forms_of(traces)
+            rare = chain.from_iterable(entries for entries in postings if len(entries) <= _COMMON)
+            groups = defaultdict(list)
+            for key, home, trace in dict.fromkeys(rare):
+                groups[key, home].append(trace)
+            for (key, home), traces in groups.items():
+                is_one_turn = self._stored[key].isdisjoint({_OF_SPEAKER, _OF_CHAT})
+                least = 0 if is_one_turn else _NEARLY_ALL * self._trace_counts[key, home]
+                yield key, *_forms_of(traces, export, home in homes, least)
 
     def _undated(self, chat: Conversation) -> list[Turn]:
         """Its turns as they would have been read without a date, or by a version that gave them no ids."""
@@ -255,6 +262,30 @@ class Markers:
             for key, hits in self._holding(hashes).items()
             if hits + turns_each - 1 >= max(fingerprints.SEVERAL, min(_SURE, len(self._stored[key]) / 4))
         }
+
+
+def _forms_of(
+    traces: Sequence[Trace], export: Traces, is_home: bool, least: float
+) -> tuple[set[int], set[str]]:
+    """The positions of one conversation's forgotten turns in an export, and their speakers' new names.
+
+    Those that are found by their place, not their time, count only if at `least` so many turns are found.
+    """
+    timely = [
+        trace
+        for trace in traces
+        if export.has_time_of(trace) and (is_home or export.has_neighbours_of(trace, 1 / 2))
+    ]
+    company = set().union(*(trace.company for trace in traces))
+    renames = export.renames([(trace, export.at_same_time(trace)) for trace in timely], company)
+    forms = {trace: export.timed_forms(trace, renames) for trace in timely}
+    if len(traces) >= least:
+        placed = {trace: forms.get(trace) or export.placed_forms(trace) for trace in traces}
+        positions = set().union(*placed.values())
+        words = len(words_of(*(export.turns[position].text for position in positions)))
+        if not least or (sum(map(bool, placed.values())) >= least and words >= DISTINCTIVE):
+            forms, renames = placed, export.renames(placed.items(), company) | renames
+    return set().union(*forms.values()), export.names_of(renames.values())
 
 
 def _had_no_id(conversation_id: str, turns: Sequence[Turn]) -> bool:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, starmap
 from pathlib import Path
 
 import regex
@@ -16,13 +16,15 @@ from kgstore.graph.keys import HASH_BYTES
 from kgstore.ingest.plan import came_without_id, identified
 from kgstore.ingest.secrets import Span, secrets_in
 from kgstore.language.terms import UNSPACED, fold
-from kgstore.model import LINK, MAX_NAME, MAX_TEXT, Turn
+from kgstore.model import LINK, MASK, MAX_NAME, MAX_TEXT, Turn
 
 MAX_WORDS = 200
 """In a text that is to be redacted."""
 
-_MASK = regex.compile(rb"\[REDACTED:[a-z0-9-]+\]")
-_WORD = regex.compile(rf"({UNSPACED}|[[\p{{L}}\p{{M}}\p{{N}}]--{UNSPACED}]+)", regex.VERSION1)
+_MASK = regex.compile(MASK.pattern.encode())
+_WORD = regex.compile(
+    rf"({MASK.pattern}|{UNSPACED}|[[\p{{L}}\p{{M}}\p{{N}}]--{UNSPACED}]+(?:\+\+|\#)?)", regex.VERSION1
+)
 _REPEATED = 20
 """Secrets of a turn that are also masked where it repeats them with nothing to show what they are."""
 
@@ -65,15 +67,18 @@ class Masker:
         """The same object, if it has nothing to mask."""
         seen: dict[bytes, str] = {}
 
-        def name(text: str) -> str:
-            return self._text(text, seen)[:MAX_NAME]
+        def triple(subject: str, relation: str, value: str) -> tuple[str, ...]:
+            lead = f"{subject if relation in ('be', 'is') else relation}: "
+            parts = self._text(subject, seen), self._text(relation, seen), self._text(value, seen, lead)
+            return tuple(part[:MAX_NAME] for part in parts)
 
+        # A transcript's line "Password: …" is read as a turn of that speaker.
+        text = self._text(turn.text, seen, lead=f"{turn.speaker}: ")[:MAX_TEXT]
         url = turn.url and self._text(turn.url, seen)
-        fields = {
-            "text": self._text(turn.text, seen)[:MAX_TEXT],
+        fields: dict[str, object] = {
+            "text": text,
             "url": url if url and LINK.fullmatch(url) else None,
-            "assertions": turn.assertions
-            and tuple((name(subject), name(verb), name(value)) for subject, verb, value in turn.assertions),
+            "assertions": turn.assertions and tuple(starmap(triple, turn.assertions)),
             "metadata": turn.metadata and self._json(turn.metadata, seen),
         }
         changed = {name: value for name, value in fields.items() if value != getattr(turn, name)}
@@ -100,18 +105,18 @@ class Masker:
         for secret, kind in seen.items():
             repeats = regex.finditer(rb"(?<!\w)" + regex.escape(secret) + rb"(?!\w)", encoded)
             spans += [Span(*repeat.span(), kind) for repeat in repeats]
-        spans += self._redacted_in(lead + text)
+        position = len(lead.encode())
+        spans += self._redacted_in(text, position)
         if not spans:
             return text
-        pieces, position = [], len(lead.encode())
-        for start, end, kind in _to_mask(encoded, spans):
-            if start >= position:
-                pieces += [encoded[position:start], f"[REDACTED:{kind}]".encode()]
-                position = end
-                self.counts[kind] += 1
+        pieces = []
+        for start, end, kind in _to_mask(encoded, [span for span in spans if span.start >= position]):
+            pieces += [encoded[position:start], f"[REDACTED:{kind}]".encode()]
+            position = end
+            self.counts[kind] += 1
         return b"".join([*pieces, encoded[position:]]).decode(errors="ignore")
 
-    def _redacted_in(self, text: str) -> Iterator[Span]:
+    def _redacted_in(self, text: str, offset: int) -> Iterator[Span]:
         """Whole words, in any case and with any punctuation between them."""
         if not self._lengths:
             return
@@ -125,7 +130,7 @@ class Masker:
         ]
         ends = list(accumulate(len(piece.encode()) for piece in pieces)) if found else []
         for first, length in found:
-            yield Span(ends[2 * first], ends[2 * (first + length) - 1], "text")
+            yield Span(offset + ends[2 * first], offset + ends[2 * (first + length) - 1], "text")
 
     @cached_property
     def _lengths(self) -> list[int]:
@@ -134,11 +139,12 @@ class Masker:
 
 
 def _to_mask(text: bytes, spans: Sequence[Span]) -> list[Span]:
-    """In order. Spans that overlap become one, and those that touch an earlier mask are left out."""
-    masked = {position for mask in _MASK.finditer(text) for position in range(*mask.span())}
+    """In order, with overlaps merged. A span may take in earlier masks, but not cut or repeat one."""
+    masks = {mask.span() for mask in _MASK.finditer(text)}
+    inside = {position for start, end in masks for position in range(start + 1, end)}
     merged: list[Span] = []
     for span in sorted(spans, key=lambda span: span.start):
-        if masked and not masked.isdisjoint(range(span.start, span.end)):
+        if span.start in inside or span.end in inside or span[:2] in masks:
             continue
         if merged and span.start < merged[-1].end:
             merged[-1] = merged[-1]._replace(end=max(span.end, merged[-1].end))

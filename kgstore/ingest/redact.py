@@ -10,7 +10,7 @@ from kgstore.graph.write.records import Marker
 from kgstore.graph.write.repair import damaged, repair
 from kgstore.graph.write.space import Space
 from kgstore.ingest.destination import Destination
-from kgstore.ingest.masking import Masker
+from kgstore.ingest.masking import Masker, redaction_hashes
 from kgstore.ingest.pipeline import Pipeline
 from kgstore.ingest.rewrite import rewrite
 from kgstore.model import Redaction
@@ -27,10 +27,15 @@ class Preview(NamedTuple):
     """The keys of those to repair first, since what deleted nodes have left may hold the words."""
 
 
-def masker_for(space: Space, cache_folder: Path, words: frozenset[str]) -> Masker:
-    """Of the secrets, or else only of redacted words, among them those with these hashes."""
-    stored = space.markers([space.keys.redactions()])
-    return Masker(cache_folder, words.union(*(marker.hashes for marker in stored)), masks_secrets=not words)
+def masker_for(space: Space, cache_folder: Path, text: str | None) -> Masker:
+    """One that masks secrets or, given a `text`, only that and the words that were redacted before."""
+    stored = frozenset().union(*(marker.hashes for marker in space.markers([space.keys.redactions()])))
+    masker = Masker(cache_folder, stored)
+    if text is None:
+        return masker
+    # Where part of the text is a secret or was redacted before, the stored turns have that part masked.
+    hashes = redaction_hashes(text) | redaction_hashes(masker.title(text) or text)
+    return Masker(cache_folder, stored | hashes, masks_secrets=False)
 
 
 def preview(space: Space, masker: Masker) -> Preview:

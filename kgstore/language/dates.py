@@ -311,6 +311,7 @@ _INTENDED = rf"(?:\b(?:{_WORDS['intending']})|['’]ll) (?!have (?!to |it |the |
 _AGREED = (
     rf"\b(?:(?:{_WORDS['agreeing']}) (?:{_OBJECT}to {_THEN}|{_SAME_CLAUSE}{_BY}{_PART})"
     rf"|(?:{_WORDS['agreeing']}|{_WORDS['saying']}) {_OBJECT}(?:would|\w+['’]d) {_THEN}"
+    rf"|(?:{_WORDS['demanding']}) {_SAME_CLAUSE}by{_PART}"
     rf"|(?:gave|given) {_OBJECT}(?:until|till){_PART})"
 )
 _ONCE_INTENDED = (

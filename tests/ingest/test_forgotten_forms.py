@@ -5,6 +5,7 @@ import io
 import pytest
 
 from kgstore import Conversation, Turn
+from tests.chats import word
 from tests.mails import mail, mbox
 
 CHAT = [
@@ -112,6 +113,8 @@ def test_an_edit_of_another_message_of_that_minute_arrives(store):
         (changed(CALL, "June", "July"), {}),
         (changed(changed(CALL, "June", "July"), "nobody", "no one"), {}),
         (changed(CALL, "Ben:", "Ben Olsen:"), {}),
+        (changed(changed(changed(CALL, "June", "July"), "nobody", "no one"), "budget", "costs"), {}),
+        (CALL[1:2] + CALL[3:], {}),
         (changed(CALL, " Please", "\nBen: Please"), {}),
     ],
 )
@@ -154,6 +157,46 @@ def test_a_script_that_every_call_follows_is_not_kept_out_of_the_others(store):
     assert store.ingest(call("Hello.", "It is 5200.", "No water at all.", "Too late.")).turns == 8
 
 
+def ticket(customer, problem):
+    lines = [f"{customer}: Hi", "Agent: Hello! I am the assistant of the water company. How can I help you?"]
+    lines += [f"{customer}: {problem}", "Agent: I have opened a ticket, and somebody will call you soon."]
+    return [*lines, f"{customer}: Thanks", "Agent: You are welcome. Is there anything else I can do?"]
+
+
+@pytest.mark.parametrize(("what", "customer"), [("turn", "Ana"), ("conversation", "Ana"), ("speaker", "Ben")])
+def test_another_ticket_with_the_same_script_is_stored_whole(store, what, customer):
+    store.ingest(transcript(ticket("Ana", "My tap has dripped since Monday.")))
+    if what == "turn":
+        forget_turn(store, 2)
+    else:
+        store.forget(**{what: "Ana" if what == "speaker" else only_id(store)})
+    assert store.ingest(transcript(ticket(customer, "My bill has the wrong address."))).turns == 6
+
+
+def test_a_run_of_turns_that_were_forgotten_one_by_one_stays_out(store):
+    lines = [f"{'AB'[n % 2]}na: {'Yes, ' * (n % 3 * 2)}{word(n)}." for n in range(40)]
+    store.ingest(transcript(lines))
+    for _ in range(20):
+        forget_turn(store, 10)
+    assert store.ingest(transcript(lines), conversation="call").skipped == {"forgotten": 20}
+
+
+def test_a_transcribers_label_is_forgotten_only_where_it_was_used(store):
+    call = changed(CALL, "Ben:", "Speaker 2:")
+    store.ingest(transcript(call))
+    store.forget(speaker="Speaker 2")
+    assert [store.ingest(transcript(call), conversation=name).skipped for name in (None, "call")] == [
+        {"forgotten": 2}
+    ] * 2
+    assert store.ingest(transcript(["Speaker 1: Soup?", "Speaker 2: Please.", "Speaker 1: Here."])).turns == 3
+
+
+def test_a_greeting_of_the_same_minute_in_another_chat_stays(store):
+    store.ingest(whatsapp(["0 - Dad: Happy new year!", "1 - Ana: And to you."]))
+    forget_turn(store, 0)
+    assert store.ingest(whatsapp(["0 - Zoe: Happy new year!", "2 - Cy: Cheers."])).turns == 2
+
+
 def test_a_services_speaker_stays_out_of_a_conversation_with_another_id(store):
     channel = Conversation(id="slack:C1", turns=[Turn(id="1", speaker="Ana", speaker_id="U1", text="Hi.")])
     store.ingest(channel)
@@ -190,6 +233,22 @@ class TestMail:
         assert [self.ingest(store, *part).turns for part in [(3, 4), (5, 6), (7, 7)]] == [0, 0, 0]
         assert self.ingest(store, 3, 4, include_forgotten=True).turns == 2
         assert store.readers(only_id(store)) == ["a@x"]
+
+    @pytest.mark.parametrize("who", ["Ben Ode", "b@x"])
+    def test_a_sender_stays_out_under_any_form_of_their_name(self, store, who):
+        names = ["Ben Ode", '"Ode, Ben"', "Ben"]
+        messages = [mail(n, f"{name} <b@x>", "a@x", f"Message {n}.") for n, name in enumerate(names, 1)]
+        store.ingest(io.BytesIO(mbox(*messages[:2]).encode()))
+        assert store.forget(speaker=who).turns == 2
+        listed = mail(1, "Ben Ode via Choir <choir@x>", "choir@x", "Message 1.")
+        assert store.ingest(io.BytesIO(mbox(*messages, listed).encode())).skipped == {"forgotten": 4}
+
+    def test_a_thread_that_was_stored_without_its_audience_is_joined(self, store, driver):
+        self.ingest(store, 1, 3, members=False)
+        driver.execute_query(
+            "MATCH (thread:Conversation {space: $space}) REMOVE thread.members", space=store.space
+        )
+        assert (self.ingest(store, 3, 4).turns, store.readers(only_id(store))) == (1, ["a@x", "b@x"])
 
     def test_a_blind_copy_stays_apart_but_undoes_no_revoke(self, store):
         self.ingest(store, 1, 2)

@@ -2,6 +2,7 @@
 
 import pytest
 
+from kgstore import Conversation, Turn
 from tests.chats import chat, graph_of, rambling, without_markers
 
 LINES = [
@@ -104,3 +105,11 @@ def test_forget_takes_what_a_delete_left(store, driver, delete, is_as_if, patter
     store.forget(**what)
     assert is_as_if(*left)
     assert store.ingest(TEAM).skipped["forgotten"]
+
+
+def test_an_ai_chats_title_goes_with_its_deleted_first_message(store, driver):
+    turns = [Turn(id="1", speaker="me", text="I itch."), Turn(speaker="Claude", role="assistant", text="Oh.")]
+    store.ingest(Conversation(id="c", title="Rash advice", turns=turns))
+    driver.execute_query("MATCH (turn:Turn {space: $space, id: '1'}) DETACH DELETE turn", space=store.space)
+    store.reindex()
+    assert store.owner_view().conversations()[0].title is None

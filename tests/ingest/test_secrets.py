@@ -51,6 +51,19 @@ def masked(text, **options):
         ("STRIPE_KEY={}", made_up(24), "token"),
         ("Authorization: Bearer {}", made_up(40), "token"),
         ("https://maps.internal/tile?token={}&zoom=3", made_up(32), "token"),
+        ("DB_PASSWORD_PROD={}", "SuperSecret1", "password"),
+        ("Password={},User=ana,Host=db1", "Zq7mVx2Lp9", "password"),
+        ('password: str = "{}"', "sunflower", "password"),
+        ("- name: DB_PASSWORD\n  value: {}", "Zq7mVx2Lp9", "password"),
+        ("Your temporary password is:\n\n{}\n\nRegards", "Zq7mVx2Lp9", "password"),
+        ("The password for staging: {}", "Kd83hfQm20s", "password"),
+        ("I connected with the password `{}`.", "Kd83hfQm20s", "password"),
+        ("CREATE USER app WITH PASSWORD '{}';", "sunflower", "password"),
+        ("mysql -u root -p{} shop", "Zq7mVx2Lp9", "password"),
+        ('os.getenv("DB_PASSWORD", "{}")', "sunflower", "password"),
+        ("<password>{}</password>", "Zq7mVx2Lp9", "password"),
+        ("postgres://ana@corp.example:{}@db/shop", "Zq7mVx2Lp9", "password"),
+        ("Sign it with {}", "whsec_" + made_up(32), "api-key"),
         ("password={0} failed, so is {0} wrong?", "hunter22", "password"),
     ],
 )
@@ -75,6 +88,10 @@ def test_a_secret_is_masked_once_and_the_rest_stays(around, secret, kind):
         "postgres://user:${PASSWORD}@localhost/shop and http://localhost:8080/@ana",
         "The token is 0x" + made_up(40, "0123456789abcdef") + ", and max_tokens=4096.",
         "The secret is consistency. We pass: tests, linters and types. PWD=/home/ana",
+        "I moved the password to 1Password. Send the password to ana@example.com. The password is base64.",
+        "The deadline to rotate the password is 2024-06-01. n_pass=128 SORT_KEY=created_at_v2",
+        "User(password=form_data) and password = db.Column(db.String(120))",
+        "http://localhost:3000?email=ana@example.com and PASSWORD_FILE=secrets2.txt",
         "Use sk-learn-compatible-estimators-2024 and PUBLIC_KEY=" + made_up(32),
         'input("Password: ") or label = {"password": "Enter your password"}',
     ],
@@ -90,6 +107,7 @@ def test_what_only_looks_like_one_stays(text):
         ("Zoë", "Zoe’s desk, and Zoetrope", "{}’s desk, and Zoetrope"),
         ("+47 555 01 77", "Ring 47-555-01-77 now", "Ring {} now"),
         ("田中", "明日は田中さんが来ます", "明日は{}さんが来ます"),
+        ("C++", "C++ is not C.", "{} is not C."),
         ("redacted", "It was redacted.", "It was {}."),
     ],
 )
@@ -176,6 +194,27 @@ class TestStored:
         store.forget(conversation=store.owner_view().conversations()[0].id, turn=turns_of(store)[1][0])
         assert store.ingest(export(), keep_secrets=not keep_secrets).skipped == {"forgotten": 1}
         assert len(turns_of(store)) == 2
+
+
+def test_words_are_redacted_around_an_earlier_mask_and_ingest_agrees(store):
+    def export():
+        return io.BytesIO(
+            b"Ana: Is it bad?\nBen: It is type two diabetes.\nAna: postgres://falcon:Xk29fjq1@db"
+        )
+
+    store.ingest(export(), keep_secrets=True)
+    assert [store.redact(text).turns for text in ("diabetes", "type two diabetes", "Falcon", None)] == [1] * 4
+    assert store.ingest(export()).turns == 0
+    assert [text for _, text, _ in turns_of(store)[1:]] == [
+        "It is [REDACTED:text].",
+        "postgres://[REDACTED:text]:[REDACTED:password]@db",
+    ]
+
+
+def test_a_speaker_or_a_relation_may_be_all_that_shows_a_secret():
+    turn = Turn(speaker="Password", text="Zq7mVx2Lp9", assertions=[("staging", "password", "Kd83hfQm20s")])
+    masked = Masker(Settings().cache).turn(turn)
+    assert (masked.text, masked.assertions[0][2]) == ("[REDACTED:password]",) * 2
 
 
 def test_no_id_tells_which_password_a_turn_had(store, other_store):

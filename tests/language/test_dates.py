@@ -139,6 +139,7 @@ def test_a_date_that_something_is_set_for_is_the_coming_one(text, day):
     ("text", "day"),
     [
         ("We asked the tenants to return their keys by September 4th.", "2023-09-04"),
+        ("They wanted the audit finished by September 4th.", "2023-09-04"),
         ("We asked the tenants to return their keys by July 4th.", "2023-07-04"),
         ("She requested the figures before October.", "2023-10-01"),
         ("They agreed to open the shop in February.", "2024-02-01"),

@@ -25,7 +25,8 @@ def line(number, export, is_timed):
     speaker = SPEAKERS[number % 3]
     text = f"I bought a {THINGS[number]} on the way home" + " with password=hunter22" * (number % 5 == 1)
     if number in export.changed:
-        text = f"I sold my {THINGS[number]} to a neighbour" + " <This message was edited>" * is_timed
+        edited = f"I sold my {THINGS[number]} to a neighbour <This message was edited>"
+        text = edited if is_timed else text.replace("home", "back")
     said = f"{speaker}{' Work' * (speaker in export.renamed)}: {text}\n"
     return f"14/03/2024, 10:{number // 2:02} - {said}" if is_timed else said
 
@@ -103,7 +104,9 @@ def test_another_hearing_of_a_call_brings_back_nothing_forgotten_and_loses_nothi
     ingest(store, ORIGINAL, NUMBERS, is_timed=False)
     for number, whole_speaker in forgets:
         gone |= forget(store, number, whole_speaker=whole_speaker)
-    export = export._replace(first=0, changed=frozenset(sorted(export.changed)[:1]))
+    # A turn that has changed is known by its speaker's name too.
+    changed = [number for number in sorted(export.changed) if SPEAKERS[number % 3] not in export.renamed]
+    export = export._replace(first=0, changed=frozenset(changed[:1]))
     ingest(store, export, NUMBERS, is_timed=False, readers="dee", **options)
     (listing,) = store.view("dee").conversations()
     assert {number for number, turn in stored(store) if turn.conversation == listing.id} == set(

@@ -14,8 +14,8 @@ from kgstore.formats.bad_input import BadInputError, attempt
 from kgstore.formats.files.file import File, as_title
 from kgstore.formats.mail.boxes import messages_in
 from kgstore.formats.mail.message import parse_mail
-from kgstore.formats.shared.authors import as_exported, reattributed
-from kgstore.model import MAX_NAME, Conversation, MailThread, Turn, well_formed
+from kgstore.formats.shared.authors import reattributed
+from kgstore.model import MAX_NAME, Conversation, MailThread, Turn, as_exported, well_formed
 
 _CLIMB = """
     UPDATE link SET root = (SELECT above.root FROM link AS above WHERE above.id = link.root)
@@ -74,7 +74,7 @@ def _conversation(rows: Sequence[sqlite3.Row]) -> MailThread:
     first = rows[0]
     turns = [reattributed(Turn.model_validate_json(row["turn"]), **json.loads(row["author"])) for row in rows]
     return MailThread(
-        id=f"email:{_hash(first['thread'] + first['audience'])}",
+        id=_conversation_id(first["thread"], first["audience"]),
         # The subject of the whole thread's first message may not have gone to this audience.
         title=as_title(first["subject"]),
         members=tuple(address for address in json.loads(first["audience"]) if len(address) <= MAX_NAME),
@@ -93,6 +93,15 @@ def _without_copies(turns: Sequence[Turn]) -> tuple[Turn, ...]:
             other_id = _hash(repr((turn.id, as_exported(turn).speaker_id, turn.at)))
             kept.setdefault(other_id, turn.model_copy(update={"id": other_id}))
     return tuple(kept.values())
+
+
+def thread_id(first_message: str, audience: Sequence[str]) -> str:
+    """The id of the conversation of a thread that begins with this Message-ID."""
+    return _conversation_id(_hash(first_message), json.dumps(audience))
+
+
+def _conversation_id(thread: str, audience: str) -> str:
+    return f"email:{_hash(thread + audience)}"
 
 
 def _hash(text: str) -> str:

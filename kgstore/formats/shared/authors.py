@@ -5,11 +5,9 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from pydantic import Field
-
 from kgstore.formats.shared.phrases import one_of
 from kgstore.formats.shared.speakers import may_be_a_name, role_of
-from kgstore.model import UNKNOWN, Conversation, Turn
+from kgstore.model import UNKNOWN, Conversation, Reattributed, Turn, as_exported
 
 _RELAYED = re.compile(r"(?:\[[\w .#-]{1,30}\] )?<[~&@%+]?([^<>\n]{1,60})>:? +(?=\S)")
 """As in `<ana> Hello` and `[matrix] <ana> Hello`."""
@@ -21,31 +19,12 @@ _DISCORD_DELETED = "456226577798135808"
 """The user id under which Discord shows the messages of every deleted account."""
 
 
-class Reattributed(Turn):
-    """A turn whose speaker is not the one that its export names."""
-
-    exported: Turn = Field(exclude=True, repr=False)
-    """The turn as the export has it. An older version may have stored or forgotten it in that form."""
-
-    def __eq__(self, other: object) -> bool:
-        """Compares equal to the plain `Turn` that the store reads back."""
-        return isinstance(other, Turn) and all(
-            getattr(self, name) == getattr(other, name) for name in Turn.model_fields
-        )
-
-    __hash__ = Turn.__hash__
-
-
 def reattributed(turn: Turn, **changes: object) -> Turn:
     """Returns `turn` with some fields changed, remembering how it was exported."""
     fields = {name: getattr(turn, name) for name in Turn.model_fields}
     if fields | changes == fields:
         return turn
     return Reattributed.model_validate(fields | changes | {"exported": as_exported(turn)})
-
-
-def as_exported(turn: Turn) -> Turn:
-    return turn.exported if isinstance(turn, Reattributed) else turn
 
 
 def unrelayed(turn: Turn, *, is_bot: bool = False) -> Turn:

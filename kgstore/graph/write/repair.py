@@ -66,8 +66,12 @@ def _recount(keys: Keys, key: str, outdated: Collection[str], run: Run) -> None:
     for row in run("stored/conversations", keys=[key]):
         stored = StoredConversation.from_row(row["conversation"])
         conversation = replace(stored, revision=NO_REVISION, length=0, speakers=Counter())
-        for turn in _turns(run, key, ALL):
+        turns = _turns(run, key, ALL)
+        for turn in turns:
             conversation.count(turn, 1)
+        # An AI chat is called after its first message. The turns come latest first.
+        if turns and len(turns) < stored.speakers.total() and turns[-1].turn.role == "assistant":
+            conversation.title = None
         batch.record(run, keys, conversation)
 
 

@@ -1,6 +1,6 @@
 """Recognises a known turn in an export that may hold it in another form.
 
-The known turn is given by its trace, which is made of hashes. So the same rules serve for a stored turn,
+The known turn is given by its trace, which is made of hashes. So the same search serves for a stored turn,
 which the new form replaces, and for a forgotten one, of which nothing else is left.
 """
 
@@ -10,8 +10,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from functools import cached_property
 from typing import NamedTuple, Self
 
+import numpy as np
+
 from kgstore.ingest.fingerprints import SEVERAL
 from kgstore.ingest.matching.match import DISTINCTIVE, clocks_of, words_of
+from kgstore.ingest.plan import came_without_id
 from kgstore.language.sentences import sentences
 from kgstore.language.terms import fold
 from kgstore.model import Turn
@@ -22,6 +25,8 @@ _SENTENCE = 5
 """Words. A shorter sentence is too common to identify a turn, and too easy to guess from its hash."""
 _COMPARED = 50
 """Turns that are compared among those with one time or one wording."""
+_PERMUTATIONS, _RESEMBLING = 64, 0.66
+"""The size of a MinHash, and the Jaccard similarity from which a long turn is taken for a corrected one."""
 
 
 def short_hash(*parts: object) -> str:
@@ -32,23 +37,26 @@ def short_hash(*parts: object) -> str:
 class Trace(NamedTuple):
     speaker: str
     is_edited: bool
+    min_hash: str
+    """Of its set of words. Each value is cut to four bits, so that it gives away no word."""
     times: frozenset[str]
     wordings: frozenset[str]
     """Its text, and each long sentence of it, without case or punctuation."""
     neighbours: frozenset[str]
     """One wording of each of the nearest turns."""
     adjacent: frozenset[str]
-    """Of the turn before it and the turn after it, which tells two repeats apart."""
+    """The turn before it and the turn after it, which tell two repeats apart."""
     company: frozenset[str]
     """The speakers of its neighbours."""
 
     def pack(self) -> str:
-        return ";".join([self.speaker, "1" * self.is_edited, *(" ".join(sorted(part)) for part in self[2:])])
+        sets = (" ".join(sorted(hashes)) for hashes in self[3:])
+        return ";".join([self.speaker, "1" * self.is_edited, self.min_hash, *sets])
 
     @classmethod
     def unpack(cls, packed: str) -> Self:
-        speaker, is_edited, *parts = packed.split(";")
-        return cls(speaker, bool(is_edited), *(frozenset(part.split()) for part in parts))
+        speaker, is_edited, min_hash, *sets = packed.split(";")
+        return cls(speaker, bool(is_edited), min_hash, *(frozenset(hashes.split()) for hashes in sets))
 
 
 class Traces:
@@ -60,24 +68,18 @@ class Traces:
         self.speakers = set(self._speakers)
         self._times = [frozenset(short_hash(str(clock)) for clock in clocks_of(turn)) for turn in turns]
         self._lengths: dict[int, dict[str, int]] = {}
+        self._min_hashes: dict[int, str] = {}
 
     def __getitem__(self, position: int) -> Trace:
-        own = self._wordings(position)
-        nearest: dict[str, str] = {}
-        for other in self._around(position):
-            if len(nearest) == _NEIGHBOURS:
-                break
-            if (wording := self._main_wording(other)) not in own:
-                nearest.setdefault(wording, self._speakers[other])
+        nearest = self._neighbours(position)
         return Trace(
             self._speakers[position],
             bool(self.turns[position].edited_at),
+            self._min_hash(position),
             self._times[position],
-            frozenset(own),
+            frozenset(self._wordings(position)),
             frozenset(nearest),
-            frozenset(
-                short_hash(other < position, self._main_wording(other)) for other in self._around(position, 1)
-            ),
+            self._adjacent(position),
             frozenset(nearest.values()),
         )
 
@@ -85,61 +87,18 @@ class Traces:
         """Every time and wording. A trace that shares none of them matches nothing here."""
         return [*self._by_time, *self._by_wording]
 
-    def covers(self, known: Trace) -> bool:
-        """Whether at least half of the known turn's neighbours are here, so that this is its conversation."""
-        return 2 * len(known.neighbours & self._by_wording.keys()) >= len(known.neighbours)
+    def has_time_of(self, known: Trace) -> bool:
+        return not known.times.isdisjoint(self._by_time)
+
+    def has_neighbours_of(self, known: Trace, share: float) -> bool:
+        return len(known.neighbours & self._by_wording.keys()) >= share * len(known.neighbours)
 
     def at_same_time(self, known: Trace) -> list[int]:
         """Turns of its time that have its words, and then those that an edit may have made differ."""
-        found = sorted({position for time in known.times for position in self._by_time.get(time, ())})
-        alike = [position for position in found if self._shares_words(known, position)]
-        edits = [position for position in found if known.is_edited or self.turns[position].edited_at]
+        timely = sorted({position for time in known.times for position in self._by_time.get(time, ())})
+        alike = [position for position in timely if self._shares_words(known, position)]
+        edits = [position for position in timely if known.is_edited or self.turns[position].edited_at]
         return list(dict.fromkeys([*alike[:_COMPARED], *edits[:_COMPARED]]))
-
-    def _in_same_place(self, known: Trace) -> list[int]:
-        """Turns that stand among its neighbours and have its words, or else that have taken its place."""
-        found: set[int] = set()
-        for wording in known.wordings:
-            positions = self._by_wording.get(wording, [])
-            if len(positions) > _COMPARED:
-                positions = [other for other in self._near(known) if wording in self._wordings(other)]
-            if placed := [position for position in positions if self._is_placed_like(known, position)]:
-                scores = {position: self._similarity(known, position) for position in placed}
-                best = max(scores.values())
-                found.update(position for position in placed if scores[position] == best)
-        return sorted(found) or self._in_its_stead(known)
-
-    def forms_of(self, forgotten: Sequence[Trace]) -> tuple[set[int], set[str]]:
-        """The positions of all that may be one of these turns, and their speakers' new names."""
-        matches = [(known, self.at_same_time(known) or self._in_same_place(known)) for known in forgotten]
-        # A turn that is not here, as from before the export begins, says nothing of its speaker's name.
-        renames = self.renames(
-            [
-                (known, found)
-                for known, found in matches
-                if found or not known.times.isdisjoint(self._by_time)
-            ],
-            others=set().union(*(known.company for known in forgotten)),
-        )
-        positions: set[int] = set()
-        for known in forgotten:
-            theirs = self.spoken_by(known, renames, self.at_same_time(known))
-            positions.update(
-                [position for position in theirs if self._shares_words(known, position)]
-                or [position for position in theirs if known.neighbours.isdisjoint(self._wordings(position))]
-                or self._in_same_place(known)
-            )
-        new = set(renames.values())
-        return positions, {
-            turn.speaker for turn, name in zip(self.turns, self._speakers, strict=True) if name in new
-        }
-
-    def _shares_words(self, known: Trace, position: int) -> bool:
-        return not known.wordings.isdisjoint(self._wordings(position))
-
-    def spoken_by(self, known: Trace, renames: Mapping[str, str], positions: Iterable[int]) -> list[int]:
-        speaker = renames.get(known.speaker, known.speaker)
-        return [position for position in positions if self._speakers[position] == speaker]
 
     def renames(self, matches: Iterable[tuple[Trace, Sequence[int]]], others: Set[str]) -> dict[str, str]:
         """The new name of each speaker who is gone, where one speaker here has most of their turns.
@@ -158,52 +117,114 @@ class Traces:
             if count * 2 > turns[old] and (new not in others or count >= SEVERAL)
         }
 
-    def _is_placed_like(self, known: Trace, position: int) -> bool:
-        """Short turns recur in many conversations, so they count only where the rest is alike in size."""
-        shared = self._words_near(known, position)
-        neighbours = len(known.neighbours & shared.keys())
-        if neighbours < len(known.neighbours) * 3 // 4:
+    def names_of(self, speakers: Iterable[str]) -> set[str]:
+        hashes = set(speakers)
+        return {turn.speaker for turn, name in zip(self.turns, self._speakers, strict=True) if name in hashes}
+
+    def spoken_by(self, known: Trace, renames: Mapping[str, str], positions: Iterable[int]) -> list[int]:
+        speaker = renames.get(known.speaker, known.speaker)
+        return [position for position in positions if self._speakers[position] == speaker]
+
+    def timed_forms(self, known: Trace, renames: Mapping[str, str]) -> list[int]:
+        """Its speaker's turns of its time that have its words, or else those edits that are no neighbour."""
+        spoken = self.spoken_by(known, renames, self.at_same_time(known))
+        return [position for position in spoken if self._shares_words(known, position)] or [
+            position for position in spoken if known.neighbours.isdisjoint(self._wordings(position))
+        ]
+
+    def placed_forms(self, known: Trace) -> list[int]:
+        """Whatever the time: turns among its neighbours that have its words, or else nearly its words."""
+        forms: set[int] = set()
+        for wording in known.wordings:
+            positions = self._by_wording.get(wording, [])
+            if len(positions) > _COMPARED:
+                positions = [other for other in self._near(known) if wording in self._wordings(other)]
+            forms.update(self._best(known, [other for other in positions if self._repeats(known, other)]))
+        if forms or not self.has_neighbours_of(known, 1 / 2):
+            return sorted(forms)
+        spoken = self.spoken_by(known, {}, self._near(known))
+        return self._best(known, [position for position in spoken if self._corrects(known, position)])
+
+    def _repeats(self, known: Trace, position: int) -> bool:
+        """Whether a turn with some of its words is that turn. Fewer words need more neighbours."""
+        lengths = self._wordings(position)
+        whole = next(iter(lengths.values()))
+        words = min(sum(lengths[wording] for wording in known.wordings & lengths.keys()), whole)
+        near = self._neighbours_near(known, position)
+        if words >= DISTINCTIVE and 2 * words >= whole:
+            return True
+        if not self._may_be_retimed(known, position):
             return False
-        return sum(shared.values()) >= DISTINCTIVE or (
-            neighbours > 0
-            and not (known.times and self._times[position])
-            and len(known.neighbours) == len(self[position].neighbours)
+        if words >= _SENTENCE and 2 * words >= whole and near and 4 * len(near) >= len(known.neighbours):
+            return True
+        # Turns that were forgotten before it may now stand between it and its neighbours.
+        is_surrounded = 4 * len(near) >= len(known.neighbours) and self.has_neighbours_of(known, 0.7)
+        is_alike_in_size = bool(near) and len(known.neighbours) == len(self._neighbours(position))
+        return (is_surrounded or len(near) >= len(known.neighbours) * 3 // 4) and (
+            words + sum(near.values()) >= DISTINCTIVE
+            or (is_alike_in_size and not self._are_both_timed(known, position))
         )
 
-    def _in_its_stead(self, known: Trace) -> list[int]:
-        """A turn with just the same neighbours and no other known speaker, as when a typo was corrected."""
-        if len(known.neighbours) <= SEVERAL or not known.neighbours <= self._by_wording.keys():
-            return []
-        return [
-            position
-            for position in self._near(known)
-            if (self._speakers[position] == known.speaker or known.speaker not in self.speakers)
-            and self[position].neighbours == known.neighbours
-            and sum(self._words_near(known, position).values()) >= DISTINCTIVE
-        ]
+    def _corrects(self, known: Trace, position: int) -> bool:
+        """Whether a turn differs from it by about a word, as when a transcript has been corrected."""
+        near = self._neighbours_near(known, position)
+        if not (near and 2 * len(near) >= len(known.neighbours) and self._may_be_retimed(known, position)):
+            return False
+        size = len(set(words_of(self.turns[position].text)))
+        agreeing = sum(map(str.__eq__, known.min_hash, self._min_hash(position)))
+        least = min(_RESEMBLING, (size - 1) / (size + 1) - 0.1)
+        is_new = known.neighbours.isdisjoint(self._wordings(position))
+        return is_new and size >= SEVERAL and agreeing >= least * _PERMUTATIONS
+
+    def _may_be_retimed(self, known: Trace, position: int) -> bool:
+        """A turn that an export gives both an id and a time is what it says it is."""
+        return not self._are_both_timed(known, position) or came_without_id(self.turns[position])
+
+    def _are_both_timed(self, known: Trace, position: int) -> bool:
+        return bool(known.times and self._times[position])
+
+    def _best(self, known: Trace, positions: Sequence[int]) -> list[int]:
+        scores = {
+            position: (
+                self._speakers[position] == known.speaker,
+                len(known.adjacent & self._adjacent(position)),
+            )
+            for position in positions
+        }
+        best = max(scores.values(), default=None)
+        return [position for position in positions if scores[position] == best]
+
+    def _shares_words(self, known: Trace, position: int) -> bool:
+        return not known.wordings.isdisjoint(self._wordings(position))
 
     def _near(self, known: Trace) -> list[int]:
         """The positions around the rarest of its neighbours."""
-        found = (self._by_wording[wording] for wording in known.neighbours & self._by_wording.keys())
-        anchors = min(found, key=lambda positions: (len(positions), positions), default=[])
+        postings = (self._by_wording[wording] for wording in known.neighbours & self._by_wording.keys())
+        anchors = min(postings, key=lambda positions: (len(positions), positions), default=[])
         return sorted({other for anchor in anchors[:_COMPARED] for other in self._around(anchor)})
 
-    def _words_near(self, known: Trace, position: int) -> dict[str, int]:
-        """The known turn's wordings and neighbours that are found around a position, with their lengths."""
-        own = self._wordings(position)
-        shared = {
+    def _neighbours_near(self, known: Trace, position: int) -> dict[str, int]:
+        """The known turn's neighbours that are found around a position, with their numbers of words."""
+        return {
             wording: length
             for other in self._around(position)
             for wording, length in self._wordings(other).items()
             if wording in known.neighbours
         }
-        longest = max(known.wordings & own.keys(), key=own.__getitem__, default=None)
-        return shared if longest is None else shared | {longest: own[longest]}
 
-    def _similarity(self, known: Trace, position: int) -> tuple[bool, bool, int]:
-        trace = self[position]
-        same_time = not known.times.isdisjoint(trace.times)
-        return same_time, trace.speaker == known.speaker, len(known.adjacent & trace.adjacent)
+    def _neighbours(self, position: int) -> dict[str, str]:
+        """The nearest distinct wordings, each with its speaker."""
+        nearest: dict[str, str] = {}
+        for other in self._around(position):
+            if len(nearest) == _NEIGHBOURS:
+                break
+            if (wording := self._main_wording(other)) not in self._wordings(position):
+                nearest.setdefault(wording, self._speakers[other])
+        return nearest
+
+    def _adjacent(self, position: int) -> frozenset[str]:
+        sides = self._around(position, 1)
+        return frozenset(short_hash(other < position, self._main_wording(other)) for other in sides)
 
     def _around(self, position: int, window: int = _WINDOW) -> Iterator[int]:
         """Nearest first."""
@@ -226,6 +247,14 @@ class Traces:
             parts = filter(None, [whole, unquoted, *long])
             self._lengths[position] = {short_hash("".join(words)): len(words) for words in parts}
         return self._lengths[position]
+
+    def _min_hash(self, position: int) -> str:
+        if position not in self._min_hashes:
+            words = set(words_of(self.turns[position].text)) or {""}
+            hashed = b"".join(hashlib.shake_128(word.encode()).digest(4 * _PERMUTATIONS) for word in words)
+            least = np.frombuffer(hashed, "<u4").reshape(len(words), _PERMUTATIONS).min(axis=0)
+            self._min_hashes[position] = (least & 15).astype(np.uint8).tobytes().hex()[1::2]
+        return self._min_hashes[position]
 
     @cached_property
     def _by_time(self) -> dict[str, list[int]]:
