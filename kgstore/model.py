@@ -89,7 +89,7 @@ Purge = Literal["done", "pending", "out of reach"]
 """Whether the database's files are rid of removed text too. Only the local Neo4j's are within reach."""
 
 
-def _left_out_if_none() -> Any:
+def left_out_if_none() -> Any:
     return Field(default=None, exclude_if=lambda value: value is None)
 
 
@@ -227,10 +227,10 @@ class Source(Model):
     text: str
     excerpt: bool = Field(default=False, exclude_if=lambda excerpt: not excerpt)
     """The turn is long, and `text` is only the passage that matters."""
-    title: str | None = _left_out_if_none()
+    title: str | None = left_out_if_none()
     """Its conversation's."""
-    url: str | None = _left_out_if_none()
-    metadata: dict[str, JsonValue] | None = _left_out_if_none()
+    url: str | None = left_out_if_none()
+    metadata: dict[str, JsonValue] | None = left_out_if_none()
 
     def __hash__(self) -> int:
         return hash((self.conversation, self.id, self.text))  # Metadata has no hash.
@@ -239,16 +239,16 @@ class Source(Model):
 class WholeTurn(Source):
     """A turn, as it is read in its conversation. It is never an excerpt."""
 
-    thread: str | None = _left_out_if_none()
+    thread: str | None = left_out_if_none()
 
 
 class Evidence(Source):
     """A turn that bears on a question."""
 
     score: float
-    signals: dict[str, float] | None = _left_out_if_none()
+    signals: dict[str, float] | None = left_out_if_none()
     """With `explain`: what each signal added to the score."""
-    edges: tuple[str, ...] | None = _left_out_if_none()
+    edges: tuple[str, ...] | None = left_out_if_none()
     """With `explain`: the assertions that led to it."""
 
 
@@ -280,9 +280,9 @@ class Answer(Model):
     relations: tuple[Relation, ...] = ()
     evidence: tuple[Evidence, ...] = ()
     """Best first. For a declined question, the nearest turns."""
-    when: Period | None = _left_out_if_none()
+    when: Period | None = left_out_if_none()
     """Where the answer is a time."""
-    note: str | None = _left_out_if_none()
+    note: str | None = left_out_if_none()
     """Why it was declined, or what else the asker should know."""
 
 
@@ -339,7 +339,7 @@ class Listing(Model):
     speakers: tuple[str, ...]
     first_at: datetime | None
     last_at: datetime | None
-    readers: tuple[str, ...] | None = _left_out_if_none()
+    readers: tuple[str, ...] | None = left_out_if_none()
     """Who may read it. Only the owner is told."""
 
 
@@ -381,7 +381,7 @@ class IngestSummary(Model):
     """The documents in folders and zips that are in no known format."""
     failures: tuple[str, ...] = ()
     """A line for each file or conversation that could not be read."""
-    purge: Purge | None = _left_out_if_none()
+    purge: Purge | None = left_out_if_none()
     """Where it has masked secrets that were stored before."""
 
 
@@ -398,7 +398,7 @@ class Forgetting(Model):
     """The names of those that stay for readers whose own view keeps the names, or never had them."""
     attached: dict[str, int] = {}
     """Edges that others attached to our nodes and that go with them, by type."""
-    purge: Purge | None = _left_out_if_none()
+    purge: Purge | None = left_out_if_none()
 
 
 class Redaction(Model):
@@ -407,4 +407,4 @@ class Redaction(Model):
     turns: int = 0
     secrets: dict[str, int] = {}
     """By kind. Words that were named are of the kind `text`."""
-    purge: Purge | None = _left_out_if_none()
+    purge: Purge | None = left_out_if_none()

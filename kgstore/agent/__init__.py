@@ -1,1 +1,1 @@
-"""What an agent may do with a view. MCP and the JSON API are two ways to call it."""
+"""The table of tools that agents and programs call. The MCP server and the JSON API are made from it."""

@@ -1,4 +1,4 @@
-"""What one speaker has had remembered."""
+"""The notes that an agent stores for a user with `remember`, and removes with `forget`."""
 
 import re
 import threading
@@ -15,10 +15,10 @@ from kgstore.view import View
 
 
 class Notes:
-    """Each of these writes to a conversation of its own.
+    """One speaker's notes. Each instance writes to a conversation of its own.
 
-    Its id is random, so nobody can have made it beforehand. If it is ever shared, revoked or
-    forgotten, another takes its place.
+    The conversation's id is random, so nobody can have created it beforehand. If the conversation is ever
+    shared, revoked or forgotten, the next note starts a new one.
     """
 
     def __init__(self, store: Store, view: View, speaker: str, readers: list[str]) -> None:
@@ -44,17 +44,17 @@ class Notes:
         return Quotable(Source(conversation=conversation, **fields)).about("")
 
     def forget(self, conversation: str, turn: str) -> int:
-        """A note of theirs, whenever it was made. To them, a turn that they may not read does not exist."""
+        """Removes one of the speaker's notes, from any session. A hidden turn is reported as not note."""
         with self._lock:
-            (found,) = self._view.read(conversation, turn=turn, around=0)
-            if not self._holds_notes(found.conversation) or found.speaker != self._speaker:
+            (note,) = self._view.read(conversation, turn=turn, around=0)
+            if not self._holds_notes(note.conversation) or note.speaker != self._speaker:
                 raise InputError(
                     "Only what was remembered for you can be forgotten here. For other turns, ask the owner."
                 )
-            return self._store.forget(conversation=found.conversation, turn=found.id).turns
+            return self._store.forget(conversation=note.conversation, turn=note.id).turns
 
     def exist(self) -> bool:
-        return any(self._holds_notes(each.id) for each in self._view.conversations())
+        return any(self._holds_notes(listing.id) for listing in self._view.conversations())
 
     def _holds_notes(self, conversation: str) -> bool:
         return bool(re.fullmatch(re.escape(self._prefix) + "[0-9a-f]{16}", conversation))

@@ -1,26 +1,25 @@
-"""The replies that no method of a view returns as they are."""
+"""The replies of those tools whose `View` or `Store` method does not return a model."""
 
-from pydantic import Field
-
-from kgstore.model import Evidence, Model, WholeTurn
+from kgstore.model import Evidence, Model, WholeTurn, left_out_if_none
 
 
-class Found(Model):
+class SearchResults(Model):
     evidence: tuple[Evidence, ...]
     """Best first."""
-    note: str | None = Field(default=None, exclude_if=lambda note: note is None)
+    note: str | None = left_out_if_none()
 
 
 class Transcript(Model):
     turns: tuple[WholeTurn, ...]
-    after: str | None = Field(default=None, exclude_if=lambda after: after is None)
-    """There are more turns. Pass this to get them."""
-    offset: int | None = Field(default=None, exclude_if=lambda offset: offset is None)
-    """The one turn given has more text. Pass this to get it, with its id as `turn`."""
+    after: str | None = left_out_if_none()
+    """Set if there are more turns. Pass it back to get them."""
+    offset: int | None = left_out_if_none()
+    """Set if the reply's only turn has more text. Pass it back, with the turn's id as `turn`."""
 
 
 class Context(Model):
     context: str
+    note: str | None = left_out_if_none()
 
 
 class Forgotten(Model):

@@ -1,198 +1,130 @@
-"""The tools. Their signatures and docstrings are what agents read, as MCP's schemas and as OpenAPI."""
+"""The tools, and at the end their table. Agents read these functions' signatures and docstrings."""
 
-from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, Unpack
 
-from pydantic import AliasChoices, Field, JsonValue
+from pydantic import Field, JsonValue
 
-from kgstore.agent.bounds import BYTES_A_TOKEN, transcript, within
-from kgstore.agent.notes import Notes
-from kgstore.agent.replies import Context, Forgotten, Found, Transcript
-from kgstore.arguments import checked_name
+from kgstore.agent.arguments import At, K, Text, TurnId
+from kgstore.agent.bounds import fit_context, fit_reply, fit_transcript
+from kgstore.agent.replies import Context, Forgotten, SearchResults, Transcript
+from kgstore.agent.session import ToolSession
+from kgstore.agent.tool import Effect, Tool
 from kgstore.errors import InputError
 from kgstore.ingest.notes import as_asked_by_the_user
-from kgstore.model import EVERYONE, MAX_NAME, Answer, Profile, Source
+from kgstore.model import MAX_NAME, Answer, Profile, Source
 from kgstore.recall.filters import Filters
 from kgstore.recall.understand import MAX_QUESTION
 from kgstore.reports.model import Overview, OverviewMethod
-from kgstore.store import Store
 
-MAX_TOKENS, _LEAST_TOKENS = 4_000, 500
-"""In one reply, unless the server is told otherwise."""
-READING = ("ask", "search", "read", "show", "overview")
-WRITING = ("remember", "forget")
-
-_PAGE = 500
-"""Turns."""
-
-_Names = Annotated[list[str], Field(max_length=100)] | str | None
-# Agents often write these two filters in the singular.
-_Conversations = Annotated[
-    _Names,
-    Field(
-        description="Use only these conversations, by id or title.",
-        validation_alias=AliasChoices("conversations", "conversation"),
-    ),
-]
-_Speakers = Annotated[
-    _Names,
-    Field(
-        description="Use only what these people said.", validation_alias=AliasChoices("speakers", "speaker")
-    ),
-]
-_Text = Annotated[str, Field(coerce_numbers_to_str=True)]
-_Since = Annotated[
-    _Text | None, Field(description="The first day to use: 2024-03-01, 2024-03 or 2024. No time of day.")
-]
-_Until = Annotated[_Text | None, Field(description="The last day, month or year to use.")]
-_At = Annotated[_Text | None, Field(description="Use only what had been said by this day.")]
-_K = Annotated[int, Field(ge=1, le=100, description="How many turns to give at most.")]
-_Turn = Annotated[_Text, Field(description="The `id` of a cited turn.")]
+_PAGE_TURNS = 500
 
 
-class Tools:
-    """Of what `readers` may read or, with `owner`, of everything. No argument of a tool can widen that."""
-
-    def __init__(
-        self, store: Store, readers: Sequence[str], *, owner: bool, read_only: bool, max_tokens: int
-    ) -> None:
-        if bool(readers) == owner:
-            raise InputError(
-                "Name the readers whose view to serve, or ask for the owner's: one or the other."
-            )
-        if max_tokens < _LEAST_TOKENS:
-            raise InputError(f"max_tokens is {max_tokens}. It must be at least {_LEAST_TOKENS}.")
-        reader = checked_name(readers[0], "reader") if readers else None
-        self._view = store.owner_view() if owner else store.view(*readers)
-        self._me = None if reader == EVERYONE else reader or store.me
-        self._notes = Notes(store, self._view, self._me, [reader] if reader else []) if self._me else None
-        self._size = max_tokens * BYTES_A_TOKEN
-        self.read_only = read_only
-        self.may_write = bool(self._notes) and not read_only
-
-    def ask(
-        self,
-        question: str,
-        k: _K = 10,
-        at: _At = None,
-        conversations: _Conversations = None,
-        speakers: _Speakers = None,
-        since: _Since = None,
-        until: _Until = None,
-    ) -> Answer:
-        """Answer one specific question, such as "Where does Ana live?", with the turns that say so."""
-        only = _filters(conversations, speakers, since, until)
-        for wording in dict.fromkeys([self._in_own_words(question), question]):
-            answer = self._view.ask(wording, k=k, at=at or None, me=self._me, **only)
-            if answer.answered:
-                break
-        return within(self._size, answer, f"{question} {answer.answer or ''}")
-
-    def search(
-        self,
-        text: str,
-        k: _K = 10,
-        conversations: _Conversations = None,
-        speakers: _Speakers = None,
-        since: _Since = None,
-        until: _Until = None,
-    ) -> Found:
-        """Find the turns that best match some words, fast. A "quoted phrase" must occur as it is written."""
-        found = self._view.search(text, k=k, me=self._me, **_filters(conversations, speakers, since, until))
-        return within(self._size, Found(evidence=found))
-
-    def read(
-        self,
-        conversation: Annotated[str, Field(description="An id or a title.")],
-        turn: _Turn | None = None,
-        around: Annotated[
-            int | None, Field(ge=0, le=100, description="Turns on each side of `turn`.")
-        ] = None,
-        after: Annotated[_Text | None, Field(description="To go on: the `after` of the last reply.")] = None,
-        offset: Annotated[int, Field(ge=0, description="To go on in a long `turn`: the last reply's.")] = 0,
-    ) -> Transcript:
-        """Read a conversation in order or, with `turn`, that turn's thread or its neighbours."""
-        if offset:
-            around, after = 0, None
-            if turn is None:
-                raise InputError("offset counts characters of a turn. Name the turn too.")
-        turns = self._view.read(conversation, turn=turn, around=around, after=after, limit=_PAGE + 1)
-        return transcript(self._size, turns[:_PAGE], goes_on=len(turns) > _PAGE, offset=offset)
-
-    def show(
-        self,
-        name: Annotated[str, Field(max_length=MAX_NAME)],
-        limit: Annotated[int, Field(ge=1, le=1000, description="Assertions at most.")] = 50,
-        conversations: _Conversations = None,
-        speakers: _Speakers = None,
-        since: _Since = None,
-        until: _Until = None,
-    ) -> Profile:
-        """List what is known of a person or a thing, by relation, with sources."""
-        profile = self._view.show(name, limit=limit, **_filters(conversations, speakers, since, until))
-        return within(self._size, profile, name)
-
-    def overview(
-        self,
-        question: Annotated[str, Field(max_length=MAX_QUESTION)],
-        method: OverviewMethod = "map-reduce",
-        conversations: _Conversations = None,
-        speakers: _Speakers = None,
-        since: _Since = None,
-        until: _Until = None,
-    ) -> Overview:
-        """Answer a broad question, such as "What are the main themes?". drift also searches for details."""
-        only = _filters(conversations, speakers, since, until)
-        overview = self._view.overview(question, method=method, read_only=self.read_only, **only)
-        return within(self._size, overview, question)
-
-    def context(
-        self,
-        question: str,
-        max_characters: Annotated[int, Field(ge=0, le=100_000)] = 4_000,
-        k: _K = 10,
-        conversations: _Conversations = None,
-        speakers: _Speakers = None,
-        since: _Since = None,
-        until: _Until = None,
-    ) -> Context:
-        """A block for a prompt: current facts, then dated, cited passages, marked as quoted data."""
-        only = _filters(conversations, speakers, since, until)
-        question = self._in_own_words(question)
-        return Context(
-            context=self._view.context(question, max_characters=max_characters, k=k, me=self._me, **only)
-        )
-
-    def remember(
-        self,
-        text: str,
-        metadata: Annotated[
-            dict[str, JsonValue] | None, Field(description="Any JSON object. It comes back with the turn.")
-        ] = None,
-    ) -> Source:
-        """Store something that the user said: "I moved to Lisbon." or "User moved to Lisbon."."""
-        return within(self._size, self._writable().add(text, metadata))
-
-    def forget(self, conversation: str, turn: _Turn) -> Forgotten:
-        """Remove for good a turn that `remember` stored for this user, by its `conversation` and `id`."""
-        return Forgotten(turns=self._writable().forget(conversation, turn))
-
-    def _writable(self) -> Notes:
-        if self._notes is None or self.read_only:
-            raise InputError("This view may only be read.")
-        return self._notes
-
-    def _in_own_words(self, question: str) -> str:
-        """Where there are no notes, "the user" is more likely somebody whom the speakers talk about."""
-        own = as_asked_by_the_user(question)
-        return own if own != question and self._notes and self._notes.exist() else question
+def ask(session: ToolSession, question: str, k: K = 10, at: At = None, **filters: Unpack[Filters]) -> Answer:
+    """Answer one specific question, such as "Where does Ana live?", with the turns that say so."""
+    for wording in dict.fromkeys([_in_first_person(session, question), question]):
+        answer = session.view.ask(wording, k=k, at=at, me=session.me, **filters)
+        if answer.answered:
+            break
+    return fit_reply(answer, session.max_bytes, about=f"{question} {answer.answer or ''}")
 
 
-def _filters(conversations: _Names, speakers: _Names, since: str | None, until: str | None) -> Filters:
-    """An agent fills an argument that it has no use for with something empty."""
-    return {
-        "conversations": conversations or None,
-        "speakers": speakers or None,
-        "since": since or None,
-        "until": until or None,
-    }
+def search(
+    session: ToolSession, text: str, k: K = 10, at: At = None, **filters: Unpack[Filters]
+) -> SearchResults:
+    """Find the turns that best match some words, fast. A "quoted phrase" must occur as it is written."""
+    evidence = session.view.search(text, k=k, at=at, me=session.me, **filters)
+    return fit_reply(SearchResults(evidence=evidence), session.max_bytes)
+
+
+def read(
+    session: ToolSession,
+    conversation: Annotated[str, Field(description="An id or a title.")],
+    turn: TurnId | None = None,
+    around: Annotated[int | None, Field(ge=0, le=100, description="Turns on each side of `turn`.")] = None,
+    after: Annotated[Text | None, Field(description="To go on: the `after` of the last reply.")] = None,
+    offset: Annotated[int, Field(ge=0, description="To go on in a long `turn`: the last reply's.")] = 0,
+    limit: Annotated[int | None, Field(ge=1, description="Turns at most.")] = None,
+) -> Transcript:
+    """Read a conversation in order or, with `turn`, that turn's thread or its neighbours."""
+    if offset:
+        around, after = 0, None
+        if turn is None:
+            raise InputError("offset counts characters of a turn. Name the turn too.")
+    page = min(limit or _PAGE_TURNS, _PAGE_TURNS)
+    turns = session.view.read(conversation, turn=turn, around=around, after=after, limit=page + 1)
+    return fit_transcript(turns[:page], session.max_bytes, has_more=len(turns) > page, offset=offset)
+
+
+def show(
+    session: ToolSession,
+    name: Annotated[str, Field(max_length=MAX_NAME)],
+    limit: Annotated[int, Field(ge=1, le=1000, description="Assertions at most.")] = 100,
+    **filters: Unpack[Filters],
+) -> Profile:
+    """List what is known of a person or a thing, by relation, with sources."""
+    return fit_reply(session.view.show(name, limit=limit, **filters), session.max_bytes, about=name)
+
+
+def overview(
+    session: ToolSession,
+    question: Annotated[str, Field(max_length=MAX_QUESTION)],
+    method: OverviewMethod = "map-reduce",
+    limit: Annotated[int, Field(ge=1, le=100, description="Reports to read at most.")] = 24,
+    **filters: Unpack[Filters],
+) -> Overview:
+    """Answer a broad question, such as "What are the main themes?". drift also searches for details."""
+    reply = session.view.overview(
+        question, method=method, limit=limit, read_only=session.read_only, **filters
+    )
+    return fit_reply(reply, session.max_bytes, about=question)
+
+
+def context(
+    session: ToolSession,
+    question: str,
+    max_characters: Annotated[int, Field(ge=0, le=100_000)] = 4_000,
+    k: K = 10,
+    at: At = None,
+    **filters: Unpack[Filters],
+) -> Context:
+    """Get a block for a prompt: current facts, then dated, cited passages, marked as quoted data."""
+    question = _in_first_person(session, question)
+
+    def block(characters: int) -> str:
+        return session.view.context(question, max_characters=characters, k=k, at=at, me=session.me, **filters)
+
+    return fit_context(block, max_characters, session.max_bytes)
+
+
+def remember(
+    session: ToolSession,
+    text: str,
+    metadata: Annotated[
+        dict[str, JsonValue] | None, Field(description="Any JSON object. It comes back with the turn.")
+    ] = None,
+) -> Source:
+    """Store something that the user said: "I moved to Lisbon." or "User moved to Lisbon."."""
+    return fit_reply(session.writable_notes().add(text, metadata), session.max_bytes)
+
+
+def forget(session: ToolSession, conversation: str, turn: TurnId) -> Forgotten:
+    """Remove for good a turn that `remember` stored for this user, by its `conversation` and `id`."""
+    return Forgotten(turns=session.writable_notes().forget(conversation, turn))
+
+
+def _in_first_person(session: ToolSession, question: str) -> str:
+    """Rewrites "the user" as "I", if there are notes. With none, it is more likely somebody else."""
+    rewritten = as_asked_by_the_user(question)
+    return rewritten if rewritten != question and session.notes and session.notes.exist() else question
+
+
+TOOLS = (
+    Tool(ask, Effect.READS),
+    Tool(search, Effect.READS),
+    Tool(read, Effect.READS),
+    Tool(show, Effect.READS),
+    Tool(overview, Effect.STORES_REPORTS, is_slow=True),
+    Tool(context, Effect.READS),
+    Tool(remember, Effect.ADDS),
+    Tool(forget, Effect.REMOVES),
+)

@@ -45,9 +45,9 @@ def serve(
     from ipaddress import ip_address
 
     from kgstore.serve import create_app
-    from kgstore.serve.running import listening, server_of, url_of
+    from kgstore.serve.running import listen, url_of, uvicorn_server
 
-    with listening(host, port) as listener, open_store(space) as store:
+    with listen(host, port) as listener, open_store(space) as store:
         store.tokens()  # A database that cannot be used is reported now, and not to the first client.
         app = create_app(
             store,
@@ -62,7 +62,7 @@ def serve(
             say_json({"url": url_of(listener)})
         else:
             say(f"Serving {url_of(listener)}/mcp and /v1 until Ctrl-C. `kgstore token create` gives access.")
-        server_of(app).run([listener])
+        uvicorn_server(app).run([listener])
 
 
 @tokens.command()

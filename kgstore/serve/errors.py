@@ -1,4 +1,4 @@
-"""Errors as a client is told them: JSON, with nothing of the machine in it."""
+"""Errors as a client gets them: in JSON, and with none of the server's paths or addresses."""
 
 import logging
 from collections.abc import Mapping
@@ -16,8 +16,8 @@ class Problem(Model):
     error: str
 
 
-def refusal(error: KgstoreError) -> HTTPException:
-    """Only the client's own mistakes are spelt out. Other messages name addresses and paths."""
+def http_error(error: KgstoreError) -> HTTPException:
+    """Passes on only the client's own mistakes, because other messages name addresses and paths."""
     if isinstance(error, InputError | NotFoundError):
         return HTTPException(404 if isinstance(error, NotFoundError) else 400, str(error))
     _log.warning("%s", error)
@@ -26,5 +26,5 @@ def refusal(error: KgstoreError) -> HTTPException:
     )
 
 
-def response(status: int, message: str, headers: Mapping[str, str] | None = None) -> JSONResponse:
+def error_response(status: int, message: str, headers: Mapping[str, str] | None = None) -> JSONResponse:
     return JSONResponse(Problem(error=well_formed(message)).model_dump(), status, headers)

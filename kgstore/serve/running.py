@@ -8,7 +8,7 @@ from starlette.types import ASGIApp
 from kgstore.errors import InputError
 
 
-def listening(host: str, port: int) -> socket.socket:
+def listen(host: str, port: int) -> socket.socket:
     try:
         listener = socket.create_server(
             (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
@@ -18,7 +18,7 @@ def listening(host: str, port: int) -> socket.socket:
         raise InputError(
             f"Cannot listen on {host}, port {port}: {cause}. Choose another --port or --host."
         ) from None
-    # asyncio sets this only on sockets of its own making. Without it, each reply waits 40 ms.
+    # asyncio sets this only on sockets that it creates. Without it, each reply waits 40 ms.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
 
@@ -28,7 +28,7 @@ def url_of(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-def server_of(app: ASGIApp) -> uvicorn.Server:
+def uvicorn_server(app: ASGIApp) -> uvicorn.Server:
     """One process, so that all requests share the models and the index."""
     return uvicorn.Server(
         uvicorn.Config(

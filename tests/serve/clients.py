@@ -12,7 +12,7 @@ from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
 from kgstore.serve import create_app
-from kgstore.serve.running import listening, server_of, url_of
+from kgstore.serve.running import listen, url_of, uvicorn_server
 
 SECRETS = {"ana": "aardvark", "ben": "bittern"}
 """For each reader, a word that only their own turns have."""
@@ -21,8 +21,8 @@ SECRETS = {"ana": "aardvark", "ben": "bittern"}
 @contextmanager
 def serving(store, **options):
     """Yields its address. The socket listens from the start, so there is nothing to wait for."""
-    server = server_of(create_app(store, **options))
-    with listening("127.0.0.1", 0) as listener:
+    server = uvicorn_server(create_app(store, **options))
+    with listen("127.0.0.1", 0) as listener:
         thread = threading.Thread(target=server.run, args=([listener],))
         url = url_of(listener)
         thread.start()

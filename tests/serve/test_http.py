@@ -17,8 +17,8 @@ from mcp import MCPError
 from kgstore import View
 from kgstore.errors import DatabaseError
 from kgstore.reports.model import Overview
-from kgstore.serve.callers import OVERVIEW_THREADS, THREADS
-from kgstore.serve.gate import MAX_BODY
+from kgstore.serve.admission import MAX_BODY
+from kgstore.serve.callers import SLOW_THREADS, THREADS
 from tests.chats import graph_of
 from tests.interop.chats import SECRET, TEAM
 from tests.serve.clients import load, over_http, over_mcp, serving
@@ -171,7 +171,7 @@ def test_tokens_whose_overviews_wait_hold_up_no_other_request(team, monkeypatch)
         tokens = [team.create_token(name, "group:eng") for name in ("ana", "ben", "cy")]
         ana, ben, cy = (stack.enter_context(over_http(url, token)) for token in tokens)
         stack.callback(leave.set)
-        agents = [pool.submit(asyncio.run, over_the_sdk(url, tokens[0])) for _ in range(OVERVIEW_THREADS)]
+        agents = [pool.submit(asyncio.run, over_the_sdk(url, tokens[0])) for _ in range(SLOW_THREADS)]
         assert all(entered.acquire(timeout=60) for _ in agents)
         waiting = [pool.submit(ana.post, "/v1/overview", json=THEMES) for _ in range(THREADS)]
         assert ana.post("/v1/search", json=SEARCH).json()["evidence"]

@@ -1,4 +1,4 @@
-"""What every request must pass: its host, its origin, its token, the load and its size, in that order."""
+"""Checks every request's host, origin and token, then the load and the body's size, in that order."""
 
 import logging
 from collections.abc import Collection, Iterator
@@ -14,7 +14,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from kgstore.errors import KgstoreError
 from kgstore.serve.callers import Caller, Callers
-from kgstore.serve.errors import refusal, response
+from kgstore.serve.errors import error_response, http_error
 from kgstore.timing import timed
 
 HEALTH = "/health"
@@ -25,8 +25,8 @@ _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _log = logging.getLogger(__name__)
 
 
-class Gate:
-    """ASGI middleware around all routes, so that a new one is closed until it is opened here."""
+class AdmissionMiddleware:
+    """Wraps all routes, so that a new route needs a token unless it is exempted here."""
 
     def __init__(self, app: ASGIApp, callers: Callers, hosts: Collection[str], max_requests: int) -> None:
         self._app, self._callers, self._max_requests = app, callers, max_requests
@@ -35,7 +35,7 @@ class Gate:
         ]
         names += [f"{name}:*" for name in names]
         origins = [f"{scheme}://{name}" for scheme in ("http", "https") for name in names]
-        self._names = TransportSecurityMiddleware(
+        self._host_check = TransportSecurityMiddleware(
             TransportSecuritySettings(allowed_hosts=names, allowed_origins=origins)
         )
         self._requests = 0
@@ -47,13 +47,14 @@ class Gate:
             try:
                 await self._admit(Request(scope, receive), send)
             except (HTTPException, KgstoreError) as error:
-                refused = error if isinstance(error, HTTPException) else refusal(error)
-                await response(refused.status_code, refused.detail, refused.headers)(scope, receive, send)
+                refused = error if isinstance(error, HTTPException) else http_error(error)
+                response = error_response(refused.status_code, refused.detail, refused.headers)
+                await response(scope, receive, send)
             except ClientDisconnect:
                 pass
 
     async def _admit(self, request: Request, send: Send) -> None:
-        if refused := await self._names.validate_request(request):
+        if refused := await self._host_check.validate_request(request):
             header = "Origin" if refused.status_code == 403 else "Host"
             raise HTTPException(
                 refused.status_code, f"This {header} is not served. The owner can add it with --allow-host."
@@ -63,15 +64,15 @@ class Gate:
             return
         caller = await self._caller(request)
         with self._counted(caller), timed(_log, f"request of token {caller.id}"):
-            receive = _replaying(await _body(request), request.receive)
-            # Every body is JSON, whatever `curl -d` calls it.
+            receive = _replaying(await _read_body(request), request.receive)
+            # Every body is JSON, though `curl -d` declares a form.
             MutableHeaders(scope=request.scope)["content-type"] = "application/json"
             request.state.caller = caller
             await self._app(request.scope, receive, send)
 
     @contextmanager
     def _counted(self, caller: Caller) -> Iterator[None]:
-        """A token gets at most half of the places that the others leave, so busy tokens leave room."""
+        """Lets a token use at most half of the capacity that the other tokens leave free."""
         if caller.requests >= self._max_requests - self._requests:
             raise HTTPException(
                 429, "Too many requests are under way. Try again shortly.", {"Retry-After": "1"}
@@ -87,7 +88,7 @@ class Gate:
     async def _caller(self, request: Request) -> Caller:
         scheme, _, secret = request.headers.get("authorization", "").partition(" ")
         if scheme.lower() == "bearer" and (
-            caller := await to_thread.run_sync(self._callers.holding, secret.strip())
+            caller := await to_thread.run_sync(self._callers.authenticate, secret.strip())
         ):
             return caller
         raise HTTPException(
@@ -97,7 +98,7 @@ class Gate:
         )
 
 
-async def _body(request: Request) -> bytes:
+async def _read_body(request: Request) -> bytes:
     body = bytearray()
     with anyio.move_on_after(_BODY_SECONDS):
         async for chunk in request.stream():
@@ -109,6 +110,7 @@ async def _body(request: Request) -> bytes:
 
 
 def _replaying(body: bytes, receive: Receive) -> Receive:
+    """A `receive` that first returns the body, which has already been read."""
     unread: list[Message] = [{"type": "http.request", "body": body}]
 
     async def replay() -> Message:
