@@ -25,36 +25,35 @@ from kgstore.cli import (
     reports,
     serve,
 )
-from kgstore.cli.options import VerboseOption, group
-from kgstore.cli.terminal import Messages, tell
+from kgstore.cli.groups import group
+from kgstore.cli.options import VerboseOption
+from kgstore.cli.terminal import MessageHandler, tell
 from kgstore.errors import KgstoreError
 
 app = group(
-    "Turn conversations into a knowledge graph in Neo4j, and ask it questions.\n\nStart with: kgstore demo"
+    "Turn conversations into a knowledge graph in Neo4j, and ask it questions.\n\nStart with: kgstore demo",
+    demo=demo.demo,
+    ingest=ingest.ingest,
+    ask=read.ask,
+    search=read.search,
+    context=read.context,
+    read=read.read,
+    overview=reports.overview,
+    show=read.show,
+    list=listing.list_conversations,
+    stats=listing.stats,
+    grant=access.grant,
+    revoke=access.revoke,
+    alias=alias.alias,
+    forget=forget.forget,
+    redact=forget.redact,
+    reindex=ingest.reindex,
+    browser=browser.browser,
+    export=export.export,
+    link=link.link,
+    mcp=mcp.mcp,
+    serve=serve.serve,
 )
-for command in (
-    demo.demo,
-    ingest.ingest,
-    read.ask,
-    read.search,
-    read.read,
-    reports.overview,
-    read.show,
-    listing.list_conversations,
-    listing.stats,
-    access.grant,
-    access.revoke,
-    alias.alias,
-    forget.forget,
-    forget.redact,
-    ingest.reindex,
-    browser.browser,
-    export.export,
-    link.link,
-    mcp.mcp,
-    serve.serve,
-):
-    app.command("list" if command is listing.list_conversations else None)(command)
 app.add_typer(reports.app, name="reports")
 app.add_typer(serve.tokens, name="token")
 app.add_typer(db.app, name="db")
@@ -79,14 +78,14 @@ def _options(
 
 
 def main() -> None:
-    # By default, a fifth of a short command goes on searching the imported modules for garbage.
+    # By default, the garbage collector takes a fifth of a short command, scanning the imported modules.
     gc.set_threshold(100_000, 50)
     atexit.register(gc.freeze)
-    # Libraries log retries and hints. A command ends in a result or in one line of its own.
+    # Silences the libraries' retries and hints, so that a command prints only its result or its own error.
     logging.getLogger().addHandler(logging.NullHandler())
-    ours = logging.getLogger("kgstore")
-    ours.handlers = [Messages()]
-    ours.setLevel(logging.WARNING)
+    logger = logging.getLogger("kgstore")
+    logger.handlers = [MessageHandler()]
+    logger.setLevel(logging.WARNING)
     for stream in (sys.stdin, sys.stdout):
         if isinstance(stream, TextIOWrapper):
             stream.reconfigure(errors="replace")

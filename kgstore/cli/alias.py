@@ -4,11 +4,11 @@ from typing import Annotated
 
 import typer
 
-from kgstore.cli.options import JsonOption, SpaceOption, VerboseOption, open_store
-from kgstore.cli.terminal import say, say_json
+from kgstore.cli.options import StoreOptions, open_store
 
 
 def alias(
+    options: StoreOptions,
     name: Annotated[str, typer.Argument(help="A name.")],
     other: Annotated[str, typer.Argument(help="Another name.")],
     readers: Annotated[
@@ -18,21 +18,19 @@ def alias(
     remove: Annotated[
         bool, typer.Option("--remove", help="Take it back, from --reader or altogether.")
     ] = False,
-    space: SpaceOption = None,
-    as_json: JsonOption = False,
-    verbose: VerboseOption = False,
 ) -> None:
     """Say that two names are one person, or that they are two.
 
     Example: kgstore alias Mel "Melanie Ortiz" --reader everyone
     """
-    with open_store(space) as store:
+    with open_store(options.space) as store:
         store.alias(name, other, readers=readers or (), apart=apart, remove=remove)
     whom = ", ".join(readers or ())
-    if as_json:
-        say_json({"names": [name, other], "apart": apart, "removed": remove, "readers": readers or []})
-    elif remove:
-        say(f"Removed the alias of {name} and {other}{whom and f' from {whom}'}.")
+    if remove:
+        line = f"Removed the alias of {name} and {other}{whom and f' from {whom}'}."
     else:
         what = "two people" if apart else "one person"
-        say(f"{name} and {other} are {what}, for the owner{whom and f' and {whom}'}.")
+        line = f"{name} and {other} are {what}, for the owner{whom and f' and {whom}'}."
+    options.print_result(
+        {"names": [name, other], "apart": apart, "removed": remove, "readers": readers or []}, line
+    )

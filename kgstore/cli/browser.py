@@ -5,19 +5,17 @@ from typing import Annotated
 import typer
 
 from kgstore.cli import db
-from kgstore.cli.options import JsonOption, SpaceOption, VerboseOption
+from kgstore.cli.options import StoreOptions
 from kgstore.cli.terminal import say, say_json, tell
 
 
 def browser(
+    options: StoreOptions,
     launch: Annotated[bool, typer.Option("--open/--no-open", help="Open it in the web browser.")] = True,
     url: Annotated[
         str | None,
         typer.Option(metavar="ADDRESS", help="Where Browser is, if not on port 7474 of NEO4J_URI's host."),
     ] = None,
-    space: SpaceOption = None,
-    as_json: JsonOption = False,
-    verbose: VerboseOption = False,
 ) -> None:
     """Open Neo4j Browser, with a stylesheet and saved queries for it.
 
@@ -34,11 +32,11 @@ def browser(
     settings = Settings()
     if url and not settings.neo4j_uri:
         raise typer.BadParameter("--url is for a server in NEO4J_URI. The local Neo4j has its own Browser.")
-    space = checked_name(settings.space if space is None else space, "space")
-    endpoint = None if settings.neo4j_uri else db.started()
+    space = checked_name(settings.space if options.space is None else options.space, "space")
+    endpoint = None if settings.neo4j_uri else db.start_local()
     address = endpoint.browser if endpoint else server_address(settings, url)
     kit = write_kit(settings.home / "browser", space)
-    if as_json:
+    if options.as_json:
         say_json({"browser": address, "style": str(kit.style), "queries": str(kit.queries)})
     else:
         if endpoint:

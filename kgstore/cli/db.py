@@ -2,40 +2,35 @@
 
 from typing import TYPE_CHECKING
 
-from kgstore.cli.options import JsonOption, VerboseOption, group, open_store
-from kgstore.cli.terminal import Bars, say, say_json
+from kgstore.cli.groups import group
+from kgstore.cli.options import Options, open_store
+from kgstore.cli.terminal import ProgressBars, say, say_json
 from kgstore.errors import InputError
 
 if TYPE_CHECKING:
     from kgstore.local import Endpoint, LocalServer
 
-app = group("Run the local Neo4j, or set up another.")
 
-
-@app.command()
-def start(as_json: JsonOption = False, verbose: VerboseOption = False) -> None:
+def start(options: Options) -> None:
     """Start the local Neo4j. Any command does so when it needs to.
 
     Example: kgstore db start
     """
-    _print_status(started(), as_json)
+    _print_status(start_local(), options.as_json)
 
 
-@app.command()
-def stop(as_json: JsonOption = False, verbose: VerboseOption = False) -> None:
+def stop(options: Options) -> None:
     """Stop the local Neo4j. Its data stays, and forgotten text is purged from its files.
 
     Example: kgstore db stop
     """
     stopped = local_server().stop(purging=True)
-    if as_json:
-        say_json({"stopped": stopped})
-    else:
-        say("Stopped the local Neo4j." if stopped else "The local Neo4j is not running.")
+    options.print_result(
+        {"stopped": stopped}, "Stopped the local Neo4j." if stopped else "The local Neo4j is not running."
+    )
 
 
-@app.command()
-def purge(as_json: JsonOption = False, verbose: VerboseOption = False) -> None:
+def purge(options: Options) -> None:
     """Rid the local Neo4j's files of deleted text. It restarts meanwhile.
 
     Example: kgstore db purge
@@ -45,42 +40,36 @@ def purge(as_json: JsonOption = False, verbose: VerboseOption = False) -> None:
 
     delete_files(root_in(Settings().home))  # The index may still have the words that an edit took out.
     purged = local_server().purge()
-    if as_json:
-        say_json({"purged": purged})
-    else:
-        say("The local Neo4j's files hold no deleted text." if purged else "There is no local database.")
+    options.print_result(
+        {"purged": purged},
+        "The local Neo4j's files hold no deleted text." if purged else "There is no local database.",
+    )
 
 
-@app.command()
-def status(as_json: JsonOption = False, verbose: VerboseOption = False) -> None:
+def status(options: Options) -> None:
     """Tell whether the local Neo4j is running, and where.
 
     Example: kgstore db status --json
     """
-    _print_status(local_server().status(), as_json)
+    _print_status(local_server().status(), options.as_json)
 
 
-@app.command()
-def env(as_json: JsonOption = False, verbose: VerboseOption = False) -> None:
+def env(options: Options) -> None:
     """Print the local Neo4j's address and password, for other tools.
 
     Example: export $(kgstore db env)
     """
-    endpoint = local_server().status() or started()
+    endpoint = local_server().status() or start_local()
     variables = {
         "NEO4J_URI": endpoint.uri,
         "NEO4J_USERNAME": endpoint.username,
         "NEO4J_PASSWORD": endpoint.password,
         "NEO4J_DATABASE": "neo4j",
     }
-    if as_json:
-        say_json(variables)
-    else:
-        print(*(f"{name}={value}" for name, value in variables.items()), sep="\n")
+    options.print_result(variables, *(f"{name}={value}" for name, value in variables.items()))
 
 
-@app.command()
-def init(as_json: JsonOption = False, verbose: VerboseOption = False) -> None:
+def init(options: Options) -> None:
     """Create kgstore's constraints and indexes on NEO4J_URI.
 
     Nothing is written to a server that is not the local one until this has been run.
@@ -89,14 +78,11 @@ def init(as_json: JsonOption = False, verbose: VerboseOption = False) -> None:
     """
     with open_store(None) as store:
         store.init()
-    if as_json:
-        say_json({"initialized": True})
-    else:
-        say("The database is set up for kgstore.")
+    options.print_result({"initialized": True}, "The database is set up for kgstore.")
 
 
-def started() -> "Endpoint":
-    """The local Neo4j, running and set up."""
+def start_local() -> "Endpoint":
+    """Starts the local Neo4j if it is not running, and creates the schema."""
     if _is_remote():
         raise InputError(
             "NEO4J_URI is set, so kgstore starts no server of its own. Unset it to use the local Neo4j."
@@ -109,7 +95,7 @@ def local_server() -> "LocalServer":
     from kgstore.local import LocalServer
     from kgstore.settings import Settings
 
-    return LocalServer(Settings(), Bars())
+    return LocalServer(Settings(), ProgressBars())
 
 
 def _is_remote() -> bool:
@@ -138,3 +124,14 @@ def _print_status(endpoint: "Endpoint | None", as_json: bool) -> None:
 def print_login(endpoint: "Endpoint") -> None:
     say("Neo4j Browser: ", (endpoint.browser, "cyan"))
     say(f"Log in as {endpoint.username}, with the password that `kgstore db env` prints.")
+
+
+app = group(
+    "Run the local Neo4j, or set up another.",
+    start=start,
+    stop=stop,
+    purge=purge,
+    status=status,
+    env=env,
+    init=init,
+)

@@ -5,9 +5,9 @@ from importlib.resources import files
 
 from kgstore.cli import db
 from kgstore.cli.ingest import print_summary
-from kgstore.cli.options import JsonOption, VerboseOption, open_store
+from kgstore.cli.options import Options, open_store
 from kgstore.cli.render import print_answer, print_profile
-from kgstore.cli.reports import print_list
+from kgstore.cli.reports import print_reports
 from kgstore.cli.terminal import say, say_json
 
 SPACE = "demo"
@@ -21,7 +21,7 @@ QUESTIONS = (
 )
 
 
-def demo(as_json: JsonOption = False, verbose: VerboseOption = False) -> None:
+def demo(options: Options) -> None:
     """Ingest a sample chat into space "demo", and ask it a few things.
 
     Example: kgstore demo
@@ -38,20 +38,14 @@ def demo(as_json: JsonOption = False, verbose: VerboseOption = False) -> None:
         ]
         profile = store.view("ben").show("tile cache")
         reports = store.view("ben").reports()
-    endpoint = None if Settings().neo4j_uri else db.started()
-    if as_json:
+    endpoint = None if Settings().neo4j_uri else db.start_local()
+    if options.as_json:
         asked = [
             {"question": question, "as": reader, "answer": answer}
             for (question, reader), answer in zip(QUESTIONS, answers, strict=True)
         ]
-        say_json(
-            {
-                "ingest": summary,
-                "answers": asked,
-                "reports": reports,
-                "browser": endpoint and endpoint.browser,
-            }
-        )
+        browser = endpoint and endpoint.browser
+        say_json({"ingest": summary, "answers": asked, "reports": reports, "browser": browser})
         return
     print_summary(summary)
     say("Everyone may read the team's channel. Only Priya may read the managers'.")
@@ -61,7 +55,7 @@ def demo(as_json: JsonOption = False, verbose: VerboseOption = False) -> None:
     _print_command("show", profile.name, "--as", "ben")
     print_profile(profile)
     _print_command("reports", "list", "--as", "ben")
-    print_list(reports, as_json=False)
+    print_reports(reports, as_json=False)
     say()
     if endpoint:
         db.print_login(endpoint)

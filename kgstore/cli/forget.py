@@ -1,21 +1,21 @@
 """`forget` and `redact`."""
 
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from kgstore.cli.db import local_server
-from kgstore.cli.options import JsonOption, SpaceOption, VerboseOption, open_store
-from kgstore.cli.terminal import counted, say, say_json, shortened, tell
+from kgstore.cli.options import StoreOptions, open_store
+from kgstore.cli.terminal import counted, say, say_json, shortened, tell, with_counts
 from kgstore.errors import InputError, SetupError
 
 if TYPE_CHECKING:
     from kgstore.model import Forgetting, IngestSummary, Redaction
 
-_PURGE = {
+_PURGE_MESSAGES = {
     "done": "Purged it from the database's files. Backups and copies made earlier still hold it.",
     "pending": "The database's files still hold the text, since purging them now {}. "
     "That is done at the next stop or start, or by `kgstore db purge`.",
@@ -25,6 +25,7 @@ _PURGE = {
 
 
 def forget(
+    options: StoreOptions,
     conversation: Annotated[str | None, typer.Option(metavar="ID", help="A conversation.")] = None,
     turn: Annotated[
         str | None, typer.Option(metavar="ID", help="Only this turn of the conversation.")
@@ -32,9 +33,6 @@ def forget(
     speaker: Annotated[str | None, typer.Option(metavar="NAME", help="Every turn of a speaker.")] = None,
     everything: Annotated[bool, typer.Option("--all", help="The whole space.")] = False,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
-    space: SpaceOption = None,
-    as_json: JsonOption = False,
-    verbose: VerboseOption = False,
 ) -> None:
     """Remove turns, and all that came of them.
 
@@ -46,32 +44,30 @@ def forget(
         turn and not conversation
     ):
         raise typer.BadParameter("Give one of --conversation ID [--turn ID], --speaker NAME and --all.")
-    with open_store(space) as store:
+    with open_store(options.space) as store:
         run = partial(
             store.forget, conversation=conversation, turn=turn, speaker=speaker, everything=everything
         )
         if not yes:
-            for line in _described("This will forget", run(dry_run=True)):
+            for line in _describe("This will forget", run(dry_run=True)):
                 tell(line)
             if not sys.stdin.isatty():
                 raise InputError("Nothing was forgotten: there is no terminal to ask on. Pass --yes.")
             typer.confirm("It cannot be undone. Go on?", abort=True, err=True)
-        gone = run()
-    if not as_json:
-        for line in _described("Forgot", gone):
+        forgotten = run()
+    if not options.as_json:
+        for line in _describe("Forgot", forgotten):
             say(line)
-    purge_and_report(gone, as_json)
+    purge_and_report(forgotten, options.as_json)
 
 
 def redact(
+    options: StoreOptions,
     text: Annotated[
         str | None,
         typer.Option("--text", metavar="TEXT", help="Mask these words, and keep them out from now on."),
     ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Count, and change nothing.")] = False,
-    space: SpaceOption = None,
-    as_json: JsonOption = False,
-    verbose: VerboseOption = False,
 ) -> None:
     """Mask keys, tokens and passwords in stored turns.
 
@@ -79,22 +75,18 @@ def redact(
 
     Example: kgstore redact --text "Project Kestrel" --dry-run
     """
-    with open_store(space) as store:
-        done = store.redact(text, dry_run=dry_run)
-    if not as_json and done.secrets:
+    with open_store(options.space) as store:
+        redaction = store.redact(text, dry_run=dry_run)
+    if not options.as_json and redaction.secrets:
         verb = "Would mask" if dry_run else "Masked"
-        say(f"{verb} {by_kind(done.secrets)} in {counted(done.turns, 'turn')}.")
-    elif not as_json:
+        say(f"{verb} {with_counts(redaction.secrets)} in {counted(redaction.turns, 'turn')}.")
+    elif not options.as_json:
         say("No stored turn has a secret." if text is None else "No stored turn has those words.")
-    purge_and_report(done, as_json)
-
-
-def by_kind(secrets: Mapping[str, int]) -> str:
-    return ", ".join(f"{kind} ({number:,})" for kind, number in secrets.items())
+    purge_and_report(redaction, options.as_json)
 
 
 def purge_and_report(result: "Forgetting | Redaction | IngestSummary", as_json: bool) -> None:
-    """Ends a command that may have removed text. With `as_json`, this prints its result."""
+    """Purges removed text if that can be done now, and says so. With `as_json`, it prints `result`."""
     is_due = result.purge == "pending"
     delay = _reason_to_delay() if is_due else None
     if is_due and not delay:
@@ -108,7 +100,7 @@ def purge_and_report(result: "Forgetting | Redaction | IngestSummary", as_json: 
     if as_json:
         say_json(result)
     elif result.purge:
-        say(_PURGE[result.purge].format(delay))
+        say(_PURGE_MESSAGES[result.purge].format(delay))
 
 
 def _reason_to_delay() -> str | None:
@@ -118,15 +110,15 @@ def _reason_to_delay() -> str | None:
     return "would take over a minute" if server.purge_seconds() > 60 else None
 
 
-def _described(verb: str, going: "Forgetting") -> Iterator[str]:
-    yield f"{verb} {counted(going.turns, 'turn')}, and all that was derived."
-    if going.conversations:
-        yield f"  whole, with their grants: {shortened(', '.join(going.conversations), 500)}"
-    if going.touched:
-        yield f"  from: {shortened(', '.join(going.touched), 500)}"
-    if going.aliases:
-        yield f"  and the aliases of names that go: {going.aliases}"
-    for name, other in going.aliases_kept:
+def _describe(verb: str, forgetting: "Forgetting") -> Iterator[str]:
+    yield f"{verb} {counted(forgetting.turns, 'turn')}, and all that was derived."
+    if forgetting.conversations:
+        yield f"  whole, with their grants: {shortened(', '.join(forgetting.conversations), 500)}"
+    if forgetting.touched:
+        yield f"  from: {shortened(', '.join(forgetting.touched), 500)}"
+    if forgetting.aliases:
+        yield f"  and the aliases of names that go: {forgetting.aliases}"
+    for name, other in forgetting.aliases_kept:
         yield f"  but some readers keep the alias of {name} and {other}, until `kgstore alias --remove`"
-    for kind, edges in going.attached.items():
+    for kind, edges in forgetting.attached.items():
         yield f"  and {counted(edges, f'{kind} edge')} that someone attached to them"

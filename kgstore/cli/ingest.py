@@ -6,14 +6,15 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
 from contextlib import AbstractContextManager, nullcontext
-from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated, Any
+from datetime import datetime
+from itertools import chain
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from kgstore.cli.forget import by_kind, purge_and_report
-from kgstore.cli.options import JsonOption, MeOption, SpaceOption, VerboseOption, open_store
-from kgstore.cli.terminal import counted, say, say_json, shortened, tell
+from kgstore.cli.forget import purge_and_report
+from kgstore.cli.options import MeOption, StoreOptions, open_store
+from kgstore.cli.terminal import counted, day_range, say, shortened, tell, with_counts
 from kgstore.errors import IngestError, IngestInterrupt
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     from kgstore.ingest.masking import Masker
     from kgstore.model import IngestSummary
 
-_PREVIEWED, _NAMED = 20, 10
+_PREVIEWED, _LISTED_FILES = 20, 10
 _WITHHELD = {
     "private": "--reader passed over {}, which the export marks as private. Use --members, or grant by hand.",
     "revoked by hand": "--reader passed over {}, revoked by hand. `kgstore grant` undoes that.",
@@ -30,13 +31,7 @@ _WITHHELD = {
 }
 
 
-class DateOrder(StrEnum):
-    dmy = "dmy"
-    mdy = "mdy"
-    ymd = "ymd"
-
-
-def _format(name: str) -> str:
+def _format_name(name: str) -> str:
     from kgstore.formats import FORMATS
 
     if name.lower() not in FORMATS:
@@ -45,6 +40,7 @@ def _format(name: str) -> str:
 
 
 def ingest(
+    options: StoreOptions,
     paths: Annotated[
         list[str], typer.Argument(metavar="PATH...", help="Files, folders, zips, or - for standard input.")
     ],
@@ -58,10 +54,12 @@ def ingest(
     me: MeOption = None,
     format: Annotated[
         str | None,
-        typer.Option(parser=_format, metavar="NAME", help="The format, if the content does not tell."),
+        typer.Option(parser=_format_name, metavar="NAME", help="The format, if the content does not tell."),
     ] = None,
     conversation: Annotated[str | None, typer.Option(metavar="ID", help="Store it under this id.")] = None,
-    date_order: Annotated[DateOrder | None, typer.Option(help="How to read 03/04/24.")] = None,
+    date_order: Annotated[
+        Literal["dmy", "mdy", "ymd"] | None, typer.Option(help="How to read 03/04/24.")
+    ] = None,
     timezone: Annotated[
         str | None,
         typer.Option(metavar="ZONE", help="The zone of times that name none, such as Europe/Oslo."),
@@ -93,9 +91,6 @@ def ingest(
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show what is there, and store nothing.")
     ] = False,
-    space: SpaceOption = None,
-    as_json: JsonOption = False,
-    verbose: VerboseOption = False,
 ) -> None:
     """Store conversations from exports and transcripts.
 
@@ -104,20 +99,8 @@ def ingest(
     Example: kgstore ingest slack-export.zip --members
     """
     inputs: list[Input] = [sys.stdin.buffer if path == "-" else path for path in paths]
-    order: Any = date_order and date_order.value
-    others = (
-        readers,
-        members,
-        me,
-        format,
-        conversation,
-        date_order,
-        encoding,
-        timezone,
-        date,
-        include_forgotten,
-    )
-    if restore and (len(paths) > 1 or any(others)):
+    reading_options = (me, format, conversation, date_order, encoding, timezone, date)
+    if restore and (len(paths) > 1 or readers or members or include_forgotten or any(reading_options)):
         raise typer.BadParameter("--restore takes one file, which says for itself how it is to be read.")
     if dry_run:
         from kgstore.ingest.inputs import read_options
@@ -125,12 +108,12 @@ def ingest(
         from kgstore.settings import Settings
 
         settings = Settings()
-        options = read_options(format, me or settings.me, order, encoding, timezone, date)
+        parsing = read_options(format, me or settings.me, date_order, encoding, timezone, date)
         masker = Masker(settings.cache, masks_secrets=not (keep_secrets or restore))
-        _preview(inputs, options, conversation, masker, as_json)
+        _preview(inputs, parsing, conversation, masker, options.as_json)
         return
     try:
-        with _executor(dask) as executor, open_store(space) as store:
+        with _executor(dask) as executor, open_store(options.space) as store:
             if restore:
                 summary = store.restore(sys.stdin.buffer if paths == ["-"] else paths[0], executor=executor)
             else:
@@ -141,7 +124,7 @@ def ingest(
                     me=me,
                     format=format,
                     conversation=conversation,
-                    date_order=order,
+                    date_order=date_order,
                     encoding=encoding,
                     timezone=timezone,
                     date=date,
@@ -154,9 +137,9 @@ def ingest(
         raise typer.Exit(130) from None
     except IngestError as error:
         summary = error.summary
-    if not as_json and (summary.conversations or not summary.failures):
+    if not options.as_json and (summary.conversations or not summary.failures):
         print_summary(summary)
-    purge_and_report(summary, as_json)
+    purge_and_report(summary, options.as_json)
     _fail_on(summary.failures)
 
 
@@ -183,7 +166,7 @@ def print_summary(summary: "IngestSummary") -> None:
 
 def _preview(
     inputs: "list[Input]",
-    options: "ReadOptions",
+    parsing: "ReadOptions",
     conversation_id: str | None,
     masker: "Masker",
     as_json: bool,
@@ -195,28 +178,25 @@ def _preview(
     turns = 0
     # Each outline is printed as it comes, since a mailbox has too many to hold.
     print('{"found": [' * as_json, end="")
-    for found in (each for given in inputs for each in found_in(given, options, conversation_id, remarks)):
-        outline = _outline(found, masker)
+    for parsed in chain.from_iterable(found_in(path, parsing, conversation_id, remarks) for path in inputs):
+        outline = _outline(parsed, masker)
         if as_json:
-            print(", " * bool(formats) + json.dumps(outline), end="")
+            print(", " * bool(formats) + json.dumps(outline, default=datetime.isoformat), end="")
         elif formats.total() < _PREVIEWED:
             _print_outline(outline)
-        formats[found.format] += 1
-        turns += len(found.conversation.turns)
+        formats[parsed.format] += 1
+        turns += len(parsed.conversation.turns)
     if as_json:
-        counts = {
+        totals = {
             "conversations": formats.total(),
             "turns": turns,
             "skipped": dict(sorted(remarks.skipped.items())),
             "secrets": dict(sorted(masker.counts.items())),
-        }
-        rest = {
-            **counts,
             "formats": formats,
             "passed_over": remarks.passed_over,
             "failures": remarks.failures,
         }
-        print(f"], {json.dumps(rest).removeprefix('{')}", flush=True)
+        print(f"], {json.dumps(totals).removeprefix('{')}", flush=True)
     elif formats:
         shown = f" The first {_PREVIEWED} are shown." if formats.total() > _PREVIEWED else ""
         say(
@@ -228,27 +208,25 @@ def _preview(
     _fail_on(remarks.failures)
 
 
-def _outline(found: "Found", masker: "Masker") -> dict[str, Any]:
-    conversation = found.conversation
+def _outline(parsed: "Found", masker: "Masker") -> dict[str, Any]:
+    conversation = parsed.conversation
     masked = list(map(masker.turn, conversation.turns))
     times = [turn.at for turn in conversation.turns if turn.at]
     return {
-        "format": found.format,
+        "format": parsed.format,
         "id": conversation.id,
         "title": masker.title(conversation.title),
         "private": conversation.private,
         "turns": len(conversation.turns),
         "speakers": list(dict.fromkeys(turn.speaker for turn in conversation.turns)),
-        "first_at": min(times).isoformat() if times else None,
-        "last_at": max(times).isoformat() if times else None,
+        "first_at": min(times, default=None),
+        "last_at": max(times, default=None),
         "first_turns": [{"speaker": turn.speaker, "text": shortened(turn.text, 100)} for turn in masked[:3]],
     }
 
 
 def _print_outline(outline: dict[str, Any]) -> None:
-    days = " to ".join(
-        dict.fromkeys(moment[:10] for moment in (outline["first_at"], outline["last_at"]) if moment)
-    )
+    days = day_range(outline["first_at"], outline["last_at"])
     facts = [outline["format"], counted(outline["turns"], "turn"), days, "private" * outline["private"]]
     say((outline["title"] or outline["id"] or "Untitled", "bold"), f" ({', '.join(filter(None, facts))})")
     say(("speakers: ", "dim"), shortened(", ".join(outline["speakers"]), 200), indent=2)
@@ -259,21 +237,17 @@ def _print_outline(outline: dict[str, Any]) -> None:
 
 def _print_masked(secrets: Mapping[str, int]) -> None:
     if secrets:
-        say(f"Masked: {by_kind(secrets)}.")
+        say(f"Masked: {with_counts(secrets)}.")
 
 
 def _print_skipped(skipped: Mapping[str, int], passed_over: Sequence[str]) -> None:
     if skipped:
-        say(
-            "Skipped: "
-            + ", ".join(f"{reason} ({number:,})" for reason, number in sorted(skipped.items()))
-            + "."
-        )
+        say(f"Skipped: {with_counts(dict(sorted(skipped.items())))}.")
     if passed_over:
         say(f"Passed over {counted(len(passed_over), 'file')} in no known format. Name one to be told why:")
-        for name in passed_over[:_NAMED]:
+        for name in passed_over[:_LISTED_FILES]:
             say(name, indent=2)
-        if more := passed_over[_NAMED:]:
+        if more := passed_over[_LISTED_FILES:]:
             say(f"and {len(more):,} more, which --json lists", indent=2)
 
 
@@ -284,16 +258,15 @@ def _fail_on(failures: Sequence[str]) -> None:
         raise typer.Exit(1)
 
 
-def reindex(space: SpaceOption = None, as_json: JsonOption = False, verbose: VerboseOption = False) -> None:
+def reindex(options: StoreOptions) -> None:
     """Bring stored turns up to date with the extractor and the model.
 
     It also repairs what deleting nodes in Neo4j Browser has left.
 
     Example: KGSTORE_EMBEDDING_MODEL=./my-model kgstore reindex
     """
-    with open_store(space) as store:
+    with open_store(options.space) as store:
         turns = store.reindex()
-    if as_json:
-        say_json({"turns": turns})
-    else:
-        say(f"Derived {counted(turns, 'turn')} again." if turns else "Every turn is up to date.")
+    options.print_result(
+        {"turns": turns}, f"Derived {counted(turns, 'turn')} again." if turns else "Every turn is up to date."
+    )

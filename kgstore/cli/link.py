@@ -4,20 +4,18 @@ from typing import Annotated
 
 import typer
 
-from kgstore.cli.options import JsonOption, SpaceOption, VerboseOption, open_store
+from kgstore.cli.options import StoreOptions, open_store
 from kgstore.cli.terminal import counted, say, say_json, shortened
 
 
 def link(
+    options: StoreOptions,
     label: Annotated[str | None, typer.Option(metavar="NAME", help="The label of your nodes.")] = None,
     property: Annotated[
         str | None, typer.Option(metavar="NAME", help="The property that holds their names.")
     ] = None,
     remove: Annotated[bool, typer.Option("--remove", help="Remove the edges that link made.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would change.")] = False,
-    space: SpaceOption = None,
-    as_json: JsonOption = False,
-    verbose: VerboseOption = False,
 ) -> None:
     """Join names to your own nodes in the same database, by SAME_AS edges.
 
@@ -27,24 +25,26 @@ def link(
     """
     if not remove and not (label and property):
         raise typer.BadParameter("Give --label and --property.")
-    with open_store(space) as store:
+    with open_store(options.space) as store:
         if label and property and not remove:
-            done = store.link(label, property, dry_run=dry_run)
+            linking = store.link(label, property, dry_run=dry_run)
         else:
-            done = store.unlink(label, property, dry_run=dry_run)
-    if as_json:
-        say_json(done)
+            linking = store.unlink(label, property, dry_run=dry_run)
+    if options.as_json:
+        say_json(linking)
         return
     if not remove:
-        _print_names("Would link" if dry_run else "Linked", done.linked)
-    if remove or done.removed:
-        _print_names("Would unlink" if dry_run else "Unlinked", done.removed)
-    if done.unchanged:
-        say(f"Already linked: {counted(done.unchanged, 'name')}.")
-    for each in done.ambiguous:
-        rivals = f"{each.nodes} {label} nodes" if each.nodes > 1 else f"{each.speakers} speakers"
-        say(f'Not linked: "{each.name}" is the name of {rivals}.')
-    if not remove and not done.candidates:
+        _print_names("Would link" if dry_run else "Linked", linking.linked)
+    if remove or linking.removed:
+        _print_names("Would unlink" if dry_run else "Unlinked", linking.removed)
+    if linking.unchanged:
+        say(f"Already linked: {counted(linking.unchanged, 'name')}.")
+    for ambiguity in linking.ambiguous:
+        holders = (
+            f"{ambiguity.nodes} {label} nodes" if ambiguity.nodes > 1 else f"{ambiguity.speakers} speakers"
+        )
+        say(f'Not linked: "{ambiguity.name}" is the name of {holders}.')
+    if not remove and not linking.candidates:
         say(f'No {label} node of yours has text in "{property}". Check the spelling and the case of both.')
 
 

@@ -1,8 +1,9 @@
-"""The options that commands share, and the store and view that they stand for."""
+"""The options that several commands share."""
 
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from datetime import date
 from functools import partial
 from importlib.util import find_spec
@@ -10,34 +11,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from kgstore.cli.terminal import Bars
+from kgstore.cli.terminal import Json, ProgressBars, say, say_json
 from kgstore.errors import InputError, SetupError
 
 if TYPE_CHECKING:
-    from kgstore.recall.filters import Filters
     from kgstore.store import Store
     from kgstore.view import View
-
-SpaceOption = Annotated[
-    str | None,
-    typer.Option("--space", metavar="NAME", help="The space. [default: KGSTORE_SPACE, else default]"),
-]
-JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-ReadersOption = Annotated[
-    list[str] | None,
-    typer.Option("--as", metavar="READER", help="Read only what this reader may. Repeat for their groups."),
-]
-MeOption = Annotated[
-    str | None,
-    typer.Option(
-        "--me", metavar="NAME", help="Who you are in the conversations. [default: KGSTORE_ME, else me]"
-    ),
-]
-
-
-MaxTokensOption = Annotated[
-    int, typer.Option(min=500, metavar="N", help="About so many of a model's tokens in a reply over MCP.")
-]
 
 
 def _day(text: str, *, first: bool = False) -> date:
@@ -50,57 +29,98 @@ def _day(text: str, *, first: bool = False) -> date:
         raise typer.BadParameter(str(error)) from None
 
 
-ConversationsOption = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--conversation", metavar="ID", help="Use only this conversation, by id or title. Repeatable."
-    ),
-]
-SpeakersOption = Annotated[
-    list[str] | None, typer.Option("--speaker", metavar="NAME", help="Use only what they said. Repeatable.")
-]
-SinceOption = Annotated[
-    date | None,
-    typer.Option(
-        parser=partial(_day, first=True), metavar="DATE", help="The first day, month or year to use."
-    ),
-]
-UntilOption = Annotated[
-    date | None,
-    typer.Option(parser=_day, metavar="DATE", help="The last day, month or year to use."),
-]
-AtOption = Annotated[
-    date | None,
-    typer.Option(parser=_day, metavar="DATE", help="Use only what had been said by then."),
-]
-
-
-def filters(
-    conversations: list[str] | None, speakers: list[str] | None, since: date | None, until: date | None
-) -> "Filters":
-    return {"conversations": conversations, "speakers": speakers, "since": since, "until": until}
-
-
-def _log_verbosely(wanted: bool) -> None:
-    # Ours alone: the libraries' records would quote parameters, which hold users' text.
-    if wanted:
+def _log_verbosely(verbose: bool) -> None:
+    # Only kgstore's logger: the libraries' records would quote parameters, which hold users' text.
+    if verbose:
         logging.getLogger("kgstore").setLevel(logging.DEBUG)
 
 
 VerboseOption = Annotated[
     bool, typer.Option("--verbose", callback=_log_verbosely, help="Log queries, stages and their times.")
 ]
+MeOption = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="Who you are in the conversations. [default: KGSTORE_ME, else me]"),
+]
+AtOption = Annotated[
+    date | None, typer.Option(parser=_day, metavar="DATE", help="Use only what had been said by then.")
+]
+MaxTokensOption = Annotated[
+    int, typer.Option(min=500, metavar="N", help="About so many of a model's tokens in a reply over MCP.")
+]
 
 
-def group(description: str) -> typer.Typer:
-    return typer.Typer(
-        help=description,
-        no_args_is_help=True,
-        add_completion=False,
-        rich_markup_mode=None,
-        pretty_exceptions_enable=False,
-        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-    )
+class FilterOptions:
+    """The options of a command that takes `**filters`."""
+
+    conversations: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--conversation", metavar="ID", help="Use only this conversation, by id or title. Repeatable."
+        ),
+    ] = None
+    speakers: Annotated[
+        list[str] | None,
+        typer.Option("--speaker", metavar="NAME", help="Use only what they said. Repeatable."),
+    ] = None
+    since: Annotated[
+        date | None,
+        typer.Option(
+            parser=partial(_day, first=True), metavar="DATE", help="The first day, month or year to use."
+        ),
+    ] = None
+    until: Annotated[
+        date | None, typer.Option(parser=_day, metavar="DATE", help="The last day, month or year to use.")
+    ] = None
+
+
+@dataclass(frozen=True)
+class Options:
+    """The options of every command."""
+
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False
+    verbose: VerboseOption = False
+
+    def print_result(self, result: Json, *lines: str) -> None:
+        """Prints `result` under `--json`, and otherwise the `lines` that are not empty."""
+        if self.as_json:
+            say_json(result)
+        else:
+            for line in filter(None, lines):
+                say(line)
+
+
+@dataclass(frozen=True)
+class StoreOptions(Options):
+    """The options of a command that works on one space."""
+
+    space: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The space. [default: KGSTORE_SPACE, else default]")
+    ] = None
+
+
+@dataclass(frozen=True)
+class ViewOptions(StoreOptions):
+    """The options of a command that reads a view."""
+
+    readers: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--as", metavar="READER", help="Read only what this reader may. Repeat for their groups."
+        ),
+    ] = None
+
+    @contextmanager
+    def open_view(self) -> Iterator["View"]:
+        """With no `--as`, whoever runs the command holds the database's password, and is the owner."""
+        with open_store(self.space) as store:
+            yield store.view(*self.readers) if self.readers else store.owner_view()
+
+
+def open_store(space: str | None) -> "Store":
+    from kgstore.store import Store
+
+    return Store.open(space, progress=ProgressBars())
 
 
 def require_extra(extra: str, *modules: str) -> None:
@@ -108,16 +128,3 @@ def require_extra(extra: str, *modules: str) -> None:
         raise SetupError(
             f'The extra "{extra}" is not installed. In kgstore\'s folder, run: pip install ".[{extra}]"'
         )
-
-
-def open_store(space: str | None) -> "Store":
-    from kgstore.store import Store
-
-    return Store.open(space, progress=Bars())
-
-
-@contextmanager
-def open_view(space: str | None, readers: list[str] | None) -> Iterator["View"]:
-    """With no `--as`, whoever runs the command holds the database's password, and is the owner."""
-    with open_store(space) as store:
-        yield store.view(*readers) if readers else store.owner_view()

@@ -1,33 +1,30 @@
-"""Answers, turns and profiles as people read them."""
+"""Prints answers, turns and profiles for people to read."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence, Set
 from typing import TYPE_CHECKING
 
-from kgstore.cli.terminal import Piece, counted, say, say_link, shortened
+from kgstore.cli.terminal import Piece, counted, day_range, say, say_unwrapped, shortened
 
 if TYPE_CHECKING:
     from kgstore.model import Answer, Evidence, Profile, Relation, Source, WholeTurn
 
-_QUOTE, _TITLE = 280, 60
-_FEW = 10
+_QUOTE_LENGTH, _TITLE_LENGTH = 280, 60
+_SHORT_LIST = 10
 
 
 def print_answer(answer: "Answer", question: str, *, turns: int | None = None) -> None:
-    """The answer, its sources and assertions, then at most `turns` of the turns not yet quoted."""
-    asserting = {
-        _where(source)
-        for relation in answer.relations
-        for value in relation.values
-        for source in value.sources
+    """Prints the answer, its sources and assertions, then at most `turns` of the turns not yet quoted."""
+    in_relations = _cited_by(answer.relations)
+    sources = {
+        _turn_key(source): source for source in answer.sources if _turn_key(source) not in in_relations
     }
-    sources = {_where(each): each for each in answer.sources if _where(each) not in asserting}
     rest = [
-        each
-        for each in answer.evidence
-        if _where(each) not in sources and (each.signals or _where(each) not in asserting)
+        hit
+        for hit in answer.evidence
+        if _turn_key(hit) not in sources and (hit.signals or _turn_key(hit) not in in_relations)
     ]
-    quoted = bool(asserting or sources)
+    quoted = bool(in_relations or sources)
     if turns is not None:
         rest = [] if quoted else rest[:turns]
     say((answer.answer or ("No sure answer." if rest or quoted else "The store does not know."), "bold"))
@@ -38,43 +35,39 @@ def print_answer(answer: "Answer", question: str, *, turns: int | None = None) -
     if sources:
         say()
         say(("Sources", "dim"))
-    ranked = {_where(each): each for each in answer.evidence}
-    for where, source in sources.items():
+    ranked = {_turn_key(hit): hit for hit in answer.evidence}
+    for key, source in sources.items():
         _print_source(source, 2, question, answer.answer or "")
-        if where in ranked:
-            _print_explanation(ranked[where], 4)
-    print_relations(answer.relations)
+        if key in ranked:
+            _print_explanation(ranked[key], 4)
+    _print_relations(answer.relations)
     if rest:
         say()
         say(
             ("Nearest passages" if not answer.answered else "Other evidence" if quoted else "Evidence", "dim")
         )
-    print_evidence(rest, question, answer.answer or "", indent=2)
-
-
-def print_evidence(evidence: "Iterable[Evidence]", question: str, answer: str = "", *, indent: int) -> None:
-    for each in evidence:
-        _print_source(each, indent, question, answer)
-        _print_explanation(each, indent + 2)
+    for hit in rest:
+        _print_source(hit, 2, question, answer.answer or "")
+        _print_explanation(hit, 4)
 
 
 def print_matches(evidence: "Iterable[Evidence]", text: str) -> None:
-    """With the words of `text` marked, in any of their forms."""
+    """Prints search results, and highlights the words of `text` in any inflection."""
     from kgstore.language.terms import stem, stems, words
     from kgstore.recall.phrases import Phrases
 
     phrases = Phrases.of(text)
     marked = {
         *stems(text),
-        *(stem(word) for each in phrases.texts * phrases.are_required for word in words(each)),
+        *(stem(word) for phrase in phrases.texts * phrases.are_required for word in words(phrase)),
     }
-    for each in evidence:
-        _print_source(each, 0, text, next(iter(phrases.texts), ""), marked)
-        _print_explanation(each, 2)
+    for hit in evidence:
+        _print_source(hit, 0, text, next(iter(phrases.texts), ""), marked)
+        _print_explanation(hit, 2)
 
 
 def print_turns(turns: "Sequence[WholeTurn]", wanted: str | None = None) -> None:
-    """Under their conversation's title, with the link of the `wanted` turn."""
+    """Prints turns under their conversation's title, with the link of the `wanted` turn."""
     if turns and turns[0].title:
         say((turns[0].title, "bold"))
     for turn in turns:
@@ -85,24 +78,24 @@ def print_turns(turns: "Sequence[WholeTurn]", wanted: str | None = None) -> None
         for line in turn.text.splitlines():
             say((line.expandtabs(4), "bold" if turn.id == wanted else ""), indent=2)
         if turn.url and turn.id == wanted:
-            say_link(turn.url, indent=2)
+            say_unwrapped(turn.url, indent=2)
 
 
 def print_profile(profile: "Profile") -> None:
     say((profile.name, "bold"), (f" ({profile.kind})" if profile.kind else "", "dim"))
     if not (profile.relations or profile.mentions):
         say("Speaks here, but nothing is asserted of them.")
-    _print_talk(profile)
+    _print_mentions(profile)
     in_timeline = {
         (event.subject, event.relation, event.value) for event in profile.timeline if event.history
     }
     for relation in profile.relations:
-        now = [
-            each
-            for each in relation.values
-            if (relation.subject, relation.relation, each.value) not in in_timeline
+        current = [
+            value
+            for value in relation.values
+            if (relation.subject, relation.relation, value.value) not in in_timeline
         ]
-        print_relations([relation.model_copy(update={"values": now})] if now else [])
+        _print_relations([relation.model_copy(update={"values": current})] if current else [])
     if profile.timeline:
         say()
         say(("Timeline", "bold"))
@@ -119,29 +112,24 @@ def print_profile(profile: "Profile") -> None:
         say(("There is more: raise --limit.", "dim"))
 
 
-def _print_talk(profile: "Profile") -> None:
+def _print_mentions(profile: "Profile") -> None:
     if profile.mentions:
-        days = dict.fromkeys(str(moment.date()) for moment in (profile.first_at, profile.last_at) if moment)
-        say(", ".join(filter(None, [f"Mentioned in {counted(profile.mentions, 'turn')}", " to ".join(days)])))
-        say(("By: ", "dim"), ", ".join(f"{each.speaker} ({each.turns:,})" for each in profile.talkers))
+        days = day_range(profile.first_at, profile.last_at)
+        say(", ".join(filter(None, [f"Mentioned in {counted(profile.mentions, 'turn')}", days])))
+        say(("By: ", "dim"), ", ".join(f"{talker.speaker} ({talker.turns:,})" for talker in profile.talkers))
     if profile.related:
         say(("Related: ", "dim"), ", ".join(profile.related))
-    asserting = {
-        _where(source) for each in profile.relations for value in each.values for source in value.sources
-    }
-    # Few assertions are all in sight below. Among many, the telling turns would be lost.
-    if sources := [
-        each
-        for each in profile.sources
-        if len(asserting) > _FEW or not profile.complete or _where(each) not in asserting
-    ]:
+    # A turn that an assertion cites below is repeated here only if it would be lost in a long list.
+    in_relations = _cited_by(profile.relations)
+    is_long = len(in_relations) > _SHORT_LIST or not profile.complete
+    if sources := [source for source in profile.sources if is_long or _turn_key(source) not in in_relations]:
         say()
         say(("Telling turns", "bold"))
     for source in sources:
         _print_source(source, 2, profile.name, profile.name)
 
 
-def print_relations(relations: "Iterable[Relation]") -> None:
+def _print_relations(relations: "Iterable[Relation]") -> None:
     for relation in relations:
         say()
         for value in relation.values:
@@ -156,7 +144,13 @@ def print_relations(relations: "Iterable[Relation]") -> None:
                 _print_source(source, 2, f"{relation.subject} {relation.relation}", value.value)
 
 
-def _where(source: "Source") -> tuple[str, str]:
+def _cited_by(relations: "Iterable[Relation]") -> set[tuple[str, str]]:
+    return {
+        _turn_key(source) for relation in relations for value in relation.values for source in value.sources
+    }
+
+
+def _turn_key(source: "Source") -> tuple[str, str]:
     return source.conversation, source.id
 
 
@@ -167,19 +161,19 @@ def _print_source(
 
     said = f"{source.speaker}, {source.at.date()}" if source.at else source.speaker
     if source.title and source.title != source.conversation:
-        said += f", in {shortened(source.title, _TITLE)}"
+        said += f", in {shortened(source.title, _TITLE_LENGTH)}"
     where = f"{' (excerpt)' * source.excerpt} [{source.conversation} {source.id}]"
     say(
         (f"{said}: ", "green"),
-        *_marking(quotation(source.text, _QUOTE, question, answer), marked),
+        *_highlighted(quotation(source.text, _QUOTE_LENGTH, question, answer), marked),
         (where, "dim"),
         indent=indent,
     )
     if source.url:
-        say_link(source.url, indent=indent + 2)
+        say_unwrapped(source.url, indent=indent + 2)
 
 
-def _marking(text: str, marked: Set[str]) -> Iterator[Piece]:
+def _highlighted(text: str, marked: Set[str]) -> Iterator[Piece]:
     from kgstore.language.terms import stem, words
 
     for part in re.split(r"(\w+(?:['’]\w+)*)", text) if marked else [text]:

@@ -1,59 +1,32 @@
 """`reports` and `overview`: the commands about a whole view."""
 
 from collections.abc import Sequence
-from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal, Unpack
 
 import typer
 
-from kgstore.cli.options import (
-    ConversationsOption,
-    JsonOption,
-    ReadersOption,
-    SinceOption,
-    SpaceOption,
-    SpeakersOption,
-    UntilOption,
-    VerboseOption,
-    filters,
-    group,
-    open_view,
-)
-from kgstore.cli.terminal import counted, plain, say, say_json
+from kgstore.cli.groups import group
+from kgstore.cli.options import ViewOptions
+from kgstore.cli.terminal import counted, say, say_json, say_unwrapped
 
 if TYPE_CHECKING:
+    from kgstore.recall.filters import Filters
     from kgstore.reports.model import Build, Report
 
-app = group("Briefs on the topics of your conversations. They keep themselves up to date.")
-
-MarkdownOption = Annotated[bool, typer.Option("--markdown", help="Print a page of Markdown, to paste.")]
+_MarkdownOption = Annotated[bool, typer.Option("--markdown", help="Print a page of Markdown, to paste.")]
 
 
-class Partition(StrEnum):
-    leiden = "leiden"
-    louvain = "louvain"
-    local = "local"
-
-
-class Method(StrEnum):
-    map_reduce = "map-reduce"
-    drift = "drift"
-
-
-@app.command()
-def build(
+def build_reports(
+    options: ViewOptions,
     partition: Annotated[
-        Partition | None, typer.Option(help="How communities are found. [default: as last time, else leiden]")
+        Literal["leiden", "louvain", "local"] | None,
+        typer.Option(help="How communities are found. [default: as last time, else leiden]"),
     ] = None,
     resolution: Annotated[
         float | None, typer.Option(help="Higher gives smaller communities. [default: as last time, else 1]")
     ] = None,
     fresh: Annotated[bool, typer.Option("--fresh", help="Start the communities and their ids over.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Print the plan, and change nothing.")] = False,
-    readers: ReadersOption = None,
-    space: SpaceOption = None,
-    as_json: JsonOption = False,
-    verbose: VerboseOption = False,
 ) -> None:
     """Find the communities, and write the reports that are out of date.
 
@@ -61,52 +34,39 @@ def build(
     """
     from kgstore.reports.model import ReportError
 
-    with open_view(space, readers) as view:
+    with options.open_view() as view:
         try:
-            done = view.build_reports(
-                partition=partition.value if partition else None,
-                resolution=resolution,
-                fresh=fresh,
-                dry_run=dry_run,
+            build = view.build_reports(
+                partition=partition, resolution=resolution, fresh=fresh, dry_run=dry_run
             )
         except ReportError as error:
-            _print_build(error.build, dry_run, as_json)
+            _print_build(error.build, dry_run, options.as_json)
             raise
-    _print_build(done, dry_run, as_json)
+    _print_build(build, dry_run, options.as_json)
 
 
-@app.command("list")
-def list_reports(
-    readers: ReadersOption = None,
-    space: SpaceOption = None,
-    as_json: JsonOption = False,
-    verbose: VerboseOption = False,
-) -> None:
+def list_reports(options: ViewOptions) -> None:
     """List the reports, largest first.
 
     Example: kgstore reports list --as ben
     """
     from kgstore.reports.model import ReportError
 
-    with open_view(space, readers) as view:
+    with options.open_view() as view:
         try:
             reports = view.reports()
         except ReportError as error:
-            print_list(error.reports, as_json)
+            print_reports(error.reports, options.as_json)
             raise
-    print_list(reports, as_json)
-    if not reports and not as_json:
+    print_reports(reports, options.as_json)
+    if not reports and not options.as_json:
         say("No reports.")
 
 
-@app.command()
-def show(
+def show_report(
+    options: ViewOptions,
     community: Annotated[str, typer.Argument(metavar="ID", help="An id from `kgstore reports list`.")],
-    markdown: MarkdownOption = False,
-    readers: ReadersOption = None,
-    space: SpaceOption = None,
-    as_json: JsonOption = False,
-    verbose: VerboseOption = False,
+    markdown: _MarkdownOption = False,
 ) -> None:
     """Show a report.
 
@@ -114,14 +74,14 @@ def show(
     """
     from kgstore.reports.markdown import report_page
 
-    _check_form(markdown, as_json)
-    with open_view(space, readers) as view:
+    _check_format(markdown, options.as_json)
+    with options.open_view() as view:
         report = view.report(community)
-    if as_json:
+    if options.as_json:
         say_json(report)
         return
     if markdown:
-        _print_page(report_page(report))
+        say_unwrapped(*report_page(report))
         return
     title, _, body = report.text.partition("\n")
     say((title, "bold"))
@@ -131,20 +91,15 @@ def show(
 
 
 def overview(
+    options: ViewOptions,
     question: Annotated[str, typer.Argument(help="A question about the conversations as a whole.")],
     method: Annotated[
-        Method, typer.Option(help="Read many reports, or read a few and search on from them.")
-    ] = Method.map_reduce,
+        Literal["map-reduce", "drift"],
+        typer.Option(help="Read many reports, or read a few and search on from them."),
+    ] = "map-reduce",
     limit: Annotated[int, typer.Option(min=1, help="How many reports to read at most.")] = 24,
-    markdown: MarkdownOption = False,
-    conversations: ConversationsOption = None,
-    speakers: SpeakersOption = None,
-    since: SinceOption = None,
-    until: UntilOption = None,
-    readers: ReadersOption = None,
-    space: SpaceOption = None,
-    as_json: JsonOption = False,
-    verbose: VerboseOption = False,
+    markdown: _MarkdownOption = False,
+    **filters: "Unpack[Filters]",
 ) -> None:
     """Sum up what happened, or list the decisions, action items or open questions.
 
@@ -152,16 +107,14 @@ def overview(
     """
     from kgstore.reports.markdown import overview_page
 
-    _check_form(markdown, as_json)
-    with open_view(space, readers) as view:
-        result = view.overview(
-            question, method=method.value, limit=limit, **filters(conversations, speakers, since, until)
-        )
-    if as_json:
+    _check_format(markdown, options.as_json)
+    with options.open_view() as view:
+        result = view.overview(question, method=method, limit=limit, **filters)
+    if options.as_json:
         say_json(result)
         return
     if markdown:
-        _print_page(overview_page(question, result))
+        say_unwrapped(*overview_page(question, result))
         return
     if result.answer:
         _print_lines(result.answer)
@@ -176,30 +129,25 @@ def overview(
             say((report.community, "cyan"), f"  {report.title}", indent=2)
 
 
-def _check_form(markdown: bool, as_json: bool) -> None:
+def _check_format(markdown: bool, as_json: bool) -> None:
     if markdown and as_json:
         raise typer.BadParameter("Give --markdown or --json, not both.")
 
 
-def _print_page(lines: Sequence[str]) -> None:
-    """Never wrapped, so that it is the same when it is copied from a terminal."""
-    print(*map(plain, lines), sep="\n", flush=True)
-
-
-def _print_build(done: "Build", dry_run: bool, as_json: bool) -> None:
+def _print_build(build: "Build", dry_run: bool, as_json: bool) -> None:
     if as_json:
-        say_json(done.model_dump(mode="json", exclude_defaults=True))
+        say_json(build.model_dump(mode="json", exclude_defaults=True))
         return
-    for step in done.plan:
+    for step in build.plan:
         say(f"{step.state:8}", (step.community, "cyan"), f"  {step.reason}")
-    counts = f"{done.rebuilt:,} rebuilt, {done.reused:,} reused, {done.removed:,} removed"
-    failed = f", {len(done.failures):,} failed" if done.failures else ""
-    say("Dry run. " * dry_run, f"{counted(done.communities, 'report')}: {counts}{failed}.")
-    if done.refused:
-        say(f"Written without the language model, which refused them: {', '.join(done.refused)}.")
+    counts = f"{build.rebuilt:,} rebuilt, {build.reused:,} reused, {build.removed:,} removed"
+    failed = f", {len(build.failures):,} failed" if build.failures else ""
+    say("Dry run. " * dry_run, f"{counted(build.communities, 'report')}: {counts}{failed}.")
+    if build.refused:
+        say(f"Written without the language model, which refused them: {', '.join(build.refused)}.")
 
 
-def print_list(reports: "Sequence[Report]", as_json: bool) -> None:
+def print_reports(reports: "Sequence[Report]", as_json: bool) -> None:
     if as_json:
         say_json({"reports": reports})
         return
@@ -213,3 +161,11 @@ def print_list(reports: "Sequence[Report]", as_json: bool) -> None:
 def _print_lines(text: str) -> None:
     for line in text.split("\n"):
         say(stripped := line.lstrip(" "), indent=len(line) - len(stripped))
+
+
+app = group(
+    "Briefs on the topics of your conversations. They keep themselves up to date.",
+    build=build_reports,
+    list=list_reports,
+    show=show_report,
+)

@@ -4,24 +4,16 @@ from typing import Annotated
 
 import typer
 
-from kgstore.cli.options import (
-    JsonOption,
-    MaxTokensOption,
-    SpaceOption,
-    VerboseOption,
-    group,
-    open_store,
-    require_extra,
-)
+from kgstore.cli.groups import group
+from kgstore.cli.options import MaxTokensOption, Options, StoreOptions, open_store, require_extra
 from kgstore.cli.terminal import say, say_json, tell
-
-tokens = group("Bearer tokens for `kgstore serve`. Each fixes a space and some readers.")
 
 
 def serve(
+    options: Options,
     host: Annotated[str, typer.Option(metavar="ADDRESS", help="Where to listen.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65_535, help="0 takes any that is free.")] = 8420,
-    allowed: Annotated[
+    allowed_hosts: Annotated[
         list[str] | None,
         typer.Option(
             "--allow-host", metavar="NAME", help="A name that clients use for this server. Repeatable."
@@ -34,8 +26,6 @@ def serve(
     space: Annotated[
         str | None, typer.Option(metavar="NAME", help="Take only this space's tokens. [default: any space's]")
     ] = None,
-    as_json: JsonOption = False,
-    verbose: VerboseOption = False,
 ) -> None:
     """Serve MCP at /mcp and a JSON API at /v1, to whoever holds a token.
 
@@ -52,82 +42,78 @@ def serve(
         app = create_app(
             store,
             every_space=space is None,
-            hosts=[host, *(allowed or ())],
+            hosts=[host, *(allowed_hosts or ())],
             max_requests=max_requests,
             max_tokens=max_tokens,
         )
         if not ip_address(listener.getsockname()[0]).is_loopback:
             tell("Other machines can connect, and nothing is encrypted. Put a proxy with TLS in front.")
-        if as_json:
-            say_json({"url": url_of(listener)})
-        else:
-            say(f"Serving {url_of(listener)}/mcp and /v1 until Ctrl-C. `kgstore token create` gives access.")
+        url = url_of(listener)
+        options.print_result(
+            {"url": url}, f"Serving {url}/mcp and /v1 until Ctrl-C. `kgstore token create` gives access."
+        )
         uvicorn_server(app).run([listener])
 
 
-@tokens.command()
-def create(
+def create_token(
+    options: StoreOptions,
     readers: Annotated[
         list[str], typer.Option("--as", metavar="READER", help="Whose it is. Repeat for their groups.")
     ],
     read_only: Annotated[bool, typer.Option("--read-only", help="It may not remember or forget.")] = False,
-    space: SpaceOption = None,
-    as_json: JsonOption = False,
-    verbose: VerboseOption = False,
 ) -> None:
     """Make a token, and print it this once.
 
     Example: kgstore token create --as ben --as group:eng
     """
-    with open_store(space) as store:
+    with open_store(options.space) as store:
         token = store.create_token(*readers, read_only=read_only)
-        is_blind = not store.view(*readers).conversations()
-    if as_json:
+        reads_nothing = not store.view(*readers).conversations()
+    if options.as_json:
         say_json(token)
         return
     print(token.token, flush=True)  # Never wrapped, so that it can be copied.
     tell(f"Keep it now: only its hash is stored. Its id, for `kgstore token revoke`, is {token.id}.")
-    if is_blind:
+    if reads_nothing:
         tell(f"It reads nothing yet, as no conversation of space {token.space} is granted to those readers.")
 
 
-@tokens.command("list")
-def list_tokens(
-    space: SpaceOption = None, as_json: JsonOption = False, verbose: VerboseOption = False
-) -> None:
+def list_tokens(options: StoreOptions) -> None:
     """List the tokens, oldest first.
 
     Example: kgstore token list --space team
     """
-    with open_store(space) as store:
-        listed = store.tokens()
-    if as_json:
-        say_json({"tokens": listed})
+    with open_store(options.space) as store:
+        stored = store.tokens()
+    if options.as_json:
+        say_json({"tokens": stored})
         return
-    for each in listed:
+    for token in stored:
         say(
-            (each.id, "bold"),
-            f"  {each.created_at.date()}  {', '.join(each.readers)}",
-            ("  read-only" * each.read_only, "dim"),
+            (token.id, "bold"),
+            f"  {token.created_at.date()}  {', '.join(token.readers)}",
+            ("  read-only" * token.read_only, "dim"),
         )
-    if not listed:
+    if not stored:
         say("No tokens.")
 
 
-@tokens.command()
-def revoke(
+def revoke_token(
+    options: StoreOptions,
     token_id: Annotated[str, typer.Argument(metavar="ID", help="An id from `kgstore token list`.")],
-    space: SpaceOption = None,
-    as_json: JsonOption = False,
-    verbose: VerboseOption = False,
 ) -> None:
     """End a token, from the next request on.
 
     Example: kgstore token revoke 3fa2c81d09be
     """
-    with open_store(space) as store:
+    with open_store(options.space) as store:
         store.revoke_token(token_id)
-    if as_json:
-        say_json({"revoked": token_id})
-    else:
-        say(f"Revoked token {token_id}.")
+    options.print_result({"revoked": token_id}, f"Revoked token {token_id}.")
+
+
+tokens = group(
+    "Bearer tokens for `kgstore serve`. Each fixes a space and some readers.",
+    create=create_token,
+    list=list_tokens,
+    revoke=revoke_token,
+)

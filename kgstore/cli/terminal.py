@@ -1,4 +1,4 @@
-"""Writing to the terminal. Whatever people have said reaches it as text, never as a command to it."""
+"""Writes to the terminal. Control characters in people's text are escaped, so a terminal never obeys them."""
 
 import json
 import logging
@@ -7,7 +7,8 @@ import sys
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from datetime import datetime
+from typing import TYPE_CHECKING, TypeAlias
 
 from kgstore.progress import Advance
 
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 Piece = str | tuple[str, str]
 """Text, or text and its style."""
+Json: TypeAlias = "BaseModel | Mapping[str, object]"
 
 _UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -33,6 +35,16 @@ def shortened(text: str, length: int) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def with_counts(counts: Mapping[str, int]) -> str:
+    """Such as "empty (3), forgotten (1)"."""
+    return ", ".join(f"{name} ({number:,})" for name, number in counts.items())
+
+
+def day_range(first: datetime | None, last: datetime | None) -> str:
+    """Such as "2024-03-01 to 2024-03-02". A single day is written once."""
+    return " to ".join(dict.fromkeys(str(moment.date()) for moment in (first, last) if moment))
 
 
 def say(*pieces: Piece, indent: int = 0) -> None:
@@ -54,12 +66,13 @@ def say(*pieces: Piece, indent: int = 0) -> None:
         console.print(Text(" " * indent) + line, soft_wrap=True)
 
 
-def say_link(url: str, *, indent: int) -> None:
-    """Never wrapped, so that a terminal can open it."""
-    print(" " * indent + plain(url), flush=True)
+def say_unwrapped(*lines: str, indent: int = 0) -> None:
+    """Prints lines that must stay whole to be opened or pasted, such as a link or a page of Markdown."""
+    for line in lines:
+        print(" " * indent + plain(line), flush=True)
 
 
-def say_json(result: "BaseModel | Mapping[str, object]") -> None:
+def say_json(result: Json) -> None:
     """Prints one line of JSON, in ASCII so that it is the same under any code page."""
     print(json.dumps(result, default=lambda model: model.model_dump(mode="json")), flush=True)
 
@@ -69,15 +82,15 @@ def tell(message: str) -> None:
     print(plain(message), file=sys.stderr, flush=True)
 
 
-class Messages(logging.Handler):
-    """Prints our own log records, as `tell` does."""
+class MessageHandler(logging.Handler):
+    """Prints kgstore's log records, as `tell` does."""
 
     def emit(self, record: logging.LogRecord) -> None:
         tell(self.format(record))
 
 
-class Bars:
-    """A `Progress` that draws bars on a terminal, and elsewhere names only the tasks that are waits."""
+class ProgressBars:
+    """A `Progress` that draws bars on a terminal, and elsewhere prints only the names of long waits."""
 
     def __init__(self) -> None:
         self._display: Progress | None = None
