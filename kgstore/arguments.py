@@ -1,4 +1,4 @@
-"""Checks of what a caller passes, with errors in our own words."""
+"""Checks a caller's arguments, and raises `InputError` for a bad one."""
 
 from pydantic import ValidationError
 
@@ -7,7 +7,7 @@ from kgstore.model import MAX_NAME, well_formed
 
 
 def checked_name(text: str, what: str) -> str:
-    """`text` as a `Name` field would hold it."""
+    """Strips and checks `text` as a `Name` field does. `what` is what an error calls it."""
     name = well_formed(text).strip()
     if not 0 < len(name) <= MAX_NAME:
         raise InputError(
@@ -17,7 +17,7 @@ def checked_name(text: str, what: str) -> str:
 
 
 def invalid(error: ValidationError) -> InputError:
-    """The first of pydantic's complaints, as one line."""
+    """Words the first of pydantic's errors as one line."""
     first = error.errors()[0]
     return InputError(
         f"{first['loc'][0]} is not usable: {first['msg'].lower().removeprefix('value error, ')}."

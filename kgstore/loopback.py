@@ -9,7 +9,7 @@ def is_loopback(host: str) -> bool:
     """Whether `host` is `localhost`, a loopback address however it is spelt, or a name for only those."""
     with suppress(OSError, ValueError):
         name = host.encode("idna").decode().lower().rstrip(".")
-        return name.rpartition(".")[2] == "localhost" or all(map(_is_own, _addresses(name)))
+        return name.rpartition(".")[2] == "localhost" or all(map(_is_loopback_address, _addresses(name)))
     return False
 
 
@@ -19,11 +19,11 @@ def _addresses(name: str) -> list[str]:
     with suppress(ValueError):
         return [str(ip_address(name))]
     # The hosts file often has more names for the loopback, such as the machine's own.
-    return [str(found[4][0]) for found in socket.getaddrinfo(name, None)]
+    return [str(address[0]) for *_, address in socket.getaddrinfo(name, None)]
 
 
-def _is_own(written: str) -> bool:
-    address = ip_address(written.partition("%")[0])
+def _is_loopback_address(text: str) -> bool:
+    address = ip_address(text.partition("%")[0])
     if isinstance(address, IPv6Address):
         address = address.ipv4_mapped or address
     return address.is_loopback or address.is_unspecified

@@ -17,16 +17,16 @@ from pydantic import (
 )
 
 EVERYONE = "everyone"
-"""The reader whom every reader holds."""
+"""A grant to this reader is a grant to all readers."""
 UNKNOWN = "Unknown speaker"
 MAX_TEXT = 10_000_000
-"""Characters in a turn."""
+"""The most characters in a turn."""
 MAX_NAME = 1_000
-"""Characters in a name, an id or a title."""
+"""The most characters in a name, an id or a title."""
 MAX_QUOTED = 1_000
-"""Characters in a turn that is cited whole."""
+"""The most characters in a turn that is cited whole."""
 MAX_METADATA, _METADATA_DEPTH = 20_000, 20
-"""Characters in a turn's metadata as JSON, and how deeply it may nest."""
+"""The most characters in a turn's metadata as JSON, and how deeply it may nest."""
 LINK = re.compile(r"https?://[^\s\x00-\x1f\x7f-\x9f\ud800-\udfff]{1,2000}")
 
 _MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
@@ -37,7 +37,7 @@ def well_formed(text: str) -> str:
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
-def _zoned(moment: datetime) -> datetime:
+def _with_offset(moment: datetime) -> datetime:
     offset = moment.utcoffset()
     if offset is None:
         return moment.replace(tzinfo=UTC)
@@ -47,7 +47,7 @@ def _zoned(moment: datetime) -> datetime:
 
 
 def _storable(metadata: dict[str, JsonValue]) -> dict[str, JsonValue]:
-    """As it will come back from a backup, where 2.0 is 2."""
+    """Checks the limits, and normalises metadata to what a backup gives back, where 2.0 is 2."""
     text = well_formed(json.dumps(metadata, ensure_ascii=False, allow_nan=False))
     if len(text) > MAX_METADATA or _depth(metadata) > _METADATA_DEPTH:
         raise ValueError(f"keep it to {MAX_METADATA:,} characters and {_METADATA_DEPTH} levels")
@@ -59,7 +59,7 @@ def _depth(value: JsonValue) -> int:
     return 1 + max(map(_depth, inner), default=0) if isinstance(inner, list) else 0
 
 
-def _link(url: str) -> str:
+def _checked_link(url: str) -> str:
     if not LINK.fullmatch(url):
         raise ValueError("it must begin with http:// or https://, and have no spaces")
     return url
@@ -72,9 +72,9 @@ Name = Annotated[
 Text = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_TEXT), _WellFormed
 ]
-Moment = Annotated[datetime, AfterValidator(_zoned)]
-"""A time with its offset. One given without is taken as UTC, whatever the machine's zone."""
-Link = Annotated[str, AfterValidator(_link)]
+Moment = Annotated[datetime, AfterValidator(_with_offset)]
+"""A time with its offset. A naive time is taken as UTC, whatever the machine's zone."""
+Link = Annotated[str, AfterValidator(_checked_link)]
 Metadata = Annotated[dict[str, JsonValue], AfterValidator(_storable)]
 Role = Literal["person", "assistant", "note"]
 """A note is written down for its speaker, and may call them "the user"."""
@@ -86,7 +86,7 @@ MentionKind = Literal[
 Tense = Literal["past", "present", "future"]
 Precision = Literal["day", "weekend", "week", "month", "season", "year"]
 Purge = Literal["done", "pending", "out of reach"]
-"""Whether the database's files are rid of removed text too. Only the local Neo4j's are within reach."""
+"""Whether removed text is gone from the database's files too. Only the local Neo4j can be purged."""
 
 
 def left_out_if_none() -> Any:
@@ -107,7 +107,7 @@ class Model(BaseModel):
 
 
 @cache
-def _shared(fields: frozenset[str]) -> set[str]:
+def _interned(fields: frozenset[str]) -> set[str]:
     return set(fields)
 
 
@@ -125,22 +125,22 @@ class Turn(Model):
     thread: Name | None = None
     """Shared by the replies of a thread. Where it is a turn's id, the first reply follows that turn."""
     assertions: tuple[tuple[Name, Name, Name], ...] | None = None
-    """Subjects, relations and values that stand in for extraction."""
+    """Triples of subject, relation and value, which are stored in place of extracted ones."""
     url: Link | None = None
-    """Where it can be read in the service that it came from."""
+    """A link to the turn in the service that it came from."""
     metadata: Metadata | None = None
-    """The caller's own. It comes back with the turn, and is never searched."""
+    """The caller's own data. It comes back with the turn, and is never searched."""
 
     def __hash__(self) -> int:
         return hash((self.id, self.speaker, self.text))  # Metadata has no hash.
 
     def model_post_init(self, _: object, /) -> None:
         # Pydantic gives each instance its own set of the fields that were passed: half of a turn's memory.
-        object.__setattr__(self, "__pydantic_fields_set__", _shared(frozenset(self.model_fields_set)))
+        object.__setattr__(self, "__pydantic_fields_set__", _interned(frozenset(self.model_fields_set)))
 
 
 class Channel(Model):
-    """What an export's lists say of a conversation, whether or not it holds any of its turns."""
+    """An entry in an export's list of conversations, whether or not the export has any of its turns."""
 
     id: Name
     members: tuple[Name, ...] | None
@@ -152,20 +152,20 @@ class Conversation(Model):
 
     turns: tuple[Turn, ...]
     id: Name | None = None
-    """Without one, the conversation is known by its content."""
+    """With no id, the conversation is identified by its content."""
     title: Name | None = None
     members: tuple[Name, ...] | None = None
-    """The stable ids and emails of those that the export lists, if it has a list."""
+    """The members' stable ids and emails, if the export lists members."""
     private: bool = False
     """Whether the export marks it as a private channel or a direct message."""
     account: Name | None = None
     """`service:id` of the account that an AI chat was exported from, where the export says."""
     channels: tuple[Channel, ...] = Field(default=(), repr=False)
-    """All that its export lists. That tells exports apart, and tells of channels where nobody spoke."""
+    """Every channel of the same export. The list tells exports apart, and has channels with no turns."""
 
 
 class TextConversation(Conversation):
-    """A conversation as it was read from text, which another version or other options may read otherwise."""
+    """A conversation parsed from text, which another version or other options may parse differently."""
 
     source: str = Field(default="", repr=False)
     """The text that it was read from, where that holds more than its turns."""
@@ -180,7 +180,7 @@ class MailThread(Conversation):
 
     @property
     def message_ids(self) -> list[str]:
-        """Its messages, and those that they refer to."""
+        """The ids of the thread's messages, and of the messages that they refer to."""
         return [*(turn.id for turn in self.turns if turn.id), *self.replies_to]
 
 
@@ -192,7 +192,7 @@ class Period(Model):
     precision: Precision = "day"
 
     def __str__(self) -> str:
-        """In English, and no more precise than it is."""
+        """The period in English, leaving out the days of whole months and the months of whole years."""
         start, end = ([str(day.day), _MONTHS[day.month - 1], str(day.year)] for day in (self.start, self.end))
         if self.start.day == 1 and (self.end == date.max or (self.end + timedelta(days=1)).day == 1):
             whole_years = self.start.month == 1 and self.end.month == len(_MONTHS)
@@ -228,7 +228,7 @@ class Source(Model):
     excerpt: bool = Field(default=False, exclude_if=lambda excerpt: not excerpt)
     """The turn is long, and `text` is only the passage that matters."""
     title: str | None = left_out_if_none()
-    """Its conversation's."""
+    """The conversation's title."""
     url: str | None = left_out_if_none()
     metadata: dict[str, JsonValue] | None = left_out_if_none()
 
@@ -259,7 +259,7 @@ class Value(Model):
     when: Period | None = None
     """When it happened, where a turn says."""
     history: bool = False
-    """It held once, and a later turn has ended or replaced it."""
+    """The value held once, and a later turn has ended or replaced it."""
 
 
 class Relation(Model):
@@ -274,16 +274,16 @@ class Answer(Model):
     answered: bool
     answer: str | None
     confidence: float = 0.0
-    """The chance that the answer is right, at least in part. If declined, that of the best that was found."""
+    """The chance that the answer, or else the best declined candidate, is at least partly right."""
     sources: tuple[Source, ...] = ()
     """The turns that the answer was taken from."""
     relations: tuple[Relation, ...] = ()
     evidence: tuple[Evidence, ...] = ()
     """Best first. For a declined question, the nearest turns."""
     when: Period | None = left_out_if_none()
-    """Where the answer is a time."""
+    """Set if the answer is a time."""
     note: str | None = left_out_if_none()
-    """Why it was declined, or what else the asker should know."""
+    """Why the question was declined, or what else the asker should know."""
 
 
 class Event(Model):
@@ -316,18 +316,18 @@ class Profile(Model):
     timeline: tuple[Event, ...]
     """What happened, and what no longer holds, earliest first."""
     related: tuple[str, ...]
-    """The names that it is joined to, or mentioned with, most."""
+    """The names that most often share an assertion or a turn with this name."""
     complete: bool
     """False where there were more assertions than were asked for."""
     kind: MentionKind | None = None
     mentions: int = 0
-    """How many turns mention it."""
+    """How many turns mention the name."""
     first_at: datetime | None = None
     last_at: datetime | None = None
     talkers: tuple[Talker, ...] = ()
-    """Those who mention it most."""
+    """The speakers who mention the name most."""
     sources: tuple[Source, ...] = ()
-    """The turns that tell most of it."""
+    """The turns that say most about the name."""
 
 
 class Listing(Model):
@@ -340,7 +340,7 @@ class Listing(Model):
     first_at: datetime | None
     last_at: datetime | None
     readers: tuple[str, ...] | None = left_out_if_none()
-    """Who may read it. Only the owner is told."""
+    """Who may read the conversation. Only the owner is told."""
 
 
 class Token(Model):
@@ -365,12 +365,12 @@ class IngestSummary(Model):
     """What an ingest committed."""
 
     conversations: int = 0
-    """Those that it read, changed or not."""
+    """The conversations that were read, changed or not."""
     turns: int = 0
-    """New or changed."""
+    """The turns that are new or changed."""
     unchanged: int = 0
     assertions: int = 0
-    """New edges."""
+    """The edges that are new."""
     skipped: dict[str, int] = {}
     """What did not become a turn, by reason."""
     secrets: dict[str, int] = {}
@@ -382,22 +382,22 @@ class IngestSummary(Model):
     failures: tuple[str, ...] = ()
     """A line for each file or conversation that could not be read."""
     purge: Purge | None = left_out_if_none()
-    """Where it has masked secrets that were stored before."""
+    """Set if the ingest masked secrets that were already stored."""
 
 
 class Forgetting(Model):
-    """What a `forget` takes."""
+    """What a `forget` removes."""
 
     conversations: tuple[str, ...] = ()
-    """The ids of those that go whole."""
+    """The ids of the conversations that are removed whole."""
     turns: int = 0
     touched: tuple[str, ...] = ()
-    """The ids of those that lose some turns and stay."""
+    """The ids of the conversations that lose only some turns."""
     aliases: int = 0
     aliases_kept: tuple[tuple[str, str], ...] = ()
-    """The names of those that stay for readers whose own view keeps the names, or never had them."""
+    """The aliases that stay for readers whose own view keeps the two names, or never had them."""
     attached: dict[str, int] = {}
-    """Edges that others attached to our nodes and that go with them, by type."""
+    """The edges that others attached to the removed nodes, which go too, by type."""
     purge: Purge | None = left_out_if_none()
 
 
@@ -406,5 +406,5 @@ class Redaction(Model):
 
     turns: int = 0
     secrets: dict[str, int] = {}
-    """By kind. Words that were named are of the kind `text`."""
+    """Counts by kind. Words that the caller named have the kind `text`."""
     purge: Purge | None = left_out_if_none()

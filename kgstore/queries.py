@@ -11,5 +11,5 @@ def query_text(name: str) -> str:
 
 
 def queries_in(folder: str) -> list[str]:
-    """The names of the queries in a folder of `cypher/`, without the folder's."""
+    """The names of the queries in a folder of `cypher/`, without the folder's name."""
     return sorted(file.name.removesuffix(".cypher") for file in (files("kgstore.cypher") / folder).iterdir())

@@ -26,9 +26,9 @@ class _FromEnvironment(BaseSettings):
 
     @model_validator(mode="wrap")
     @classmethod
-    def _in_one_line(cls, given: object, validate: ModelWrapValidatorHandler[Self]) -> Self:
+    def _with_one_line_error(cls, values: object, validate: ModelWrapValidatorHandler[Self]) -> Self:
         try:
-            return validate(given)
+            return validate(values)
         except ValidationError as error:
             first = error.errors()[0]
             raise InputError(

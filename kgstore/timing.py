@@ -1,4 +1,4 @@
-"""Logs how long things take. Never pass it users' text."""
+"""Logs how long a step takes. A step's name must never hold users' text."""
 
 import logging
 import time

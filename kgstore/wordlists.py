@@ -27,19 +27,19 @@ def word_set(name: str) -> frozenset[str]:
 
 def sections(name: str) -> dict[str, frozenset[str]]:
     """The entries under each heading."""
-    found: dict[str, list[str]] = {}
+    by_heading: dict[str, list[str]] = {}
     for line in _lines(name):
         if line.startswith("["):
-            members = found[line.strip("[]")] = []
+            members = by_heading[line.strip("[]")] = []
         else:
             members.extend(map(_spaced, line.split()))
-    return {heading: frozenset(members) for heading, members in found.items()}
+    return {heading: frozenset(members) for heading, members in by_heading.items()}
 
 
 def _lines(name: str) -> list[str]:
     package, _, stem = name.rpartition("/")
     text = (files("kgstore") / package / "data" / f"{stem}.txt").read_text(encoding="utf-8")
-    return [line for written in text.splitlines() if (line := written.partition("#")[0].strip())]
+    return [line for raw in text.splitlines() if (line := raw.partition("#")[0].strip())]
 
 
 def _spaced(entry: str) -> str:

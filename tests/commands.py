@@ -1,4 +1,4 @@
-"""The command line's commands, found by looking, so that a new one joins the tests by itself."""
+"""The command line's commands, found by introspection, so that the tests cover a new one too."""
 
 import typer
 
@@ -8,12 +8,12 @@ from kgstore.cli import app
 def commands(group=None, path=()):
     """Every command, by the words that run it."""
     group = group or typer.main.get_command(app)
-    found = {}
+    by_words = {}
     for name, command in group.commands.items():
-        found |= (
+        by_words |= (
             commands(command, (*path, name)) if hasattr(command, "commands") else {(*path, name): command}
         )
-    return found
+    return by_words
 
 
 def options_of(command):

@@ -1,6 +1,7 @@
 // The graph: what is talked of most
 // $space: the space's name
-// The names that most turns mention, each with two assertions, by choice to another name. Code and nouns count less.
+// The names that most turns mention, each with two assertions, preferably to another name.
+// Mentions of code and of common nouns count less.
 MATCH (:Turn {space: $space})-[mention:MENTIONS]->(named:Named)
 WHERE mention.kg_id IS NOT NULL AND mention.times > 0 AND mention.kind <> 'link' AND NOT named:Speaker
 WITH named, count(*) AS turns, sum(CASE
@@ -14,6 +15,6 @@ RETURN named.name AS name, turns, named, COLLECT {
   MATCH path = (named)-[assertion:ASSERTS]-(other)
   WHERE assertion.kg_id IS NOT NULL AND size(other.name) < 30 AND size(assertion.relation) < 20
   WITH path, assertion, other,
-       COUNT { MATCH (other)<-[naming:MENTIONS]-() WHERE naming.kind <> 'topic' AND naming.times > 0 RETURN 1 LIMIT 30 } AS fame
-  RETURN path ORDER BY other:Speaker, fame DESC, size(assertion.docs) DESC, assertion.kg_id LIMIT 2
+       COUNT { MATCH (other)<-[naming:MENTIONS]-() WHERE naming.kind <> 'topic' AND naming.times > 0 RETURN 1 LIMIT 30 } AS popularity
+  RETURN path ORDER BY other:Speaker, popularity DESC, size(assertion.docs) DESC, assertion.kg_id LIMIT 2
 } AS assertions

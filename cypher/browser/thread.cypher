@@ -2,12 +2,12 @@
 // $space: the space's name
 // $turn: the id of any of its turns, as in  :param turn => '1715000000.000100'
 // For a turn that is in no thread, the five turns either side of it.
-MATCH (given:Turn {space: $space, id: toString($turn)})
-WHERE given.kg_id IS NOT NULL
-WITH given, coalesce(given.thread, given.id) AS thread
-WITH given, thread, COLLECT { MATCH (reply:Turn {conversation: given.conversation, thread: thread}) RETURN reply } AS replies
+MATCH (wanted:Turn {space: $space, id: toString($turn)})
+WHERE wanted.kg_id IS NOT NULL
+WITH wanted, coalesce(wanted.thread, wanted.id) AS thread
+WITH wanted, thread, COLLECT { MATCH (reply:Turn {conversation: wanted.conversation, thread: thread}) RETURN reply } AS replies
 UNWIND CASE WHEN replies = []
-  THEN COLLECT { MATCH (given)-[:FOLLOWS*0..5]-(near:Turn) RETURN near }
+  THEN COLLECT { MATCH (wanted)-[:FOLLOWS*0..5]-(near:Turn) RETURN near }
   ELSE replies + COLLECT { UNWIND replies AS reply MATCH (reply)-[:FOLLOWS]->(root:Turn {id: thread}) RETURN root }
 END AS turn
 WITH DISTINCT turn

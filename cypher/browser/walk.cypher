@@ -1,6 +1,6 @@
 // A walk from a name and a few words
 // $space: the space's name
-// $name: where to stand, as in  :param name => 'Ana'
+// $name: where the walk starts, as in  :param name => 'Ana'
 // $words: what to look for, as in  :param words => 'camping trips'
 // Cypher has no stemmer, so a word matches the stems that it begins with: "camping" matches "camp".
 MATCH path = (named:Named {space: $space, name: toLower($name)})-[assertion:ASSERTS]-()

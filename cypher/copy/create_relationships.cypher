@@ -6,5 +6,5 @@ MATCH (to) WHERE elementId(to) = row[1]
 CREATE (from)-[edge:$(row[2])]->(to)
 SET edge = row[3]
 FOREACH (time IN row[4] |
-  SET edge[time[0]] = CASE WHEN time[1] IS :: STRING THEN datetime(time[1]) ELSE [each IN time[1] | datetime(each)] END
+  SET edge[time[0]] = CASE WHEN time[1] IS :: STRING THEN datetime(time[1]) ELSE [text IN time[1] | datetime(text)] END
 )

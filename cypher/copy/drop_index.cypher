@@ -1,3 +1,3 @@
-// Removes an index that a new database has, and the old one had not.
-// $name: its name
+// Removes an index that a new database is created with, and that the old database did not have.
+// $name: the index's name
 DROP INDEX $name

@@ -1,1 +1,1 @@
-"""The graph as other tools take it: files, networkx and scipy, and Neo4j Browser."""
+"""Hands the graph to other tools: exports and backups, networkx and scipy, and Neo4j Browser."""

@@ -1,4 +1,4 @@
-"""Reads the owner's turn file for what a plain ingest skips."""
+"""Reads the records of a backup, which a plain ingest skips: grants, aliases and markers."""
 
 import json
 import os
@@ -24,24 +24,24 @@ class Backup(NamedTuple):
 
 @contextmanager
 def open_backup(source: str | os.PathLike[str] | BinaryIO) -> Iterator[Backup]:
-    """With every record checked. A stream is kept in a file meanwhile, since its turns are read next."""
-    given = Path(source) if isinstance(source, str | os.PathLike) else source
-    origin, is_file = name_of(given), isinstance(given, Path) and given.is_file()
+    """Checks every record. A stream is copied to a temporary file, because its turns are read afterwards."""
+    turn_file = Path(source) if isinstance(source, str | os.PathLike) else source
+    origin, is_file = name_of(turn_file), isinstance(turn_file, Path) and turn_file.is_file()
     with ExitStack() as stack:
         try:
             with located():
-                file = stack.enter_context(given.open("rb")) if isinstance(given, Path) else given
+                file = stack.enter_context(turn_file.open("rb")) if isinstance(turn_file, Path) else turn_file
                 if not is_file:
-                    given = file = cast(BinaryIO, saved_copy(origin, file, stack).open(PurePath()))
+                    turn_file = file = cast(BinaryIO, saved_copy(origin, file, stack).open(PurePath()))
                 has_turns, records = _read(file)
                 file.seek(0)
         except BadInputError as error:
             raise InputError(error.failure(origin).message) from None
-        yield Backup(given, has_turns, records)
+        yield Backup(turn_file, has_turns, records)
 
 
 def _read(file: IO[bytes]) -> tuple[bool, list[Record]]:
-    """Whether it has any turn, and its other lines."""
+    """Returns whether the file has any turn, and its records."""
     adapter: TypeAdapter[Record] = TypeAdapter(Record)
     records: list[Record] = []
     turns = 0

@@ -12,7 +12,7 @@ from kgstore.graph.read.statements import saved_queries
 from kgstore.settings import Settings
 
 
-class Kit(NamedTuple):
+class BrowserKit(NamedTuple):
     """Two files that Browser imports when they are dropped on it."""
 
     style: Path
@@ -23,9 +23,9 @@ def stylesheet() -> str:
     return (files("kgstore.interop") / "data" / "kgstore.grass").read_text(encoding="utf-8")
 
 
-def write_kit(folder: Path, space: str) -> Kit:
+def write_kit(folder: Path, space: str) -> BrowserKit:
     label = re.sub(r"[^\w-]+", "-", space)[:50]
-    kit = Kit(folder / "kgstore.grass", folder / f"kgstore-{label}.zip")
+    kit = BrowserKit(folder / "kgstore.grass", folder / f"kgstore-{label}.zip")
     folder.mkdir(parents=True, exist_ok=True)
     kit.style.write_text(stylesheet(), encoding="utf-8")
     with zipfile.ZipFile(kit.queries, "w") as archive:
@@ -35,7 +35,7 @@ def write_kit(folder: Path, space: str) -> Kit:
 
 
 def server_address(settings: Settings, browser: str | None) -> str:
-    """Browser with the server in `NEO4J_URI` filled in. It is on that host's usual port, unless given."""
+    """A URL that logs Browser in to `NEO4J_URI`. `browser` defaults to that host's usual port."""
     try:
         uri = urlsplit(settings.neo4j_uri or "")
     except ValueError:
@@ -46,14 +46,14 @@ def server_address(settings: Settings, browser: str | None) -> str:
     scheme, tls, _ = uri.scheme.partition("+")
     host = re.sub(r":\d*$", "", server)
     browser = browser or (f"https://{host}:7473/browser/" if tls else f"http://{host}:7474/browser/")
-    # Browser has no +ssc: which certificates to trust is the web browser's affair.
+    # Browser has no +ssc: the web browser decides which certificates to trust.
     login = f"{scheme}{tls and '+s'}://{quote(settings.neo4j_username, safe='')}@{server}"
     fields = {"connectURL": login, "db": settings.neo4j_database}
     return f"{browser}?{urlencode({name: text for name, text in fields.items() if text}, safe=':/@')}"
 
 
 def with_style(address: str) -> str:
-    """The address, opening with the command that applies the stylesheet in Browser's editor."""
+    """Extends the address so that Browser's editor opens with the command that applies the stylesheet."""
     # Browser cuts this off at a "#", which is why the stylesheet spells colours in rgb().
     command = f":style {' '.join(stylesheet().split())}"
     return f"{address}&{urlencode({'cmd': 'edit', 'arg': command}, quote_via=quote)}"

@@ -15,7 +15,7 @@ from kgstore.errors import InputError
 from kgstore.graph.backup import ConversationRecord, End, Header, Record, stored_records
 from kgstore.graph.read.exports import conversations
 from kgstore.graph.read.view import ViewReads
-from kgstore.interop.assertion_rows import AssertionRow, Names, edges
+from kgstore.interop.edge_rows import EdgeRow, NodeNumbers, edges
 from kgstore.interop.files import new_file
 
 Counts = dict[str, int]
@@ -23,7 +23,7 @@ Counts = dict[str, int]
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _FORMULA = re.compile(r"\s*[-=+@－＝＋＠]")
-_ON_EDGES = [name for name in AssertionRow._fields if name not in ("subject", "value")]
+_EDGE_ATTRIBUTES = [name for name in EdgeRow._fields if name not in ("subject", "value")]
 
 
 def export(
@@ -57,8 +57,8 @@ def _write_turns(reads: ViewReads, stream: TextIO) -> Counts:
     if reads.readers is None:
         records += stored_records(reads)
         print(_json(Header().model_dump()), file=stream)
-    # On a turn too, so that an ingest that skips the records still keeps --reader away from them.
-    private = {each.id for each in records if isinstance(each, ConversationRecord) and each.private}
+    # A turn carries the flag too, so that a plain ingest, which skips records, does not grant it to --reader.
+    private = {record.id for record in records if isinstance(record, ConversationRecord) and record.private}
     counts = {"conversations": 0, "turns": 0}
     for conversation in conversations(reads):
         facts = {"title": conversation.title, "private": conversation.id in private}
@@ -77,23 +77,23 @@ def _write_turns(reads: ViewReads, stream: TextIO) -> Counts:
     return counts
 
 
-def _write_graphml(rows: Iterable[AssertionRow], stream: TextIO) -> Counts:
-    """networkx's writer would hold the whole graph in memory."""
+def _write_graphml(rows: Iterable[EdgeRow], stream: TextIO) -> Counts:
+    """Streams the XML, where networkx's writer would hold the whole graph in memory."""
     stream.write('<?xml version="1.0" encoding="UTF-8"?>\n')
     stream.write('<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n')
-    for owner, name in [("node", "name"), *(("edge", name) for name in _ON_EDGES)]:
-        kind = "boolean" if AssertionRow.__annotations__.get(name) is bool else "string"
+    for owner, name in [("node", "name"), *(("edge", name) for name in _EDGE_ATTRIBUTES)]:
+        kind = "boolean" if EdgeRow.__annotations__.get(name) is bool else "string"
         stream.write(f'<key id="{name}" for="{owner}" attr.name="{name}" attr.type="{kind}"/>\n')
     stream.write('<graph edgedefault="directed">\n')
-    names, nodes, counts = Names(), 0, Counter(assertions=0)
-    for assertion in rows:
-        source, target = names.number(assertion.subject), names.number(assertion.value)
-        for name in names.wordings[nodes:]:
+    numbers, nodes, counts = NodeNumbers(), 0, Counter(assertions=0)
+    for row in rows:
+        source, target = numbers.number(row.subject), numbers.number(row.value)
+        for name in numbers.wordings[nodes:]:
             stream.write(f'<node id="n{nodes}">{_data("name", name)}</node>\n')
             nodes += 1
-        data = "".join(_data(name, getattr(assertion, name)) for name in _ON_EDGES)
+        data = "".join(_data(name, getattr(row, name)) for name in _EDGE_ATTRIBUTES)
         stream.write(f'<edge id="e{counts.total()}" source="n{source}" target="n{target}">{data}</edge>\n')
-        counts[assertion.sort] += 1
+        counts[row.kind] += 1
     stream.write("</graph>\n</graphml>\n")
     return {"nodes": nodes, **counts}
 
@@ -103,14 +103,14 @@ def _data(key: str, value: object) -> str:
     return f'<data key="{key}">{text}</data>' if text else ""
 
 
-def _write_csv(rows: Iterable[AssertionRow], stream: TextIO) -> Counts:
+def _write_csv(rows: Iterable[EdgeRow], stream: TextIO) -> Counts:
     writer = csv.writer(stream, quoting=csv.QUOTE_ALL)
-    writer.writerow(AssertionRow._fields)
+    writer.writerow(EdgeRow._fields)
     counts = Counter(assertions=0)
-    for assertion in rows:
+    for row in rows:
         # A spreadsheet would run what begins like a formula.
-        writer.writerow(f"'{text}" if _FORMULA.match(text) else text for text in map(_text, assertion))
-        counts[assertion.sort] += 1
+        writer.writerow(f"'{text}" if _FORMULA.match(text) else text for text in map(_text, row))
+        counts[row.kind] += 1
     return dict(counts)
 
 

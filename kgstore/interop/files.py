@@ -1,4 +1,4 @@
-"""Files that are whole or absent, and that only their user can read."""
+"""Opens an export's file, which is written atomically and which only its owner can read."""
 
 import io
 from collections.abc import Iterator

@@ -18,13 +18,13 @@ _BATCH_ROWS, _BATCH_BYTES = 5_000, 4 * 2**20
 
 
 def count(endpoint: Endpoint) -> tuple[int, int]:
-    """Its nodes and its relationships."""
+    """The numbers of nodes and of relationships."""
     with _session(endpoint) as session:
         return _count(session)
 
 
 def dump(endpoint: Endpoint, file: IO[bytes]) -> None:
-    """A pickle for the counts, one for the schema, then one for each node and each relationship."""
+    """Writes a pickle for the counts, one for the schema, then one for each node and each relationship."""
     file.seek(0)
     file.truncate()
     with _session(endpoint) as session:
@@ -39,7 +39,7 @@ def dump(endpoint: Endpoint, file: IO[bytes]) -> None:
 
 
 def load(endpoint: Endpoint, file: IO[bytes]) -> None:
-    """Into an empty database. Indexes come last, since they are built faster than they are kept up."""
+    """Loads a dump into an empty database. Indexes come last, since building beats updating them."""
     file.seek(0)
     with _session(endpoint) as session:
         counts, schema = pickle.load(file), pickle.load(file)

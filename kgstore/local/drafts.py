@@ -1,4 +1,4 @@
-"""Writes a file that appears whole or not at all, and that only its user can read."""
+"""Writes a file atomically, so that it appears whole or not at all. Only its owner can read it."""
 
 import os
 import shutil

@@ -14,4 +14,4 @@ class Endpoint:
     pid: int
     version: str
     is_alive: Callable[[], bool] = field(repr=False, compare=False)
-    """Whether that process still runs."""
+    """Whether the server's process still runs."""

@@ -12,14 +12,14 @@ from string import Template
 from filelock import FileLock
 
 from kgstore.local.drafts import whole_file
-from kgstore.local.memory import Memory
+from kgstore.local.memory import MemoryLimits
 from kgstore.local.ports import Ports
 
 USERNAME = "neo4j"
 
 
 class Home:
-    """Keeps to one private folder of KGSTORE_HOME, which may itself be a folder with other uses."""
+    """All the files are in one private subfolder, because KGSTORE_HOME itself may have other uses."""
 
     def __init__(self, root: Path) -> None:
         self.folder = root / "neo4j"
@@ -30,7 +30,7 @@ class Home:
         self.debug_log = self.folder / "logs" / "debug.log"
         self.password_file = self.folder / "password"
         self.state_file = self.folder / "server.pid"
-        self.workshop = self.folder / "purge"
+        self.staging = self.folder / "purge"
         """Where a purge builds the store that replaces `data`."""
         self._replaced = self.folder / "data-replaced"
         self._purge_due = self.data / "purge-due"
@@ -53,26 +53,26 @@ class Home:
         return version if re.fullmatch(r"[0-9]+(\.[0-9]+)+", version) else None
 
     def is_unfinished(self) -> bool:
-        """Whether the first start has begun and not ended, so that nobody has yet been given the server."""
+        """Whether the first start has begun and not ended, in which case no client has used the server."""
         return self._unfinished.exists()
 
-    def finish(self) -> None:
+    def mark_finished(self) -> None:
         self._unfinished.unlink(missing_ok=True)
 
     def is_purge_due(self) -> bool:
         return self._purge_due.exists() or self._replaced.exists()
 
     def mark_for_purge(self) -> None:
-        """The mark is inside `data`, so it goes at the very moment that the deleted text does."""
+        """The mark is a file in `data`, so it is removed together with the deleted text."""
         if not self._purge_due.exists():
             write(self._purge_due, "These files may hold forgotten text. `kgstore db purge` removes it.")
 
-    def commits(self) -> dict[str, int]:
+    def log_sizes(self) -> dict[str, int]:
         """The sizes of the graph's transaction logs, which every commit changes."""
         logs = (self.data / "transactions" / "neo4j").glob("neostore.transaction.db.*")
         return {log.name: log.stat().st_size for log in logs}
 
-    def share_users(self, other: "Home") -> None:
+    def copy_users_to(self, other: "Home") -> None:
         """Gives a new home this one's users and password, and no graph. No server may be running."""
         other.lock()
         for kind in ("databases", "transactions"):
@@ -81,26 +81,26 @@ class Home:
         shutil.copy(self.password_file, other.password_file)
 
     def take_data_of(self, other: "Home") -> None:
-        """Neither may have a server running. After a kill at any point, `tidy` leaves one whole store."""
+        """Swaps in `other`'s store. No server may run. After any kill, `clean_up` leaves one whole store."""
         for file in filter(Path.is_file, other.data.rglob("*")):
             with file.open("ab") as stream:
                 os.fsync(stream.fileno())
         self.data.rename(self._replaced)
         other.data.rename(self.data)
-        self.tidy()
+        self.clean_up()
 
-    def tidy(self) -> None:
-        """Finishes or undoes a purge that was cut short. No server may be running in the workshop."""
+    def clean_up(self) -> None:
+        """Finishes or undoes a purge that was cut short. No server may be running in `staging`."""
         if self._replaced.exists() and not self.data.exists():
             self._replaced.rename(self.data)
         if self._replaced.exists():
             _remove(self.log.parent)  # An error may have quoted a value.
             _remove(self.scratch)
             _remove(self._replaced)
-        _remove(self.workshop)
+        _remove(self.staging)
 
-    def prepare(self, version: str, ports: Ports, memory: Memory) -> None:
-        """Writes all that a server needs. None may be running."""
+    def prepare(self, version: str, ports: Ports, memory: MemoryLimits) -> None:
+        """Writes all the files that a server needs. No server may be running."""
         if self.is_unfinished():  # Neo4j cannot recover a store that it was killed while creating.
             _remove(self.data)
         if not self.data.exists():
@@ -125,7 +125,7 @@ class Home:
 
 
 def read(path: Path) -> str:
-    """The text of a file, or none of it if the file is missing."""
+    """The text of a file, which is empty if the file is missing."""
     try:
         return path.read_text("utf-8", errors="replace").strip()
     except FileNotFoundError:
@@ -133,7 +133,7 @@ def read(path: Path) -> str:
 
 
 def write(path: Path, text: str) -> None:
-    """Replaces a file, whole or not at all, with one that only this user can read."""
+    """Replaces a file atomically with one that only this user can read."""
     with whole_file(path) as file:
         file.write(f"{text.strip()}\n".encode())
 

@@ -9,7 +9,7 @@ from kgstore.local.endpoint import Endpoint
 from kgstore.local.home import USERNAME, Home
 from kgstore.local.jars import fetch_jars
 from kgstore.local.java import find_java
-from kgstore.local.memory import Memory
+from kgstore.local.memory import MemoryLimits
 from kgstore.local.ports import ANY_PORTS, LOOPBACK, Ports, free_ports
 from kgstore.local.process import ServerProcess
 from kgstore.local.readiness import PortTakenError, StartError, has_halted, wait_until_ready
@@ -23,11 +23,11 @@ class Instance:
         self.home = Home(root)
         self._settings, self._progress = settings, progress
 
-    def workshop(self) -> "Instance":
-        return Instance(self.home.workshop, self._settings, self._progress)
+    def staging(self) -> "Instance":
+        return Instance(self.home.staging, self._settings, self._progress)
 
     def ready(self) -> ServerProcess | None:
-        """The server that was announced, if it still runs."""
+        """The server that `mark_ready` recorded, if it still runs."""
         return process.recorded(self.home) if self.home.password() else None
 
     def running(self) -> ServerProcess | None:
@@ -35,20 +35,20 @@ class Instance:
         return process.recorded(self.home) or process.search(self.home)
 
     def adopt(self) -> ServerProcess | None:
-        """Takes over a server whose state file was lost, or whose starter did not live to write it."""
+        """Takes over a server whose state file was lost, or whose starter was killed before writing it."""
         server = process.search(self.home)
         if server and self.home.password():
-            # One that is dying or broken is replaced, and a lasting fault is reported by that start.
+            # A dying or broken server is replaced, and that new start reports any lasting fault.
             with suppress(StartError), self._progress("Waiting for Neo4j", None):
                 return self._await(server)
         return None
 
     def launch(self, release: Release, preferred: Ports) -> ServerProcess:
-        """A new server that answers. Other commands find it once it is announced."""
+        """Starts a server and waits until it answers. Other commands find it after `mark_ready`."""
         self.stop()
         jars = fetch_jars(release.version, self._settings.cache, self._progress)
         java = find_java(release.java_versions, self._settings.cache, self._progress)
-        memory = Memory.within(process.machine_memory(java))
+        memory = MemoryLimits.within(process.machine_memory(java))
 
         def launch_on(preferred: Ports) -> ServerProcess:
             ports = free_ports(preferred)
@@ -61,20 +61,20 @@ class Instance:
             except PortTakenError:
                 return launch_on(ANY_PORTS)
 
-    def announce(self, server: ServerProcess) -> None:
+    def mark_ready(self, server: ServerProcess) -> None:
         process.record(self.home, server)
 
-    def withdraw(self) -> None:
+    def unmark_ready(self) -> None:
         """Makes other commands wait for the lock, where they would have used the server at once."""
         self.home.state_file.unlink(missing_ok=True)
 
     def stop(self, *, at_once: bool = False) -> bool:
         server = self.running()
-        self.withdraw()
+        self.unmark_ready()
         if server:
             with self._progress("Stopping Neo4j", None):
-                # Stopped in order once its disk has room again, a halted server would write out the rest
-                # of the transaction that failed, garbled, and could never recover its log.
+                # If a halted server were shut down cleanly once its disk has room again, it would write the
+                # rest of the failed transaction, garbled, and could never recover its log.
                 server.end(at_once=at_once or self.has_halted(server))
         return server is not None
 
@@ -101,5 +101,5 @@ class Instance:
         except StartError:
             server.end(at_once=self.has_halted(server))
             raise
-        self.home.finish()
+        self.home.mark_finished()
         return server

@@ -1,4 +1,4 @@
-"""The jars of the server and Browser, fetched by their Maven coordinates and checked against pinned sums."""
+"""Fetches the jars of the server and Browser from Maven, and checks them against pinned checksums."""
 
 import hashlib
 import math
@@ -23,22 +23,22 @@ _MEGABYTES = 155
 def fetch_jars(version: str, cache: Path, progress: Progress) -> Path:
     """The folder that holds every jar of this release."""
     pins = files("kgstore.local").joinpath(f"data/neo4j-{version}.txt").read_text("utf-8")
-    sums = dict(line.split() for line in pins.splitlines() if not line.startswith("#"))
+    checksums = dict(line.split() for line in pins.splitlines() if not line.startswith("#"))
     mirror = DownloadSettings().maven_mirror
-    jars = Download(f"Neo4j {version}", partial(_fill, sums), mirror, _MEGABYTES)
+    jars = Download(f"Neo4j {version}", partial(_fill, checksums), mirror, _MEGABYTES)
     # Named for its contents, so that a changed pin is fetched and not taken for the old one.
-    contents = hashlib.sha256("".join(sums.values()).encode()).hexdigest()[:8]
+    contents = hashlib.sha256("".join(checksums.values()).encode()).hexdigest()[:8]
     return fetch_once(cache / f"neo4j-{version}-{contents}", jars, progress)
 
 
-def _fill(sums: Mapping[str, str], folder: Path) -> None:
+def _fill(checksums: Mapping[str, str], folder: Path) -> None:
     pool = ThreadPoolExecutor(PARALLEL_DOWNLOADS)  # Never shut down: the first failure ends the process.
-    for job in as_completed([pool.submit(fetch_jar, *pin, folder) for pin in sums.items()]):
+    for job in as_completed([pool.submit(fetch_jar, *pin, folder) for pin in checksums.items()]):
         job.result()
 
 
-def fetch_jar(coordinate: str, expected_sum: str, folder: Path) -> None:
-    if sha256(download(coordinate, folder)) != expected_sum:
+def fetch_jar(coordinate: str, checksum: str, folder: Path) -> None:
+    if sha256(download(coordinate, folder)) != checksum:
         raise SetupError(
             f"The download of {coordinate} does not match its pinned SHA-256, so it was not used. "
             "Check any proxy or mirror, then run the command again."
@@ -57,7 +57,7 @@ def download(coordinate: str, folder: Path) -> Path:
         maven = MavenContext(
             repo_cache=Path(repository),
             remote_repos={"mirror": settings.maven_mirror} if settings.maven_mirror else None,
-            # A third, so that a silent connection is tried again before the download is given up.
+            # Short enough that a silent connection is retried before the whole download times out.
             timeout=math.ceil(settings.download_timeout / 3),
         )
         jar = maven.project(group, name).at_version(version).artifact(*classifier).resolve()

@@ -37,7 +37,7 @@ def _is_free(port: int) -> bool:
 def _bind(host: str, port: int) -> socket.socket:
     probe = socket.socket()
     try:
-        if sys.platform != "win32":  # As the server does: its last run's closed connections do not count.
+        if sys.platform != "win32":  # Ignores connections in TIME_WAIT, as the server does.
             probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         probe.bind((host, port))
     except OSError:

@@ -1,4 +1,4 @@
-"""The server's operating-system process: launching it, knowing it again, and ending it."""
+"""The server's operating-system process: launching, finding and ending it."""
 
 import os
 import re
@@ -14,12 +14,12 @@ from tenacity import Retrying, retry_if_result, stop_after_delay, wait_fixed
 
 from kgstore.errors import SetupError
 from kgstore.local.home import Home, read, write
-from kgstore.local.memory import Memory
+from kgstore.local.memory import MemoryLimits
 from kgstore.local.ports import Ports
 from kgstore.local.releases import Release
 
 STOP_SECONDS = 60
-# The command line says what a running server is, so that losing a file cannot lose the server.
+# Marks the server's command line, so that the server can be found even if its state file is lost.
 LABEL = "-Dkgstore.server="
 JVM_OPTIONS = (
     "-XX:+UseSerialGC",
@@ -68,21 +68,22 @@ class ServerProcess:
 
     def has_clients(self) -> bool:
         with suppress(psutil.Error):
-            return any(each.status == psutil.CONN_ESTABLISHED for each in self.process.net_connections("tcp"))
+            sockets = self.process.net_connections("tcp")
+            return any(socket.status == psutil.CONN_ESTABLISHED for socket in sockets)
         return False
 
     def is_listening(self) -> bool:
-        """Whether it holds both its ports. Until then, whatever answers there must not see our password."""
+        """Whether the server listens on both ports. Until then, the password must not be sent there."""
         try:
             sockets = self.process.net_connections("tcp")
         except psutil.Error:
             return False
         return set(self.ports) <= {
-            s.laddr.port for s in sockets if s.laddr and s.status == psutil.CONN_LISTEN
+            socket.laddr.port for socket in sockets if socket.laddr and socket.status == psutil.CONN_LISTEN
         }
 
     def end(self, *, at_once: bool = False) -> None:
-        """Asks it to stop, kills it if it will not, and waits until it is gone."""
+        """Asks the server to stop, kills it if it will not, and waits until it is gone."""
         waiting = Retrying(
             retry=retry_if_result(bool),
             wait=wait_fixed(0.05),
@@ -99,15 +100,15 @@ class ServerProcess:
 
 
 def launch(
-    home: Home, release: Release, java: Path, jars: Path, ports: Ports, memory: Memory
+    home: Home, release: Release, java: Path, jars: Path, ports: Ports, memory: MemoryLimits
 ) -> ServerProcess:
     """Starts a server that outlives this process, its terminal and Ctrl-C."""
     command = [
         str(java),
         f"{LABEL}{release.version},{ports.bolt},{ports.http}",
-        f"-Xms{memory.first_heap}m",
+        f"-Xms{memory.initial_heap}m",
         f"-Xmx{memory.heap}m",
-        f"-Xmn{memory.young}m",
+        f"-Xmn{memory.young_generation}m",
         *JVM_OPTIONS,
         f"-Djava.io.tmpdir={home.scratch}",
         f"-Djna.tmpdir={home.scratch}",
@@ -135,7 +136,7 @@ def launch(
 
 
 def machine_memory(java: Path) -> int:
-    """In bytes, as the server will see it: Java knows a container's limit."""
+    """The memory in bytes, as the server will see it. Java knows a container's limit."""
     options = [
         "-XX:MaxRAMPercentage=100",
         "-XX:MinRAMPercentage=100",
@@ -145,8 +146,8 @@ def machine_memory(java: Path) -> int:
     flags = subprocess.run(
         [java, *options, "-XX:+UseSerialGC", "-version"], env=_environment(), capture_output=True, check=False
     )
-    found = re.search(rb"\sMaxHeapSize += (\d+)", flags.stdout)
-    return int(found[1]) if found else psutil.virtual_memory().total
+    match = re.search(rb"\sMaxHeapSize += (\d+)", flags.stdout)
+    return int(match[1]) if match else psutil.virtual_memory().total
 
 
 def _environment() -> dict[str, str]:
@@ -171,7 +172,7 @@ def recorded(home: Home) -> ServerProcess | None:
 
 def search(home: Home) -> ServerProcess | None:
     """This home's server, ready or not, from among all processes."""
-    return next(filter(None, (_as_server(home, each) for each in psutil.process_iter())), None)
+    return next(filter(None, (_as_server(home, process) for process in psutil.process_iter())), None)
 
 
 def _as_server(home: Home, process: psutil.Process) -> ServerProcess | None:

@@ -13,59 +13,59 @@ from kgstore.local.instance import Instance
 from kgstore.local.ports import ANY_PORTS
 from kgstore.local.releases import Release
 
-_RESTARTS = 30
-"""Seconds to stop and start two servers, on two cores."""
-_RECORDS_A_SECOND = 3_000
+_RESTART_SECONDS = 30
+"""The time to stop and start two servers, on two cores."""
+_RECORDS_PER_SECOND = 3_000
 _ATTEMPTS = 3
 
 
 def estimate(endpoint: Endpoint) -> float:
-    """In seconds."""
+    """About how many seconds a purge would take."""
     from kgstore.local import copying  # The driver is slow to import.
 
     try:
-        return _RESTARTS + sum(copying.count(endpoint)) / _RECORDS_A_SECOND
+        return _RESTART_SECONDS + sum(copying.count(endpoint)) / _RECORDS_PER_SECOND
     except copying.ERRORS as error:
         raise _failure(error) from error
 
 
-def tidy(instance: Instance) -> None:
+def clean_up(instance: Instance) -> None:
     """Clears away what a purge that was cut short has left."""
-    if instance.home.workshop.exists():
-        instance.workshop().stop(at_once=True)
-    instance.home.tidy()
+    if instance.home.staging.exists():
+        instance.staging().stop(at_once=True)
+    instance.home.clean_up()
 
 
 def purge(instance: Instance, release: Release) -> None:
     """Leaves the server stopped, unless it fails before that."""
     from kgstore.local import copying
 
-    home, workshop = instance.home, instance.workshop()
+    home, staging = instance.home, instance.staging()
     try:
-        home.workshop.mkdir()
-        with TemporaryFile(dir=home.workshop) as dump:  # It has no name, so a kill does not leave it behind.
+        home.staging.mkdir()
+        with TemporaryFile(dir=home.staging) as dump:  # It has no name, so a kill does not leave it behind.
             _dump_and_stop(instance, release, dump)
-            home.share_users(workshop.home)
-            copying.load(workshop.endpoint(workshop.launch(release, ANY_PORTS)), dump)
-        workshop.stop()
-        home.take_data_of(workshop.home)
+            home.copy_users_to(staging.home)
+            copying.load(staging.endpoint(staging.launch(release, ANY_PORTS)), dump)
+        staging.stop()
+        home.take_data_of(staging.home)
     except (OSError, SetupError, *copying.ERRORS) as error:
         raise _failure(error) from error
     finally:
-        tidy(instance)
+        clean_up(instance)
 
 
 def _dump_and_stop(instance: Instance, release: Release, dump: IO[bytes]) -> None:
-    """If a client commits in between, it is done again on ports that no client knows."""
+    """If a client commits during the dump, the dump is repeated on ports that no client knows."""
     from kgstore.local import copying
 
     for _ in range(_ATTEMPTS):
         server = instance.ready() or instance.launch(release, ANY_PORTS)
-        instance.withdraw()
-        commits = instance.home.commits()
+        instance.unmark_ready()
+        log_sizes = instance.home.log_sizes()
         copying.dump(instance.endpoint(server), dump)
         instance.stop()
-        if commits and commits == instance.home.commits():
+        if log_sizes and log_sizes == instance.home.log_sizes():
             return
     raise SetupError("another program kept writing to the database")
 

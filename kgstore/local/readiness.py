@@ -37,7 +37,7 @@ def wait_until_ready(home: Home, server: ServerProcess, endpoint: Endpoint) -> N
 
 
 def has_halted(endpoint: Endpoint) -> bool:
-    """Whether it has given up, as it does when it cannot write."""
+    """Whether the server refuses all transactions, as it does after it failed to write to its disk."""
     from neo4j.exceptions import DriverError, Neo4jError
 
     try:

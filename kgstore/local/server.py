@@ -28,7 +28,7 @@ class LocalServer:
         self._home = self._instance.home
 
     def start(self) -> Endpoint:
-        """The running server, after whatever fetching, purging, starting or repair that takes."""
+        """Returns the running server, after fetching, purging, starting or repairing it if need be."""
         release = find_release(self._settings.neo4j_version)
         with self._file_errors():
             self._refuse_downgrade(release)
@@ -60,12 +60,12 @@ class LocalServer:
         With `purging`, a purge that is due is done first.
         """
         with self._file_errors():
-            if not self._home.folder.exists():  # Its server may have outlived a deleted home.
+            if not self._home.folder.exists():  # A server may have outlived a deleted home.
                 return self._instance.stop()
             with self._locked():
                 was_running = self._instance.running() is not None
                 try:
-                    purge.tidy(self._instance)
+                    purge.clean_up(self._instance)
                     if purging and self._home.is_purge_due():
                         self._purge()
                 finally:
@@ -73,7 +73,7 @@ class LocalServer:
                 return was_running
 
     def kill_if_halted(self) -> None:
-        """Ends the server if it has given up, so that an orderly stop cannot damage its log."""
+        """Ends the server if it has halted, so that a clean shutdown cannot damage its log."""
         with self._file_errors(), self._locked():
             server = self._instance.ready()
             if server and self._instance.has_halted(server):
@@ -103,7 +103,7 @@ class LocalServer:
             if not self._home.folder.exists():
                 return False
             with self._locked():
-                purge.tidy(self._instance)
+                purge.clean_up(self._instance)
                 if not self._home.data.exists():
                     return False
                 server = self._instance.running()
@@ -117,9 +117,9 @@ class LocalServer:
 
     def _start(self, release: Release) -> ServerProcess:
         self._refuse_downgrade(release)  # Again, now that the home is locked.
-        purge.tidy(self._instance)
+        purge.clean_up(self._instance)
         if server := self._instance.adopt():
-            self._instance.announce(server)
+            self._instance.mark_ready(server)
             return server
         if self._home.is_purge_due():
             try:
@@ -130,7 +130,7 @@ class LocalServer:
 
     def _launch(self, release: Release, ports: Ports) -> ServerProcess:
         server = self._instance.launch(release, ports)
-        self._instance.announce(server)
+        self._instance.mark_ready(server)
         return server
 
     def _purge(self) -> None:
@@ -142,7 +142,7 @@ class LocalServer:
         if server is None:
             self._instance.stop()
         elif server.is_alive():
-            self._instance.announce(server)
+            self._instance.mark_ready(server)
         else:
             self._launch(find_release(server.version), server.ports)
 

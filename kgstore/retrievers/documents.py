@@ -1,4 +1,4 @@
-"""A cited turn as the frameworks take one: an id, a text for the prompt, and fields."""
+"""Converts a cited turn to the parts of a framework's document: an id, a text and metadata."""
 
 import json
 from typing import Any
@@ -11,7 +11,7 @@ def id_of(turn: Evidence) -> str:
 
 
 def content_of(turn: Evidence) -> str:
-    """Most chains show a model the text alone, where "I" and "yesterday" would mean nothing."""
+    """Adds the speaker and the day, because most chains show a model only the text, "I" and all."""
     return f"{turn.speaker}, {turn.at.date()}: {turn.text}" if turn.at else f"{turn.speaker}: {turn.text}"
 
 

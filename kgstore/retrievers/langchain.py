@@ -1,4 +1,4 @@
-"""For LangChain."""
+"""The retriever for LangChain."""
 
 from typing import Any
 
@@ -13,9 +13,9 @@ from kgstore.view import View
 
 
 class KgstoreRetriever(BaseRetriever):
-    """`search_kwargs`, and those given to `invoke`, go to `View.search`: `me`, `at` and the filters."""
+    """`search_kwargs`, and the keywords of `invoke`, go to `View.search`: `me`, `at` and the filters."""
 
-    # LangChain would pass over a misspelt field, and so over a filter.
+    # LangChain would ignore a misspelt field, and so a filter.
     model_config = ConfigDict(extra="forbid")
 
     view: View
@@ -26,8 +26,8 @@ class KgstoreRetriever(BaseRetriever):
         self, query: str, *, run_manager: CallbackManagerForRetrieverRun, **options: Any
     ) -> list[Document]:
         options.pop("verbose", None)
-        found = self.view.search(query, **{"k": self.k, **self.search_kwargs, **options})
-        return [Document(content_of(each), id=id_of(each), metadata=fields_of(each)) for each in found]
+        evidence = self.view.search(query, **{"k": self.k, **self.search_kwargs, **options})
+        return [Document(content_of(turn), id=id_of(turn), metadata=fields_of(turn)) for turn in evidence]
 
     async def _aget_relevant_documents(
         self, query: str, *, run_manager: AsyncCallbackManagerForRetrieverRun, **options: Any

@@ -1,4 +1,4 @@
-"""For LlamaIndex."""
+"""The retriever for LlamaIndex."""
 
 import asyncio
 from typing import Any
@@ -30,12 +30,12 @@ class KgstoreRetriever(BaseRetriever):
 
 def _node(turn: Evidence) -> NodeWithScore:
     fields = fields_of(turn)
-    unread = [name for name in fields if name != "title"]
+    excluded = [name for name in fields if name != "title"]
     node = TextNode(
         id_=id_of(turn),
         text=content_of(turn),
         extra_info=fields,
-        excluded_llm_metadata_keys=unread,
-        excluded_embed_metadata_keys=unread,
+        excluded_llm_metadata_keys=excluded,
+        excluded_embed_metadata_keys=excluded,
     )
     return NodeWithScore(node=node, score=turn.score)

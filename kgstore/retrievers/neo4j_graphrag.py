@@ -1,4 +1,4 @@
-"""For neo4j-graphrag."""
+"""The retriever for neo4j-graphrag."""
 
 import asyncio
 from typing import Any
@@ -12,7 +12,7 @@ from kgstore.view import View
 
 
 class KgstoreRetriever(Retriever):
-    """`options`, and those given to `search`, go to `View.search`: `me`, `at` and the filters."""
+    """`options`, and the keywords of `search`, go to `View.search`: `me`, `at` and the filters."""
 
     def __init__(self, view: View, *, k: int = 10, **options: Any) -> None:
         # The base class would take a driver, with which a caller could read past the view.
@@ -22,10 +22,10 @@ class KgstoreRetriever(Retriever):
         self, query_text: str, top_k: int | None = None, **options: Any
     ) -> RawSearchResult:
         """The turns of stored conversations that best match a text."""
-        found = self._view.search(
+        evidence = self._view.search(
             query_text, k=self._k if top_k is None else top_k, **self._options | options
         )
-        rows = ({"content": content_of(each), "metadata": fields_of(each)} for each in found)
+        rows = ({"content": content_of(turn), "metadata": fields_of(turn)} for turn in evidence)
         return RawSearchResult(records=[Record(row) for row in rows])  # type: ignore[no-untyped-call]
 
     def default_record_formatter(self, record: Record) -> RetrieverResultItem:

@@ -120,11 +120,11 @@ def test_grant_and_revoke_change_what_as_may_read(run, trip):
 
 
 @pytest.mark.parametrize(
-    ("day", "found"), [("2024-03-01", 1), ("2024-03", 2), ("2023", 0), ("1 March 2024", 1)]
+    ("day", "hits"), [("2024-03-01", 1), ("2024-03", 2), ("2023", 0), ("1 March 2024", 1)]
 )
-def test_at_takes_a_date_as_people_write_it(run, trip, day, found):
+def test_at_takes_a_date_as_people_write_it(run, trip, day, hits):
     run("ingest", trip)
-    assert len(json.loads(run("ask", "coffee or beach", "--at", day, "--json")[1])["evidence"]) == found
+    assert len(json.loads(run("ask", "coffee or beach", "--at", day, "--json")[1])["evidence"]) == hits
 
 
 def test_forget_shows_what_will_go_and_needs_yes_with_no_terminal(run, trip):
@@ -273,8 +273,8 @@ def test_once_fetched_nothing_but_the_local_server_is_reached(run, trip):
     code = """if True:
         import atexit, sys
         reached = set()
-        sys.addaudithook(lambda event, given: event == "socket.getaddrinfo" and reached.add(given[0]))
-        sys.addaudithook(lambda event, given: event == "socket.connect" and reached.add(given[1][0]))
+        sys.addaudithook(lambda event, args: event == "socket.getaddrinfo" and reached.add(args[0]))
+        sys.addaudithook(lambda event, args: event == "socket.connect" and reached.add(args[1][0]))
         atexit.register(lambda: print(*reached))
         from kgstore import Store
         with Store.open() as store:

@@ -30,22 +30,22 @@ def text_of(view, format):
 
 def test_a_readers_exports_equal_those_of_a_store_with_nothing_else(full, store):
     store.ingest(TEAM, readers="ben")
-    ours, theirs = full.view("ben"), store.view("ben")
+    shared, alone = full.view("ben"), store.view("ben")
     for format in ("jsonl", "graphml", "csv"):
-        assert text_of(ours, format) == text_of(theirs, format)
-    assert "kgstore" not in text_of(ours, "jsonl")
-    assert list(ours.to_networkx().edges(data=True)) == list(theirs.to_networkx().edges(data=True))
-    matrix, names = ours.to_scipy()
+        assert text_of(shared, format) == text_of(alone, format)
+    assert "kgstore" not in text_of(shared, "jsonl")
+    assert list(shared.to_networkx().edges(data=True)) == list(alone.to_networkx().edges(data=True))
+    matrix, names = shared.to_scipy()
     assert names == ["Ana", "beach", "Ben", "Billing", "mountains"]
     assert matrix.toarray().tolist() == [[0, 1, 0, 0, 1], [0] * 5, [0, 0, 0, 1, 0], [0] * 5, [0] * 5]
 
 
 def test_the_order_of_an_export_does_not_tell_in_which_its_assertions_were_stored(store, other_store):
     triples = [("Ana", "sell", f"vase {number}") for number in range(8)]
-    for each, first in ((store, triples[:4]), (other_store, triples[4:])):
-        for given in (first, triples):
-            turn = Turn(id="1", speaker="Ana", text="Sold.", assertions=given)
-            each.ingest(Conversation(id="shop", turns=[turn]))
+    for target, first in ((store, triples[:4]), (other_store, triples[4:])):
+        for assertions in (first, triples):
+            turn = Turn(id="1", speaker="Ana", text="Sold.", assertions=assertions)
+            target.ingest(Conversation(id="shop", turns=[turn]))
     names = store.owner_view().to_scipy().names
     assert (len(names), names) == (9, other_store.owner_view().to_scipy().names)
 

@@ -70,7 +70,7 @@ def test_their_data_is_never_changed_or_returned(store, query):
     store.alias("Ana", "Annie")
     outputs = [store.link("Node", "name"), store.reindex()]
     for view in (store.owner_view(), store.view("ben")):
-        outputs += [view.ask("Where has Ana camped?", method=each) for each in ("fused", "walk", "pagerank")]
+        outputs += [view.ask("Where has Ana camped?", method=name) for name in ("fused", "walk", "pagerank")]
         outputs += [view.show("Ana"), view.conversations(), view.reports(), view.overview("Themes?")]
         outputs += [view.search("camp"), view.read("team"), view.read("long", turn="1")]
         outputs += query(view.cypher("Where has Ana camped?"))
@@ -128,7 +128,7 @@ def test_a_speaker_is_linked_by_id_or_email_unless_two_share_the_name(store, que
     store.ingest(Conversation(id="c", turns=turns))
     done = store.link("Staff", "login")
     assert same_as(query) == [("ana", "U7"), ("ben", "BEN@example.com")]
-    assert [(each.name, each.speakers) for each in done.ambiguous] == [("sam", 2)]
+    assert [(case.name, case.speakers) for case in done.ambiguous] == [("sam", 2)]
 
 
 def test_a_questions_vector_finds_a_turn_in_a_users_own_index(store, query):
@@ -158,9 +158,9 @@ def test_a_link_that_has_become_ambiguous_goes(store, query, customers):
 
 
 def test_remove_takes_only_what_link_made_in_that_space(store, other_store, query, customers, cli):
-    for each in (store, other_store):
-        each.ingest(TEAM)
-        code, out, _ = cli("link", "--label", "Customer", "--property", "name", "--space", each.space)
+    for target in (store, other_store):
+        target.ingest(TEAM)
+        code, out, _ = cli("link", "--label", "Customer", "--property", "name", "--space", target.space)
         assert (code, out) == (0, 'Linked 1 name: ana\nNot linked: "ben" is the name of 2 Customer nodes.\n')
     query(
         "MATCH (ours:Named {space: $space, name: 'ben'}), (other:Customer {name: 'Ben'}) "

@@ -85,8 +85,8 @@ def test_two_homes_started_at_once_get_a_server_each(backup, tmp_path, monkeypat
     servers = [server_in(shutil.copytree(backup, tmp_path / name)) for name in "ab"]
     try:
         with ThreadPoolExecutor() as pool:
-            one, other = pool.map(lambda server: server.start(), servers)
-        query(one, "CREATE (:Note {text: 'new'})")
+            first, other = pool.map(lambda server: server.start(), servers)
+        query(first, "CREATE (:Note {text: 'new'})")
         assert query(other, NOTES) == ["kept"]
     finally:
         for server in servers:
@@ -113,7 +113,7 @@ def test_a_notebook_with_no_java_upgrades_a_home_which_the_older_release_then_re
     process = psutil.Process(endpoint.pid)
     assert "openjdk-21" in process.exe()
     assert query(endpoint, NOTES) == ["kept"]
-    assert sorted(each.laddr.ip for each in process.net_connections() if not each.raddr) == ["127.0.0.1"] * 2
+    assert sorted(tcp.laddr.ip for tcp in process.net_connections() if not tcp.raddr) == ["127.0.0.1"] * 2
     with pytest.raises(
         SetupError, match=r"last opened by Neo4j 2026\.08\.1.*KGSTORE_NEO4J_VERSION=2026\.08\.1"
     ):

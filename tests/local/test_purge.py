@@ -55,7 +55,7 @@ def holders(home):
 
 
 def everything(endpoint):
-    return [query(endpoint, each) for each in EVERYTHING]
+    return [query(endpoint, cypher) for cypher in EVERYTHING]
 
 
 def is_whole(home):

@@ -11,7 +11,7 @@ from kgstore.errors import InputError, SetupError
 from kgstore.local import process
 from kgstore.local.jars import fetch_jar
 from kgstore.local.java import installed_java
-from kgstore.local.memory import Memory
+from kgstore.local.memory import MemoryLimits
 from kgstore.local.ports import Ports, free_ports
 from tests.local.servers import server_in
 
@@ -88,4 +88,4 @@ def test_a_jar_that_does_not_match_its_pin_is_refused(tmp_path):
     ("machine", "heap", "page_cache"), [(1, 307, 128), (2, 614, 256), (16, 2_048, 4_505), (64, 2_048, 16_384)]
 )
 def test_the_server_is_sized_to_the_machine(machine, heap, page_cache):
-    assert Memory.within(machine * 2**30) == (heap, page_cache)
+    assert MemoryLimits.within(machine * 2**30) == (heap, page_cache)

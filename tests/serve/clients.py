@@ -20,7 +20,7 @@ SECRETS = {"ana": "aardvark", "ben": "bittern"}
 
 @contextmanager
 def serving(store, **options):
-    """Yields its address. The socket listens from the start, so there is nothing to wait for."""
+    """Yields the server's address. The socket listens from the start, so there is nothing to wait for."""
     server = uvicorn_server(create_app(store, **options))
     with listen("127.0.0.1", 0) as listener:
         thread = threading.Thread(target=server.run, args=([listener],))
@@ -48,7 +48,7 @@ async def over_mcp(url, token, **options):
 
 
 def live_turn(store, number):
-    """To a conversation of one of the readers, in turn."""
+    """Adds a turn to the conversation of one of the readers, alternately."""
     reader = list(SECRETS)[number % 2]
     text = f"I moved the {SECRETS[reader]} to shelf {number}. Priya owns the {SECRETS[reader]} project."
     store.add(f"live-{reader}", speaker=reader.title(), text=text, readers=reader)

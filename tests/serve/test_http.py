@@ -142,7 +142,7 @@ def test_a_token_has_half_of_the_requests_that_may_be_under_way(team, monkeypatc
     entered, leave = threading.Semaphore(0), threading.Event()
     monkeypatch.setattr(View, "search", lambda *_, **__: entered.release() or (leave.wait(60) and ()))
     with serving(team, max_requests=2) as url, ThreadPoolExecutor() as pool, ExitStack() as stack:
-        ana, ben, cy = (stack.enter_context(over_http(url, team.create_token(each))) for each in "abc")
+        ana, ben, cy = (stack.enter_context(over_http(url, team.create_token(name))) for name in "abc")
         stack.callback(leave.set)
         for waiting, refused in ((ana, ana), (ben, cy)):
             pending = pool.submit(waiting.post, "/v1/search", json=SEARCH)
@@ -210,14 +210,14 @@ def test_a_token_remembers_for_its_first_reader_unless_it_may_only_read(url, sto
         store.create_token("everyone"),
     )
     with ExitStack() as stack:
-        writer, *readers = (stack.enter_context(over_http(url, each)) for each in tokens)
+        writer, *readers = (stack.enter_context(over_http(url, token)) for token in tokens)
         note = writer.post("/v1/remember", json={"text": "I like tea.", "metadata": {"run": 3}}).json()
         which = {"conversation": note["conversation"], "turn": note["id"]}
         assert readers[0].post("/v1/read", json=which).json() == {"turns": [note | {"metadata": {"run": 3}}]}
         assert "ben -like-> tea" in readers[0].post("/v1/context", json={"question": "What do I like?"}).text
-        for each in readers:
-            assert each.post("/v1/remember", json={"text": "Hi."}).status_code == 403
-            assert each.post("/v1/forget", json=which).status_code == 403
+        for reader in readers:
+            assert reader.post("/v1/remember", json={"text": "Hi."}).status_code == 403
+            assert reader.post("/v1/forget", json=which).status_code == 403
         assert writer.post("/v1/forget", json=which).json() == {"turns": 1}
 
 
@@ -247,8 +247,8 @@ def test_the_command_serves_one_space_on_the_loopback_until_it_is_interrupted(te
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as server:
         try:
             url = json.loads(server.stdout.readline())["url"]
-            for each, status in ((team, 200), (store, 401)):
-                with over_http(url, each.create_token("group:eng")) as client:
+            for issuer, status in ((team, 200), (store, 401)):
+                with over_http(url, issuer.create_token("group:eng")) as client:
                     assert client.post("/v1/read", json={"conversation": "team"}).status_code == status
             code, _, message = run("serve", "--port", url.removeprefix("http://127.0.0.1:"))
             assert (code, "Choose another --port" in message) == (1, True)

@@ -32,16 +32,16 @@ def tools(server):
 
 def test_tools_show_a_reader_what_a_store_with_nothing_else_would(store, other_store):
     store.ingest(SECRET, readers="priya")
-    for each in (store, other_store):
-        each.ingest(TEAM, readers="ben")
-    ours, theirs = create_server(store, ["ben"]), create_server(other_store, ["ben"])
-    assert call(ours, "ask", **QUESTION) == call(theirs, "ask", **QUESTION)
-    assert call(ours, "ask", **QUESTION) == store.view("ben").ask(**QUESTION).model_dump(mode="json")
-    assert call(ours, "show", name="Ana") == store.view("ben").show("Ana").model_dump(mode="json")
-    assert call(ours, "overview", question="Themes?") == call(theirs, "overview", question="Themes?")
-    assert call(ours, "overview", question="Themes?").keys() >= {"answered", "reports"}
-    assert 'Nothing is known of "Priya"' in call(ours, "show", name="Priya")
-    assert [each["id"] for each in call(ours, "ask", **QUESTION, at="2024-03-01")["evidence"]] == ["1"]
+    for target in (store, other_store):
+        target.ingest(TEAM, readers="ben")
+    shared, alone = create_server(store, ["ben"]), create_server(other_store, ["ben"])
+    assert call(shared, "ask", **QUESTION) == call(alone, "ask", **QUESTION)
+    assert call(shared, "ask", **QUESTION) == store.view("ben").ask(**QUESTION).model_dump(mode="json")
+    assert call(shared, "show", name="Ana") == store.view("ben").show("Ana").model_dump(mode="json")
+    assert call(shared, "overview", question="Themes?") == call(alone, "overview", question="Themes?")
+    assert call(shared, "overview", question="Themes?").keys() >= {"answered", "reports"}
+    assert 'Nothing is known of "Priya"' in call(shared, "show", name="Priya")
+    assert [hit["id"] for hit in call(shared, "ask", **QUESTION, at="2024-03-01")["evidence"]] == ["1"]
 
 
 def test_a_reply_has_its_confidence_and_only_the_passage_of_a_long_turn(store):
@@ -82,7 +82,7 @@ def test_a_filter_holds_however_an_agent_writes_it(store):
         {"speakers": '["Ben"]', "since": 2024},
         {"speaker": "Ben", "until": ""},
     ):
-        assert [each["id"] for each in call(server, "search", text="camp", **written)["evidence"]] == ["2"]
+        assert [hit["id"] for hit in call(server, "search", text="camp", **written)["evidence"]] == ["2"]
 
 
 @pytest.mark.parametrize(
@@ -112,10 +112,10 @@ def test_null_is_the_default_of_every_optional_argument(store):
     server = create_server(store, ["ben"], read_only=True)
     required = {"question": QUESTION["question"], "text": "camp", "conversation": "team", "name": "Ana"}
     for tool, (first, *optional) in tools(server).items():
-        given = {first: required[first]}
-        reply = call(server, tool, **given, **dict.fromkeys(optional))
+        arguments = {first: required[first]}
+        reply = call(server, tool, **arguments, **dict.fromkeys(optional))
         assert isinstance(reply, dict)
-        assert reply == call(server, tool, **given)
+        assert reply == call(server, tool, **arguments)
 
 
 def test_what_an_agent_notes_of_the_user_is_known_of_them(store):
@@ -187,7 +187,7 @@ def test_read_goes_on_to_the_last_word_of_a_conversation(wordy):
             where = {"turn": turn["id"], "offset": reply["offset"]}
         else:
             where = {"after": turn["id"]} if "after" in reply or "offset" in where else None
-    assert list(texts.items()) == [(each.id, each.text) for each in wordy.view("ben").read("c")]
+    assert list(texts.items()) == [(turn.id, turn.text) for turn in wordy.view("ben").read("c")]
 
 
 def last_commit(driver):
@@ -198,7 +198,7 @@ def last_commit(driver):
 
 
 def test_a_read_only_server_writes_nothing_and_gives_the_same_answers(store, driver):
-    reading, writing = (create_server(store, ["ben"], read_only=each) for each in (True, False))
+    reading, writing = (create_server(store, ["ben"], read_only=flag) for flag in (True, False))
     later = Conversation(id="later", turns=[said("Ben", "repair", "the kiln")])
     for conversation in (TEAM, later):
         store.ingest(conversation, readers="ben")

@@ -47,14 +47,14 @@ def test_llama_index(view):
     engine = RetrieverQueryEngine.from_args(llama_index.KgstoreRetriever(view, **APRIL), llm=MockLLM())
     reply = engine.query(QUESTION)  # This model replies with its prompt.
     assert f"title: #team\n\n{BEST}" in reply.response
-    assert [each.metadata["id"] for each in reply.source_nodes] == ["3"]
+    assert [hit.metadata["id"] for hit in reply.source_nodes] == ["3"]
 
 
 def test_neo4j_graphrag(view):
     retriever = neo4j_graphrag.KgstoreRetriever(view)
     reply = GraphRAG(retriever, Echo("echo")).search(QUESTION, retriever_config=APRIL, return_context=True)
     assert BEST in reply.answer
-    assert [each.metadata["id"] for each in reply.retriever_result.items] == ["3"]
+    assert [hit.metadata["id"] for hit in reply.retriever_result.items] == ["3"]
     assert (
         len(retriever.convert_to_tool("memory", "Past chats.").execute(query_text=QUESTION, top_k=2).items)
         == 2
@@ -73,4 +73,4 @@ def test_an_asynchronous_call_leaves_the_loop_free(view, monkeypatch, call):
     threads = []
     monkeypatch.setattr(View, "search", lambda *_, **__: threads.append(threading.current_thread()) or ())
     asyncio.run(call(view))
-    assert [each is threading.current_thread() for each in threads] == [False]
+    assert [thread is threading.current_thread() for thread in threads] == [False]

@@ -8,8 +8,8 @@ from kgstore.graph.read.view import ViewReads
 from kgstore.language.terms import fold
 
 
-class AssertionRow(NamedTuple):
-    """An edge, flat. It is worded as its first turn has it, and stands as its last turn left it."""
+class EdgeRow(NamedTuple):
+    """The wording is that of the edge's first turn. `tense`, `when` and `ended` come from its last turn."""
 
     subject: str
     relation: str
@@ -19,17 +19,17 @@ class AssertionRow(NamedTuple):
     speakers: list[str]
     first_at: str
     last_at: str
-    tense: str
-    when: str
-    ended: bool
+    tense: str = ""
+    when: str = ""
+    ended: bool = False
 
     @property
-    def sort(self) -> str:
+    def kind(self) -> str:
         return "mentions" if self.relation.startswith("MENTIONS") else "assertions"
 
 
-class Names:
-    """Numbers the nodes as they are met. Each is called what it was called first."""
+class NodeNumbers:
+    """Numbers the nodes in the order in which they appear. A node is named by its first wording."""
 
     def __init__(self) -> None:
         self._numbers: dict[str, int] = {}
@@ -42,11 +42,11 @@ class Names:
         return number
 
 
-def assertions(reads: ViewReads) -> Iterator[AssertionRow]:
+def _assertions(reads: ViewReads) -> Iterator[EdgeRow]:
     for conversation_id, edge, turn_ids in exports.edges(reads):
         times = [support.at.isoformat() for support in edge.supports if support.at] or [""]
         last = edge.supports[-1]
-        yield AssertionRow(
+        yield EdgeRow(
             subject=edge.subject,
             relation=edge.relation,
             value=edge.value,
@@ -61,27 +61,23 @@ def assertions(reads: ViewReads) -> Iterator[AssertionRow]:
         )
 
 
-def mentions(reads: ViewReads) -> Iterator[AssertionRow]:
-    """Each as an edge from its turn, called "conversation/id". No assertion's relation has capitals."""
-    for each in exports.mentions(reads):
-        at = each.at.isoformat() if each.at else ""
-        turn = f"{each.conversation_id}/{each.turn}"
-        yield AssertionRow(
-            turn,
-            f"MENTIONS {each.kind}",
-            each.wording,
-            each.conversation_id,
-            [each.turn],
-            [each.speaker],
-            at,
-            at,
-            "",
-            "",
-            False,
+def _mentions(reads: ViewReads) -> Iterator[EdgeRow]:
+    """Edges from a turn, named "conversation/id". The capitals of MENTIONS set them apart from assertions."""
+    for mention in exports.mentions(reads):
+        at = mention.at.isoformat() if mention.at else ""
+        yield EdgeRow(
+            subject=f"{mention.conversation_id}/{mention.turn}",
+            relation=f"MENTIONS {mention.kind}",
+            value=mention.wording,
+            conversation=mention.conversation_id,
+            turns=[mention.turn],
+            speakers=[mention.speaker],
+            first_at=at,
+            last_at=at,
         )
 
 
-def edges(reads: ViewReads, with_mentions: bool) -> Iterator[AssertionRow]:
-    yield from assertions(reads)
+def edges(reads: ViewReads, with_mentions: bool) -> Iterator[EdgeRow]:
+    yield from _assertions(reads)
     if with_mentions:
-        yield from mentions(reads)
+        yield from _mentions(reads)
