@@ -8,7 +8,7 @@ from kgstore.cli.terminal import ProgressBars, say, say_json
 from kgstore.errors import InputError
 
 if TYPE_CHECKING:
-    from kgstore.local import Endpoint, LocalServer
+    from kgstore.local import LocalEndpoint, LocalServer
 
 
 def start(options: Options) -> None:
@@ -81,7 +81,7 @@ def init(options: Options) -> None:
     options.print_result({"initialized": True}, "The database is set up for kgstore.")
 
 
-def start_local() -> "Endpoint":
+def start_local() -> "LocalEndpoint":
     """Starts the local Neo4j if it is not running, and creates the schema."""
     if _is_remote():
         raise InputError(
@@ -104,7 +104,7 @@ def _is_remote() -> bool:
     return bool(Settings().neo4j_uri)
 
 
-def _print_status(endpoint: "Endpoint | None", as_json: bool) -> None:
+def _print_status(endpoint: "LocalEndpoint | None", as_json: bool) -> None:
     if as_json:
         fields = ("uri", "browser", "pid", "version")
         facts = {name: getattr(endpoint, name, None) for name in fields}
@@ -121,7 +121,7 @@ def _print_status(endpoint: "Endpoint | None", as_json: bool) -> None:
         say("Commands use the server in NEO4J_URI.")
 
 
-def print_login(endpoint: "Endpoint") -> None:
+def print_login(endpoint: "LocalEndpoint") -> None:
     say("Neo4j Browser: ", (endpoint.browser, "cyan"))
     say(f"Log in as {endpoint.username}, with the password that `kgstore db env` prints.")
 

@@ -7,7 +7,7 @@ from neo4j import Driver
 
 from kgstore.errors import PasswordError
 from kgstore.graph.connection import Link, dial
-from kgstore.local import Endpoint, LocalServer
+from kgstore.local import LocalEndpoint, LocalServer
 from kgstore.progress import Progress
 from kgstore.settings import Settings
 
@@ -20,7 +20,7 @@ class LocalKeeper:
 
     def __init__(self, settings: Settings, progress: Progress) -> None:
         self._settings, self._server = settings, LocalServer(settings, progress)
-        self._endpoint: Endpoint | None = None
+        self._endpoint: LocalEndpoint | None = None
 
     def link(self) -> Link:
         endpoint = self._server.start()

@@ -1,6 +1,6 @@
 """Installs and runs the local Neo4j."""
 
-from kgstore.local.endpoint import Endpoint
+from kgstore.local.endpoint import LocalEndpoint
 from kgstore.local.server import LocalServer
 
-__all__ = ["Endpoint", "LocalServer"]
+__all__ = ["LocalEndpoint", "LocalServer"]

@@ -9,7 +9,7 @@ from neo4j import GraphDatabase, Session
 from neo4j.exceptions import DriverError, Neo4jError
 
 from kgstore.errors import SetupError
-from kgstore.local.endpoint import Endpoint
+from kgstore.local.endpoint import LocalEndpoint
 from kgstore.queries import query_text
 
 ERRORS = (DriverError, Neo4jError)
@@ -17,13 +17,13 @@ ERRORS = (DriverError, Neo4jError)
 _BATCH_ROWS, _BATCH_BYTES = 5_000, 4 * 2**20
 
 
-def count(endpoint: Endpoint) -> tuple[int, int]:
+def count(endpoint: LocalEndpoint) -> tuple[int, int]:
     """The numbers of nodes and of relationships."""
     with _session(endpoint) as session:
         return _count(session)
 
 
-def dump(endpoint: Endpoint, file: IO[bytes]) -> None:
+def dump(endpoint: LocalEndpoint, file: IO[bytes]) -> None:
     """Writes a pickle for the counts, one for the schema, then one for each node and each relationship."""
     file.seek(0)
     file.truncate()
@@ -38,7 +38,7 @@ def dump(endpoint: Endpoint, file: IO[bytes]) -> None:
             pickle.dump(None, file)
 
 
-def load(endpoint: Endpoint, file: IO[bytes]) -> None:
+def load(endpoint: LocalEndpoint, file: IO[bytes]) -> None:
     """Loads a dump into an empty database. Indexes come last, since building beats updating them."""
     file.seek(0)
     with _session(endpoint) as session:
@@ -60,7 +60,7 @@ def load(endpoint: Endpoint, file: IO[bytes]) -> None:
 
 
 @contextmanager
-def _session(endpoint: Endpoint) -> Iterator[Session]:
+def _session(endpoint: LocalEndpoint) -> Iterator[Session]:
     auth = (endpoint.username, endpoint.password)
     with (
         GraphDatabase.driver(endpoint.uri, auth=auth, telemetry_disabled=True) as driver,

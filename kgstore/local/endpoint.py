@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
-class Endpoint:
+class LocalEndpoint:
     uri: str
     username: str
     password: str = field(repr=False)

@@ -5,7 +5,7 @@ from pathlib import Path
 from urllib.parse import urlencode
 
 from kgstore.local import process
-from kgstore.local.endpoint import Endpoint
+from kgstore.local.endpoint import LocalEndpoint
 from kgstore.local.home import USERNAME, Home
 from kgstore.local.jars import fetch_jars
 from kgstore.local.java import find_java
@@ -81,11 +81,11 @@ class Instance:
     def has_halted(self, server: ServerProcess) -> bool:
         return server.is_listening() and has_halted(self.endpoint(server))
 
-    def endpoint(self, server: ServerProcess) -> Endpoint:
+    def endpoint(self, server: ServerProcess) -> LocalEndpoint:
         connection = urlencode(
             {"connectURL": f"bolt://{USERNAME}@{LOOPBACK}:{server.ports.bolt}"}, safe=":/@"
         )
-        return Endpoint(
+        return LocalEndpoint(
             uri=f"bolt://{LOOPBACK}:{server.ports.bolt}",
             username=USERNAME,
             password=self.home.password() or "",

@@ -8,7 +8,7 @@ from tempfile import TemporaryFile
 from typing import IO
 
 from kgstore.errors import SetupError
-from kgstore.local.endpoint import Endpoint
+from kgstore.local.endpoint import LocalEndpoint
 from kgstore.local.instance import Instance
 from kgstore.local.ports import ANY_PORTS
 from kgstore.local.releases import Release
@@ -19,7 +19,7 @@ _RECORDS_PER_SECOND = 3_000
 _ATTEMPTS = 3
 
 
-def estimate(endpoint: Endpoint) -> float:
+def estimate(endpoint: LocalEndpoint) -> float:
     """About how many seconds a purge would take."""
     from kgstore.local import copying  # The driver is slow to import.
 

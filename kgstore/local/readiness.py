@@ -7,7 +7,7 @@ from typing import Any
 from tenacity import RetryError, Retrying, retry_if_result, stop_after_delay, wait_fixed
 
 from kgstore.errors import HaltedError, SetupError
-from kgstore.local.endpoint import Endpoint
+from kgstore.local.endpoint import LocalEndpoint
 from kgstore.local.home import Home, read
 from kgstore.local.process import ServerProcess
 
@@ -22,7 +22,7 @@ class PortTakenError(StartError):
     """Another program took a port between our choosing it and the server's binding it."""
 
 
-def wait_until_ready(home: Home, server: ServerProcess, endpoint: Endpoint) -> None:
+def wait_until_ready(home: Home, server: ServerProcess, endpoint: LocalEndpoint) -> None:
     """Returns once the server has answered a query under our password."""
     waiting = Retrying(
         retry=retry_if_result(bool), wait=wait_fixed(0.1), stop=stop_after_delay(START_SECONDS)
@@ -36,7 +36,7 @@ def wait_until_ready(home: Home, server: ServerProcess, endpoint: Endpoint) -> N
     _query(home, endpoint)
 
 
-def has_halted(endpoint: Endpoint) -> bool:
+def has_halted(endpoint: LocalEndpoint) -> bool:
     """Whether the server refuses all transactions, as it does after it failed to write to its disk."""
     from neo4j.exceptions import DriverError, Neo4jError
 
@@ -47,7 +47,7 @@ def has_halted(endpoint: Endpoint) -> bool:
     return False
 
 
-def _probe(endpoint: Endpoint, **options: Any) -> None:
+def _probe(endpoint: LocalEndpoint, **options: Any) -> None:
     from neo4j import GraphDatabase  # Slow to import, and not needed when the server is already up.
 
     auth = (endpoint.username, endpoint.password)
@@ -58,7 +58,7 @@ def _probe(endpoint: Endpoint, **options: Any) -> None:
         session.run("RETURN 1").consume()
 
 
-def _query(home: Home, endpoint: Endpoint) -> None:
+def _query(home: Home, endpoint: LocalEndpoint) -> None:
     from neo4j.exceptions import AuthError, DatabaseUnavailable, DriverError, Neo4jError
 
     try:

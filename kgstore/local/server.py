@@ -8,7 +8,7 @@ from filelock import Timeout
 
 from kgstore.errors import SetupError
 from kgstore.local import purge
-from kgstore.local.endpoint import Endpoint
+from kgstore.local.endpoint import LocalEndpoint
 from kgstore.local.instance import Instance
 from kgstore.local.ports import USUAL_PORTS, Ports
 from kgstore.local.process import ServerProcess
@@ -27,7 +27,7 @@ class LocalServer:
         self._instance = Instance(settings.home, settings, progress)
         self._home = self._instance.home
 
-    def start(self) -> Endpoint:
+    def start(self) -> LocalEndpoint:
         """Returns the running server, after fetching, purging, starting or repairing it if need be."""
         release = find_release(self._settings.neo4j_version)
         with self._file_errors():
@@ -44,7 +44,7 @@ class LocalServer:
             )
         return endpoint
 
-    def status(self) -> Endpoint | None:
+    def status(self) -> LocalEndpoint | None:
         """The server, if it is up. Changes nothing."""
         with self._file_errors():
             if server := self._instance.ready():
