@@ -10,18 +10,130 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from kgstore.errors import KgstoreError
-    from kgstore.model import Answer, Conversation, Turn
+    from kgstore.graph.write.links import Ambiguity, Linking
+    from kgstore.ingest.inputs import Input
+    from kgstore.interop.graphs import Adjacency
+    from kgstore.model import (
+        Answer,
+        Channel,
+        Conversation,
+        Event,
+        Evidence,
+        Forgetting,
+        IngestSummary,
+        Listing,
+        Method,
+        Period,
+        Profile,
+        Redaction,
+        Relation,
+        Role,
+        Source,
+        Stats,
+        Talker,
+        Token,
+        Turn,
+        Value,
+        WholeTurn,
+    )
+    from kgstore.progress import Progress
+    from kgstore.recall.filters import Filters
+    from kgstore.reports.model import (
+        Build,
+        CitedReport,
+        Finding,
+        Map,
+        Material,
+        Overview,
+        OverviewMethod,
+        Part,
+        PartitionMethod,
+        Passage,
+        PlanStep,
+        Reduce,
+        Report,
+        Setting,
+        Summarizer,
+        Summary,
+    )
     from kgstore.settings import Settings
     from kgstore.store import Store
     from kgstore.view import View
 
-__all__ = ["Answer", "Conversation", "KgstoreError", "Settings", "Store", "Turn", "View"]
+__all__ = [
+    "Adjacency",
+    "Ambiguity",
+    "Answer",
+    "Build",
+    "Channel",
+    "CitedReport",
+    "Conversation",
+    "Event",
+    "Evidence",
+    "Filters",
+    "Finding",
+    "Forgetting",
+    "IngestSummary",
+    "Input",
+    "KgstoreError",
+    "Linking",
+    "Listing",
+    "Map",
+    "Material",
+    "Method",
+    "Overview",
+    "OverviewMethod",
+    "Part",
+    "PartitionMethod",
+    "Passage",
+    "Period",
+    "PlanStep",
+    "Profile",
+    "Progress",
+    "Redaction",
+    "Reduce",
+    "Relation",
+    "Report",
+    "Role",
+    "Setting",
+    "Settings",
+    "Source",
+    "Stats",
+    "Store",
+    "Summarizer",
+    "Summary",
+    "Talker",
+    "Token",
+    "Turn",
+    "Value",
+    "View",
+    "WholeTurn",
+]
 
-_MODULES = {"KgstoreError": "errors", "Settings": "settings", "Store": "store", "View": "view"}
+_MODULES = (
+    "errors",
+    "model",
+    "progress",
+    "settings",
+    "store",
+    "view",
+    "recall.filters",
+    "graph.write.links",
+    "interop.graphs",
+    "reports.model",
+    "ingest.inputs",
+)
+"""Where the exports are defined, with the modules that are quickest to import first."""
 
 
 def __getattr__(name: str) -> object:
-    # Imported on first use, so that `kgstore --help` does not pay for the driver.
-    if name not in __all__:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"kgstore.{_MODULES.get(name, 'model')}"), name)
+    """Imports an export on first use, so that `kgstore --help` loads neither pydantic nor the driver."""
+    if name in __all__:
+        for module in (import_module(f"kgstore.{path}") for path in _MODULES):
+            if hasattr(module, name):
+                return getattr(module, name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*globals(), *__all__]

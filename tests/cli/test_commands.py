@@ -85,6 +85,16 @@ def test_search_prints_the_best_turns_and_needs_no_answer_model(run, trip, monke
     assert run("search", "coffee", "--as", "ben")[1] == "No turns.\n"
 
 
+def test_context_prints_the_block_for_a_prompt(run, trip):
+    run("ingest", trip)
+    lines = run("context", "Where has Ana camped?", "--at", "2024-03-01")[1].splitlines()
+    assert (lines[0], lines[-3:]) == (
+        "<memory>",
+        ["Passages, oldest first:", '- 2024-03-01 "Ana": "We camped at the beach." [trip 1]', "</memory>"],
+    )
+    assert run("context", "Where has Ana camped?", "--as", "ben") == (0, "", "")
+
+
 def test_read_prints_whole_turns_with_their_lines(run, trip):
     reply = {"conversation": "trip", "id": "3", "speaker": "Cy", "thread": "1", "text": "Where?\n\tAnd when?"}
     run("ingest", trip, "-", stdin=json.dumps(reply).encode())
@@ -217,6 +227,7 @@ def test_what_people_said_never_reaches_the_terminal_as_a_command(run, trip):
     for arguments in [
         ("ask", "Who likes tea?"),
         ("search", "tea"),
+        ("context", "tea"),
         ("read", hostile),
         ("read", hostile + "?!x"),
         ("list",),

@@ -15,6 +15,7 @@ import pytest
 from mcp import MCPError
 
 from kgstore import View
+from kgstore.agent.tools import TOOLS
 from kgstore.errors import DatabaseError
 from kgstore.reports.model import Overview
 from kgstore.serve.admission import MAX_BODY
@@ -64,6 +65,12 @@ def ben(url, team):
             {"name": "Ana", "conversations": ["team"], "speakers": []},
         ),
         (["overview", "Themes?"], {"question": "Themes?", "method": None}),
+        (["overview", "Themes?", "--limit", "1"], THEMES | {"limit": 1}),
+        (["search", "camp", "--at", "2024-03-01"], SEARCH | {"at": "2024-03-01"}),
+        (
+            ["context", "Where has Ana camped?", "--at", "2024-03", "--me", "ben"],
+            {"question": "Where has Ana camped?", "at": "2024-03"},
+        ),
         (["search", "camp"], SEARCH | {"k": None, "since": None}),
     ],
 )
@@ -74,8 +81,7 @@ def test_a_route_replies_as_its_command_prints(ben, team, run, command, body):
 
 def test_no_route_but_health_works_without_a_valid_token(url, ben, team):
     paths = ben.get("/openapi.json").json()["paths"]
-    names = ["ask", "search", "read", "show", "overview", "context", "remember", "forget"]
-    assert list(paths) == ["/health", *(f"/v1/{name}" for name in names)]
+    assert list(paths) == ["/health", *(f"/v1/{tool.name}" for tool in TOOLS)]
     valid = team.create_token("ben").token
     with over_http(url, None) as anybody:
         assert anybody.get("/health").json() == {"status": "ok"}

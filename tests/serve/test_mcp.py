@@ -63,10 +63,11 @@ def test_no_tool_takes_a_space_or_a_reader_and_none_writes_as_another(store):
     filters = ["conversations", "speakers", "since", "until"]
     reading = {
         "ask": ["question", "k", "at", *filters],
-        "search": ["text", "k", *filters],
-        "read": ["conversation", "turn", "around", "after", "offset"],
+        "search": ["text", "k", "at", *filters],
+        "read": ["conversation", "turn", "around", "after", "offset", "limit"],
         "show": ["name", "limit", *filters],
-        "overview": ["question", "method", *filters],
+        "overview": ["question", "method", "limit", *filters],
+        "context": ["question", "max_characters", "k", "at", *filters],
     }
     writing = {"remember": ["text", "metadata"], "forget": ["conversation", "turn"]}
     assert tools(create_server(store, ["ben"])) == reading | writing
@@ -176,6 +177,21 @@ def test_a_reply_is_bounded_and_says_so(wordy, tool, arguments, listed):
     assert "shortened" in reply["note"] if "note" in reply else not reply["complete"]
 
 
+def test_a_context_that_is_too_long_is_made_again_shorter_and_keeps_its_closing_tag(wordy):
+    server = create_server(wordy, ["ben"], max_tokens=500)
+    reply = call(server, "context", **QUESTION, max_characters=100_000, k=100)
+    assert 750 < len(json.dumps(reply, ensure_ascii=False, separators=(",", ":")).encode()) <= 1_500
+    assert (reply["context"].endswith("]\n</memory>"), "shortened" in reply["note"]) == (True, True)
+    assert call(server, "context", **QUESTION, max_characters=400) == {
+        "context": wordy.view("ben").context(**QUESTION, max_characters=400, me="ben")
+    }
+
+
+def test_read_with_a_limit_says_where_to_go_on(wordy):
+    reply = call(create_server(wordy, ["ben"]), "read", conversation="c", after="1", limit=2)
+    assert ([turn["id"] for turn in reply["turns"]], reply["after"]) == (["2", "3"], "3")
+
+
 def test_read_goes_on_to_the_last_word_of_a_conversation(wordy):
     server, texts, where = create_server(wordy, ["ben"], max_tokens=1_000), defaultdict(str), {}
     while where is not None:
@@ -217,8 +233,8 @@ def test_only_tools_that_write_nothing_are_marked_read_only(store):
         listed = asyncio.run(create_server(store, ["ben"], **options).list_tools())
         return [tool.name for tool in listed if tool.annotations.read_only_hint]
 
-    assert marked() == ["ask", "search", "read", "show"]
-    assert marked(read_only=True) == ["ask", "search", "read", "show", "overview"]
+    assert marked() == ["ask", "search", "read", "show", "context"]
+    assert marked(read_only=True) == ["ask", "search", "read", "show", "overview", "context"]
 
 
 def test_what_is_remembered_is_the_first_readers_alone(store):
