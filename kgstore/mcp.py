@@ -117,5 +117,5 @@ class ToolServer(MCPServer):
             description=tool.description,
             parameters=schema,
             fn_metadata=FuncMetadata(arg_model=model, output_model=tool.reply),
-            annotations=_ANNOTATIONS[tool.effect],
+            annotations=_ANNOTATIONS[Effect.READS if self._session.read_only else tool.effect],
         )

@@ -13,6 +13,7 @@ from tests.chats import rambling
 from tests.interop.chats import SECRET, TEAM, said
 
 QUESTION = {"question": "Where has Ana camped?"}
+REQUIRED = QUESTION | {"text": "camp", "conversation": "team", "name": "Ana"}
 
 
 def call(server, tool, **arguments):
@@ -24,6 +25,10 @@ def call(server, tool, **arguments):
 
     result = asyncio.run(session())
     return result.content[0].text if result.is_error else result.structured_content
+
+
+def size(reply):
+    return len(json.dumps(reply, ensure_ascii=False, separators=(",", ":")).encode())
 
 
 def tools(server):
@@ -111,9 +116,8 @@ def test_a_time_of_day_is_refused(store):
 def test_null_is_the_default_of_every_optional_argument(store):
     store.ingest(TEAM, readers="ben")
     server = create_server(store, ["ben"], read_only=True)
-    required = {"question": QUESTION["question"], "text": "camp", "conversation": "team", "name": "Ana"}
     for tool, (first, *optional) in tools(server).items():
-        arguments = {first: required[first]}
+        arguments = {first: REQUIRED[first]}
         reply = call(server, tool, **arguments, **dict.fromkeys(optional))
         assert isinstance(reply, dict)
         assert reply == call(server, tool, **arguments)
@@ -172,15 +176,22 @@ def wordy(new_store):
 )
 def test_a_reply_is_bounded_and_says_so(wordy, tool, arguments, listed):
     reply = call(create_server(wordy, ["ben"], max_tokens=1_000), tool, **arguments)
-    assert len(json.dumps(reply, ensure_ascii=False, separators=(",", ":")).encode()) <= 3_000
+    assert size(reply) <= 3_000
     assert reply[listed]
     assert "shortened" in reply["note"] if "note" in reply else not reply["complete"]
+
+
+def test_no_tool_in_the_table_gives_a_reply_over_the_limit(wordy):
+    server = create_server(wordy, ["ben"], read_only=True, max_tokens=500)
+    for tool, (first, *_) in tools(server).items():
+        reply = call(server, tool, **{first: (REQUIRED | {"conversation": "c"})[first]})
+        assert (type(reply), size(reply) <= 1_500) == (dict, True), tool
 
 
 def test_a_context_that_is_too_long_is_made_again_shorter_and_keeps_its_closing_tag(wordy):
     server = create_server(wordy, ["ben"], max_tokens=500)
     reply = call(server, "context", **QUESTION, max_characters=100_000, k=100)
-    assert 750 < len(json.dumps(reply, ensure_ascii=False, separators=(",", ":")).encode()) <= 1_500
+    assert 750 < size(reply) <= 1_500
     assert (reply["context"].endswith("]\n</memory>"), "shortened" in reply["note"]) == (True, True)
     assert call(server, "context", **QUESTION, max_characters=400) == {
         "context": wordy.view("ben").context(**QUESTION, max_characters=400, me="ben")
@@ -196,7 +207,7 @@ def test_read_goes_on_to_the_last_word_of_a_conversation(wordy):
     server, texts, where = create_server(wordy, ["ben"], max_tokens=1_000), defaultdict(str), {}
     while where is not None:
         reply = call(server, "read", conversation="c", **where)
-        assert len(json.dumps(reply, ensure_ascii=False, separators=(",", ":")).encode()) <= 3_000
+        assert size(reply) <= 3_000
         for turn in reply["turns"]:
             texts[turn["id"]] += turn["text"]
         if "offset" in reply:
