@@ -94,7 +94,7 @@ def _without_large_metadata(source: Cited, max_bytes: int) -> Cited:
 def _truncated(part: Any, items: int, characters: int) -> Any:
     """Limits every list to `items` and every text to `characters`. A value keeps its latest source."""
     if isinstance(part, Source):  # Only the text is cut, because `read` needs the ids whole.
-        text = _truncated(part.text, items, characters)
+        text = _cut(part.text, characters)
         return part if text == part.text else part.model_copy(update={"text": text, "excerpt": True})
     if isinstance(part, BaseModel):
         fields = {name: _truncated(value, items, characters) for name, value in part}
@@ -103,6 +103,10 @@ def _truncated(part: Any, items: int, characters: int) -> Any:
         return part.model_copy(update=fields)
     if isinstance(part, tuple):
         return tuple(_truncated(item, items, characters) for item in part[:items])
-    if isinstance(part, str) and len(part) > (length := max(characters, _EXCERPT_CHARACTERS)):
-        return (part[:length].rpartition("\n")[0] or part[:length]) + "…"
-    return part
+    # Short strings may be names or ids, so they stay whole however little room there is.
+    return _cut(part, max(characters, _EXCERPT_CHARACTERS)) if isinstance(part, str) else part
+
+
+def _cut(text: str, length: int) -> str:
+    """Cuts at the end of a line, if there is one."""
+    return text if len(text) <= length else (text[:length].rpartition("\n")[0] or text[:length]) + "…"
