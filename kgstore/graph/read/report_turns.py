@@ -4,8 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate
 from operator import xor
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
+from kgstore.batching import batches as _batches
 from kgstore.errors import DatabaseError
 from kgstore.graph.connection import Row, Run
 from kgstore.graph.keys import revision_share
@@ -27,7 +28,6 @@ _MOST_LATE = 100_000
 """Turns that may come during a build."""
 
 Triple = tuple[str, str, str]
-Item = TypeVar("Item")
 
 
 class OvertakenError(DatabaseError):
@@ -210,17 +210,3 @@ def _turns(
 def _read(reads: ViewReads, conversations: Iterable[str], query: str, /, **parameters: object) -> Row:
     """The one row of a query on only some of the view's conversations, which spares sending the others."""
     return reads.within(conversations).read(query, **parameters)[0]
-
-
-def _batches(sized: Iterable[tuple[Item, int]], most: int) -> Iterator[list[Item]]:
-    """An item that is larger than `most` comes alone."""
-    batch: list[Item] = []
-    total = 0
-    for item, size in sized:
-        if batch and total + size > most:
-            yield batch
-            batch, total = [], 0
-        batch.append(item)
-        total += size
-    if batch:
-        yield batch
