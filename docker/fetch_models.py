@@ -1,8 +1,7 @@
 """Fills KGSTORE_CACHE with every model, and fails if one does not load."""
 
 from kgstore import Settings, Turn
-from kgstore.inference.models import Models
-from kgstore.inference.weights import DEFAULT_MODEL
+from kgstore.inference.models import DEFAULT_MODEL, Models
 from kgstore.ingest.masking import Masker
 
 models = Models(Settings().cache)

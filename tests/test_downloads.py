@@ -13,13 +13,10 @@ import psutil
 import pytest
 import trustme
 
-from kgstore import Conversation, Settings, Store, Turn
 from kgstore.downloads.cache import Download, fetch_once
 from kgstore.downloads.conda import fetch_environment, fetch_package
-from kgstore.downloads.hub import fetch_files
+from kgstore.downloads.hub import HubFiles, fetch_files
 from kgstore.errors import InputError, SetupError
-from kgstore.inference.models import Models
-from kgstore.inference.weights import DEFAULT_MODEL, find_weights
 from kgstore.language.extraction.extractor import Extractor
 from kgstore.local import jars
 from kgstore.progress import silent
@@ -28,15 +25,14 @@ from tests.mirror import Mirror, conda_channel, hide_download_settings
 MIRRORS = ("KGSTORE_MAVEN_MIRROR", "KGSTORE_CONDA_FORGE_MIRROR", "HF_ENDPOINT")
 CHANNEL = conda_channel()
 PACKAGE = "noarch/openjdk-21.0-0.tar.bz2"
-BEST, LESSER = "onnx/model_quantized.onnx", "onnx/model.onnx"
-FILES = CHANNEL | {"/org/x/y/1/y-1.jar": b"jar", "tokenizer.json": b"{}", BEST: b"best", LESSER: b"lesser"}
+FILES = CHANNEL | {"/org/x/y/1/y-1.jar": b"jar", "model.safetensors": b"model"}
 
 
 def sha256(content):
     return hashlib.sha256(content).hexdigest()
 
 
-# Each takes a folder, and comes with a file that it should put there.
+# For each kind of download, a function that fills a folder, and a file that it should put there.
 DOWNLOADS = {
     "jars": (
         partial(fetch_once, download=Download("jars", partial(jars._fill, {"org.x:y:1": sha256(b"jar")}))),
@@ -49,7 +45,15 @@ DOWNLOADS = {
         ),
         "release",
     ),
-    "model": (partial(fetch_files, repository="a/b", revision="main", files=[BEST]), BEST),
+    "model": (
+        partial(
+            fetch_files,
+            files=HubFiles("a/b", "main", ["model.safetensors"]),
+            megabytes=1,
+            finish=partial(shutil.copytree, dirs_exist_ok=True),
+        ),
+        "model.safetensors",
+    ),
 }
 every_download = pytest.mark.parametrize("kind", DOWNLOADS)
 
@@ -95,7 +99,7 @@ def authority(serve, tmp_path_factory):
 @every_download
 def test_a_download_uses_its_mirror_and_trusts_ssl_cert_file(kind, authority, monkeypatch, tmp_path):
     monkeypatch.setenv("SSL_CERT_FILE", str(authority))
-    assert fetch(kind, tmp_path).read_bytes() in (b"jar", b"21", b"best")
+    assert fetch(kind, tmp_path).read_bytes() in (b"jar", b"21", b"model")
     assert folders(tmp_path) == [kind]
 
 
@@ -178,53 +182,3 @@ def test_a_parser_with_another_checksum_is_refused_even_inside_an_event_loop(mir
     with pytest.raises(SetupError, match="does not match its checksum"):
         asyncio.run(start())
     assert folders(tmp_path) == []
-
-
-@pytest.mark.parametrize("model", [DEFAULT_MODEL, "a/b"])
-def test_a_hub_that_fails_is_not_taken_for_a_missing_file(model, mirror, tmp_path):
-    mirror.files[BEST] = 403  # The client reports it as it does a 503, but without half a minute of retries.
-    with pytest.raises(SetupError, match="403"):
-        find_weights(model, tmp_path, silent)
-    mirror.files[BEST] = b"best"
-    assert find_weights(model, tmp_path, silent).file.read_bytes() == b"best"
-
-
-def test_only_a_model_that_is_not_pinned_may_lack_the_best_weights(mirror, tmp_path):
-    del mirror.files[BEST]
-    assert find_weights("a/b", tmp_path, silent).file.read_bytes() == b"lesser"
-    with pytest.raises(SetupError, match=f"has no {BEST}"):
-        find_weights(DEFAULT_MODEL, tmp_path, silent)
-
-
-def test_a_cache_with_lesser_weights_heals_and_each_space_keeps_its_own(
-    store, other_store, driver, request, monkeypatch, tmp_path
-):
-    def opened(space, cache):
-        return Store.open(space, driver=driver, settings=Settings(cache=cache))
-
-    def chat(*names):
-        turns = [Turn(speaker=name, text="I like tea.", assertions=[(name, "like", "tea")]) for name in names]
-        return Conversation(id=names[0], turns=turns)
-
-    store.ingest(chat("Ana"))
-    parser = Models(Settings().cache).extractor()  # The mirror has only the embedder.
-    monkeypatch.setattr(Models, "extractor", lambda _: parser)
-    place = f"embedding/{DEFAULT_MODEL.replace('/', '--')}"
-    poisoned = shutil.copytree(Settings().cache / place, tmp_path / "poisoned" / place)
-    best = (poisoned / BEST).read_bytes()
-    lesser = best + b"\x32\x01x"  # A doc string: another file, and still a model.
-    (poisoned / BEST).rename(poisoned / LESSER).write_bytes(lesser)
-    mirror = request.getfixturevalue("mirror")
-    mirror.files = {"tokenizer.json": (poisoned / "tokenizer.json").read_bytes(), BEST: best, LESSER: lesser}
-    with monkeypatch.context() as patch:  # As 0.1.0 filled a space from that cache.
-        patch.setattr("kgstore.inference.weights._NAMES", (LESSER,))
-        opened(other_store.space, shutil.copytree(tmp_path / "poisoned", tmp_path / "old")).ingest(
-            chat("Ana")
-        )
-
-    assert opened(other_store.space, tmp_path / "poisoned").owner_view().ask("Who likes tea?").answer == "Ana"
-    assert mirror.paths == []
-    assert opened(store.space, tmp_path / "poisoned").owner_view().ask("Who likes tea?").answer == "Ana"
-    assert find_weights(DEFAULT_MODEL, tmp_path / "poisoned", silent).file.read_bytes() == best
-    assert opened(other_store.space, tmp_path / "empty").ingest(chat("Ben")).turns == 1
-    assert opened(other_store.space, tmp_path / "poisoned").reindex() == 2

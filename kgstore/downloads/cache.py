@@ -29,26 +29,26 @@ _POLL = 0.5
 
 
 class MissingFileError(SetupError):
-    """The server says that it has no such file. An outage is never this."""
+    """The server says that it has no such file. An outage raises another error."""
 
 
 @dataclass(frozen=True)
 class Download:
     what: str
     fill: Callable[[Path], None]
-    """Writes the files into the folder that it is given. It is pickled, and runs in the child."""
+    """Writes the files into a folder. The function is pickled, and runs in the child process."""
     mirror: str | None = None
     """The address that `fill` uses, if the user chose one."""
     megabytes: int | None = None
-    """About how much it writes, for the progress bar."""
+    """About how much `fill` writes, for the progress bar."""
     least_timeout: float = 0
-    """Seconds that the user has allowed this client by a setting of its own."""
+    """The time-out in seconds that the user has set for this particular client, if any."""
 
 
 def fetch_once(folder: Path, download: Download, progress: Progress) -> Path:
-    """`folder`, which `download` fills the first time that any process asks for it.
+    """Returns `folder`, which `download` fills the first time that any process asks for it.
 
-    It works in a sibling folder that is renamed at the end, so an interrupted download is never taken
+    The files go to a sibling folder that is renamed at the end, so an interrupted download is never taken
     for a finished one.
     """
     if folder.is_dir():
@@ -102,7 +102,7 @@ def _run(download: Download, folder: Path, advance: Advance) -> None:
 def _watch(
     child: "subprocess.Popen[bytes]", job: bytes, folder: Path, timeout: float, advance: Advance
 ) -> bytes:
-    """The child's output. A slow download may take any time, so the time-out is for a silent one."""
+    """Returns the child's output. A slow download may take any time: only a stalled one times out."""
     unsent: bytes | None = job
     size, shown, silence = 0, 0, 0.0
     while silence < timeout:
@@ -120,6 +120,6 @@ def _size(folder: Path) -> int:
     total = 0
     for parent, _, names in os.walk(folder):
         for name in names:
-            with suppress(OSError):  # The child has just moved it.
+            with suppress(OSError):  # The child has just moved the file.
                 total += Path(parent, name).lstat().st_size
     return total

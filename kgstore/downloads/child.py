@@ -28,7 +28,7 @@ def main(parent: int) -> None:
 
 
 def _end_with(parent: psutil.Process) -> None:
-    """A parent that was killed holds the folder's lock no longer, so nothing more may be written there."""
+    """Exits when the parent dies, because the parent's lock on the folder is then gone."""
     parent.wait()
     os._exit(1)
 

@@ -15,14 +15,14 @@ _CHANNEL = "conda-forge"
 def fetch_package(
     folder: Path, what: str, package: str, sha256: str, progress: Progress, megabytes: int
 ) -> Path:
-    """`folder`, holding the contents of one package, which is named by its path in the channel."""
+    """Unpacks one package into `folder`. `package` is its path in the channel."""
     mirror = DownloadSettings().conda_forge_mirror
     fill = partial(_unpack, mirror or _CHANNEL, package, bytes.fromhex(sha256))
     return fetch_once(folder, Download(what, fill, mirror, megabytes), progress)
 
 
 def fetch_environment(folder: Path, what: str, spec: str, progress: Progress) -> Path:
-    """`folder`, with the newest package that matches `spec` installed in it, and all that this needs."""
+    """Installs the newest package that matches `spec` into `folder`, with its dependencies."""
     mirror = DownloadSettings().conda_forge_mirror
     return fetch_once(
         folder, Download(what, partial(_install, mirror or _CHANNEL, spec, folder), mirror), progress
@@ -34,8 +34,8 @@ def _unpack(channel: str, package: str, checksum: bytes, folder: Path) -> None:
     from rattler.package_streaming import download_and_extract
 
     url = Channel(channel).base_url + package
-    found, _ = asyncio.run(download_and_extract(Client(), url, folder, checksum))
-    if found != checksum:
+    actual, _ = asyncio.run(download_and_extract(Client(), url, folder, checksum))
+    if actual != checksum:
         raise ValueError("the download does not match its checksum")
 
 

@@ -1,4 +1,4 @@
-"""The variables that make every download client trust, and go through, the same things."""
+"""The variables that give every download client the same certificates and the same proxy."""
 
 import os
 import ssl
@@ -13,15 +13,15 @@ _CERTIFICATE_VARIABLES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE
 
 
 def environment(mirror: str | None, scratch: str) -> dict[str, str]:
-    """For a child that downloads from `mirror`, or from its client's own default."""
-    ours = {
+    """The environment of a child process that downloads from `mirror`, or else from the usual host."""
+    fixed = {
         "PYTHONPATH": os.pathsep.join(sys.path),
         "TMPDIR": scratch,
         "TMP": scratch,
         "HF_HUB_DISABLE_TELEMETRY": "1",
         "HF_HUB_DISABLE_XET": "1",  # Xet is one more client, with its own certificates and its own hosts.
     }
-    return os.environ | ours | _certificates() | _no_proxy(mirror)
+    return os.environ | fixed | _certificates() | _no_proxy(mirror)
 
 
 def _certificates() -> dict[str, str]:

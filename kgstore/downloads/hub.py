@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from kgstore.downloads.cache import Download, MissingFileError, fetch_once
 from kgstore.progress import Progress
@@ -13,25 +14,29 @@ from kgstore.progress import Progress
 HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 
 
+class HubFiles(NamedTuple):
+    repository: str
+    revision: str | None
+    required: Sequence[str]
+    optional: Sequence[str] = ()
+    """Passed over only if the hub answers 404, so that an outage never yields a model without them."""
+
+
 def fetch_files(
     folder: Path,
-    repository: str,
-    revision: str | None,
-    files: Sequence[str | tuple[str, ...]],
+    files: HubFiles,
     progress: Progress,
-    megabytes: int | None = None,
-    finish: Callable[[Path, Path], None] | None = None,
+    megabytes: int | None,
+    finish: Callable[[Path, Path], None],
 ) -> Path:
-    """`folder`, holding these files of `repository`. Of a tuple, it holds the first that the repository has.
+    """Returns `folder`, which `finish(downloaded, folder)` fills. The downloaded files are not kept.
 
     A folder that exists is taken as it is, so other files or another revision need another folder.
-    With `finish`, it holds what that makes of the files, which are not kept.
     """
-    fill = partial(_fill, repository, revision, files)
     allowed = os.environ.get("HF_HUB_DOWNLOAD_TIMEOUT", "")
     download = Download(
-        repository,
-        partial(_fill_and_finish, fill, finish) if finish else fill,
+        files.repository,
+        partial(_fill, files, finish),
         os.environ.get("HF_ENDPOINT"),
         megabytes,
         least_timeout=int(allowed) if allowed.isdecimal() else 0,
@@ -39,27 +44,19 @@ def fetch_files(
     return fetch_once(folder, download, progress)
 
 
-def _fill_and_finish(
-    fill: Callable[[Path], None], finish: Callable[[Path, Path], None], folder: Path
-) -> None:
-    with TemporaryDirectory(dir=folder) as fetched:
-        fill(Path(fetched))
-        finish(Path(fetched), folder)
-
-
-def _fill(
-    repository: str, revision: str | None, files: Sequence[str | tuple[str, ...]], folder: Path
-) -> None:
+def _fill(files: HubFiles, finish: Callable[[Path, Path], None], folder: Path) -> None:
     from huggingface_hub import constants
 
     # With the default of 10 MB, a slow line would write so rarely that it passed for a dead one.
     constants.DOWNLOAD_CHUNK_SIZE = 64 * 1024
-    for each in files:
-        names = (each,) if isinstance(each, str) else each
-        if not any(_fetch_if_there(repository, revision, name, folder) for name in names):
-            raise MissingFileError(
-                f"{repository} has no {' or '.join(names)}. Check the model's name and any HF_ENDPOINT."
-            )
+    repository, revision, required, optional = files
+    with TemporaryDirectory(dir=folder) as downloaded:
+        for name in (*required, *optional):
+            if not _fetch_if_there(repository, revision, name, Path(downloaded)) and name in required:
+                raise MissingFileError(
+                    f"{repository} has no {name}. Check the model's name and any HF_ENDPOINT."
+                )
+        finish(Path(downloaded), folder)
 
 
 def _fetch_if_there(repository: str, revision: str | None, name: str, folder: Path) -> bool:

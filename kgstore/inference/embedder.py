@@ -1,102 +1,128 @@
-"""Sentence embeddings from an ONNX model, on the CPU."""
+"""Sentence and word embeddings, and the compact forms in which they are stored and compared."""
 
-import os
-from collections.abc import Sequence
-from functools import cached_property
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kgstore.errors import SetupError
-from kgstore.inference.weights import find_weights
+from kgstore.inference.convert import SENTENCE
+from kgstore.inference.runtime import ConvertedModel, loaded
+from kgstore.inference.sentence_model import POOLINGS, SentenceConfig
 from kgstore.language.terms import STOP_WORDS
-from kgstore.progress import Progress, silent
 
-if TYPE_CHECKING:
-    from onnxruntime import InferenceSession
-    from tokenizers import CompiledTokenizer
-
-_MAX_TOKENS = 256
+_BATCH_TOKENS = 512
 _MAX_WORDS = 64
+_CHARACTERS_PER_TOKEN = 16
+"""A generous bound, by which a huge text is cut before it is tokenized."""
 _STEPS = 2**16
-_MAX_CHARACTERS = 16 * _MAX_TOKENS
 
 Vector = NDArray[np.float32]
 
 
 class Encoded(NamedTuple):
     vector: Vector
+    """The unit vector of the whole text."""
     words: list[str]
+    """The text's first content words."""
     word_vectors: Vector
-    """A row for each of `words`, as it is meant in this text."""
+    """The contextual unit vector of each of `words`."""
 
 
+@dataclass(frozen=True)
 class Embedder:
-    """A mean-pooled sentence model, named by its Hugging Face repository or its folder."""
+    """A sentence model, which is loaded when it first embeds."""
 
-    def __init__(
-        self, model: str, cache: Path, progress: Progress = silent, digest: str | None = None
-    ) -> None:
-        """`digest` chooses among the model's weights, if it has several."""
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # It reports usage unless told otherwise before its import.
-        self._weights = find_weights(model, cache, progress, digest)
-        self.name, self.digest = self._weights.model, self._weights.digest
-
-    @cached_property
-    def _loaded(self) -> tuple["CompiledTokenizer", "InferenceSession"]:
-        from onnxruntime import InferenceSession, SessionOptions
-        from tokenizers import Tokenizer, Truncation
-
-        options = SessionOptions()
-        # Ingest spreads texts over the cores, which is faster than spreading one text over them.
-        options.intra_op_num_threads = 1
-        try:
-            tokenizer = Tokenizer.from_file(self._weights.tokenizer)
-            tokenizer.padding, tokenizer.truncation = None, Truncation(_MAX_TOKENS)
-            return tokenizer.compile(), InferenceSession(
-                self._weights.file, options, ["CPUExecutionProvider"]
-            )
-        except Exception as error:  # onnxruntime's exceptions share no root.
-            raise SetupError(
-                f"Cannot load the embedding model in {self._weights.tokenizer.parent}: {error}. Replace it."
-            ) from error
+    name: str
+    """The Hugging Face repository, or the absolute path of the folder, that the user chose."""
+    folder: Path
+    """Where the converted model is."""
+    digest: str
+    """Stored with the vectors. Only vectors with the same digest are compared."""
 
     def embed(self, text: str) -> Vector:
-        """The unit vector of `text`."""
+        """The unit vector of a query, or of a phrase that is compared with other phrases."""
         return self.encode(text).vector
 
     def encode(self, text: str) -> Encoded:
-        """The vectors of `text` and of its words, from one run of the model.
+        """Encodes a query."""
+        encoder = loaded(_SentenceEncoder, self.folder)
+        ((_, encoded),) = encoder.encode([text], encoder.config.query_prompt)
+        return encoded
 
-        There is no batch form: a quantized model scales by the whole batch, so a text's vector
-        would depend on its neighbours.
-        """
-        tokenizer, session = self._loaded
-        tokens = tokenizer.encode(text[:_MAX_CHARACTERS])
-        offered = {
-            "input_ids": tokens.ids,
-            "attention_mask": tokens.attention_mask,
-            "token_type_ids": tokens.type_ids,
-        }
-        feed = {each.name: np.array([offered[each.name]], dtype=np.int64) for each in session.get_inputs()}
-        states: Vector = session.run(None, feed)[0][0]
-        pieces = tokenizer.decode_tokens(tokens.ids)
-        starts = [index for index, piece in enumerate(pieces) if not (index and piece.startswith("##"))]
-        spelt = ["".join(pieces[start:end]).replace("##", "") for start, end in pairwise([*starts, None])]
-        words = [word.lstrip("▁Ġ").lower() for word in spelt]
-        telling = [index for index, word in enumerate(words) if _is_telling(word)][:_MAX_WORDS]
-        return Encoded(
-            _unit(states.mean(axis=0)),
-            [words[index] for index in telling],
-            _unit(np.add.reduceat(states, starts)[telling]),
+    def encode_passages(self, texts: Sequence[str]) -> Iterator[tuple[int, Encoded]]:
+        """Yields each text's position with its encoding, batch by batch, so a caller can stop or compact."""
+        encoder = loaded(_SentenceEncoder, self.folder)
+        return encoder.encode(texts, encoder.config.passage_prompt)
+
+
+def read_description(folder: Path) -> tuple[str, SentenceConfig]:
+    """The digest and the configuration of the converted model in `folder`."""
+    try:
+        described = json.loads((folder / SENTENCE).read_bytes())
+    except (OSError, ValueError) as error:
+        raise SetupError(f"Cannot load the model in {folder}: {error}. Delete that folder.") from error
+    return described.pop("digest"), SentenceConfig(**described)
+
+
+class _SentenceEncoder(ConvertedModel):
+    def __init__(self, folder: Path) -> None:
+        _, self.config = read_description(folder)
+        # Ingest spreads texts over the cores, which is faster than spreading one batch over them.
+        super().__init__(folder, "Encoder", self.config.max_tokens, thread_per_call=True)
+
+    def encode(self, texts: Sequence[str], prompt: str) -> Iterator[tuple[int, Encoded]]:
+        config, tokenizer = self.config, self._tokenizer
+        inputs = [
+            prompt.rstrip(),
+            *(prompt + text[: _CHARACTERS_PER_TOKEN * config.max_tokens] for text in texts),
+        ]
+        prompt_alone, *tokenized = (
+            tokenizer.encode(text.lower() if config.lowercase else text) for text in inputs
         )
+        start = len(prompt_alone.ids) - 1 if prompt else 0  # One special token closes the prompt alone.
+        for batch in _batches_of_equal_length([len(text.ids) for text in tokenized]):
+            for position, states in zip(batch, self._states([tokenized[at] for at in batch]), strict=True):
+                pieces = tokenizer.decode_tokens(tokenized[position].ids)
+                vector = self._pooled(states if config.pools_prompt else states[start:])
+                yield position, Encoded(vector, *_content_words(pieces[start:], states[start:]))
+
+    def _pooled(self, states: Vector) -> Vector:
+        vector = np.concatenate([POOLINGS[mode](states) for mode in self.config.pooling])
+        if activation := self.config.dense_activation:
+            output = self._layer("dense", vector)
+            vector = np.tanh(output) if activation == "Tanh" else output
+        return _unit(vector.astype(np.float32))
 
 
-def _is_telling(word: str) -> bool:
-    """Tokenizers cut "don't" and "we've" into scraps, which are as empty as stop words."""
+def _batches_of_equal_length(lengths: Sequence[int]) -> Iterator[list[int]]:
+    """Groups positions in `lengths`. With no padding, a text gets the very result that it gets alone."""
+    by_length = defaultdict(list)
+    for position, length in enumerate(lengths):
+        by_length[length].append(position)
+    for length, positions in by_length.items():
+        size = max(_BATCH_TOKENS // length, 1)
+        for start in range(0, len(positions), size):
+            yield positions[start : start + size]
+
+
+def _content_words(pieces: Sequence[str], states: Vector) -> tuple[list[str], Vector]:
+    """Joins WordPiece's pieces into words, and adds up their states."""
+    starts = [index for index, piece in enumerate(pieces) if not (index and piece.startswith("##"))]
+    joined = ["".join(pieces[start:end]).replace("##", "") for start, end in pairwise([*starts, None])]
+    words = [word.lstrip("▁Ġ").lower() for word in joined]
+    kept = [index for index, word in enumerate(words) if _is_content_word(word)][:_MAX_WORDS]
+    return [words[index] for index in kept], _unit(np.add.reduceat(states, starts)[kept])
+
+
+def _is_content_word(word: str) -> bool:
+    """Tokenizers cut "don't" and "we've" into scraps, which mean as little as stop words."""
     return word.isalnum() and word not in STOP_WORDS and (len(word) > 2 or not word.isascii())
 
 
@@ -106,14 +132,14 @@ def _unit(vectors: Vector) -> Vector:
 
 
 def pack(vector: Vector) -> bytes:
-    """`vector` in a byte a component, scaled to fill the range."""
+    """Quantizes `vector` to one byte per component, scaled to fill the range."""
     scaled: Vector = np.round(vector * (127 / np.abs(vector).max()))
     return scaled.astype(np.int8).tobytes()
 
 
 def cosines_to(unit: Vector, packed: Sequence[bytes | None]) -> list[float]:
-    """Between a unit vector and each packed one. It is 0 for a missing one."""
-    joined = b"".join(each or bytes(len(unit)) for each in packed)
+    """The cosine between a unit vector and each packed vector, or 0 where a vector is missing."""
+    joined = b"".join(vector or bytes(len(unit)) for vector in packed)
     vectors = np.frombuffer(joined, np.int8).reshape(-1, len(unit)).astype(float)
     lengths = np.sqrt(np.maximum(np.einsum("ij,ij->i", vectors, vectors), 1))
     cosines: list[float] = (
@@ -123,24 +149,24 @@ def cosines_to(unit: Vector, packed: Sequence[bytes | None]) -> list[float]:
 
 
 def _whole_numbers(units: Vector) -> Vector:
-    """Their sums are exact, where the last bits of others depend on the order in which they are added."""
+    """Scales to whole numbers, whose sums are exact in whatever order they are added."""
     return np.round(units * _STEPS)
 
 
 def signs(vectors: Vector) -> bytes:
-    """A bit a component. Vectors that are close differ in few bits."""
+    """The binary embedding: one bit per component, for its sign. Close vectors differ in few bits."""
     return np.packbits(vectors > 0, axis=-1).tobytes()
 
 
 def max_sim(word_vectors: Vector, word_signs: Sequence[bytes]) -> list[list[float]]:
     """For each passage, and each of a question's words, the cosine to the passage's nearest word.
 
-    Those are known by their signs. This is ColBERT's late interaction, at one bit a component. It finds
-    "kickboxing" from "martial arts".
+    `word_signs` holds the binary embeddings of each passage's words. This is ColBERT's late interaction, at
+    one bit per component. It finds "kickboxing" from "martial arts".
     """
     size, asked = word_vectors.shape[1], _whole_numbers(word_vectors)
     width = -(-size // 8)
-    counts = np.array([len(each) // width for each in word_signs], int)
+    counts = np.array([len(passage) // width for passage in word_signs], int)
     nearest = np.zeros((len(counts), len(asked)))
     if counts.any():
         rows = np.frombuffer(b"".join(word_signs), np.uint8).reshape(-1, width)
@@ -148,5 +174,5 @@ def max_sim(word_vectors: Vector, word_signs: Sequence[bytes]) -> list[list[floa
         positive = np.einsum("ij,kj", np.unpackbits(rows, axis=1, count=size).astype(np.float32), asked)
         starts = (counts.cumsum() - counts)[counts > 0]
         nearest[counts > 0] = 2 * np.maximum.reduceat(positive, starts) - asked.sum(axis=1)
-    found: list[list[float]] = (nearest / (_STEPS * np.sqrt(size))).tolist()
-    return found
+    cosines: list[list[float]] = (nearest / (_STEPS * np.sqrt(size))).tolist()
+    return cosines

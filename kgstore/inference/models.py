@@ -1,15 +1,21 @@
 """The language models of this process, each loaded once and only when it is needed."""
 
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
-
-from cachetools import cached
+from typing import TYPE_CHECKING, ClassVar
 
 from kgstore.inference.answering import AnswerModels, Generator, Reranker, SpanFinder
-from kgstore.inference.checkpoints import FINDING_SPANS, RERANKING, WRITING, converted
-from kgstore.inference.embedder import Embedder
+from kgstore.inference.checkpoints import (
+    EMBEDDING,
+    FINDING_SPANS,
+    RERANKING,
+    WRITING,
+    converted,
+    local_folder,
+)
+from kgstore.inference.embedder import Embedder, read_description
+from kgstore.inference.runtime import loaded
 from kgstore.language.extraction import Extracted
 from kgstore.model import Turn
 from kgstore.progress import Progress, silent
@@ -18,17 +24,15 @@ from kgstore.settings import Settings
 if TYPE_CHECKING:
     from kgstore.language.extraction.extractor import Extractor
 
+DEFAULT_MODEL = EMBEDDING.default
+FORMER_DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+"""The ONNX export of the default embedding model, which spaces filled by 0.1.0 and 0.2.0 name."""
 _SENTENCES_AT_A_TIME = 64
-"""The parser's own batch, so that taking turns costs no speed."""
-
-
-@cached({}, condition=threading.Condition())
-def _once(kind: Callable[[Path], Any], folder: Path) -> Any:
-    return kind(folder)
+"""The parser's own batch size, so that sharing the parser between threads costs no speed."""
 
 
 class _FairLock:
-    """A thread that releases a plain lock and asks again at once gets it back before any waiter wakes."""
+    """A lock that passes to a waiter. A plain lock goes back to a thread that releases it and asks again."""
 
     def __init__(self) -> None:
         self._lock, self._next_in_line = threading.Lock(), threading.Lock()
@@ -42,7 +46,7 @@ class _FairLock:
 
 
 def _shared_extractor(cache: Path, progress: Progress) -> "Extractor":
-    """An extractor for any number of threads. It is imported here because readers have no use for it."""
+    """An extractor for any number of threads. It is imported late, because only ingest needs it."""
     from kgstore.language.extraction.extractor import Extractor
     from kgstore.language.extraction.syntax import Sentence
 
@@ -50,7 +54,7 @@ def _shared_extractor(cache: Path, progress: Progress) -> "Extractor":
 
     class SharedExtractor(Extractor):
         def _parse(self, texts: Sequence[str], known: Mapping[str, Sentence]) -> Mapping[str, Sentence]:
-            """spaCy takes one caller at a time, so a long text lets others in after each batch."""
+            """spaCy takes one caller at a time, so a long text lets other threads in after each batch."""
             unique = list(dict.fromkeys(texts))
             trees: dict[str, Sentence] = {}
             for start in range(0, len(unique), _SENTENCES_AT_A_TIME):
@@ -70,11 +74,20 @@ class Models:
         self.cache, self._progress = cache, progress
 
     def embedder(self, model: str, digest: str | None = None) -> Embedder:
-        """`model`, with the weights that have `digest` if it has such."""
+        """The embedding model called `model`, for a space that has recorded `digest`.
+
+        The default model stands in for the former default, whose vectors are close enough to be compared
+        with its own. It then keeps the space's name and digest, so that nothing stored is out of date.
+        """
         key = (model, digest, self.cache)
         if key not in self._embedders:
-            found = Embedder(model, self.cache, self._progress, digest)
-            self._embedders[key] = self._embedders.setdefault((found.name, found.digest, self.cache), found)
+            name = DEFAULT_MODEL if model == FORMER_DEFAULT_MODEL else str(local_folder(model) or model)
+            folder = converted(EMBEDDING, name, self.cache, self._progress)
+            self._embedders[key] = (
+                Embedder(model, folder, digest)
+                if model == FORMER_DEFAULT_MODEL and digest
+                else Embedder(name, folder, read_description(folder)[0])
+            )
         return self._embedders[key]
 
     def answering(self, settings: Settings) -> AnswerModels:
@@ -88,13 +101,13 @@ class Models:
             )
         )
         return AnswerModels(
-            lambda question, texts: _once(Reranker, reranker).relevance(question, texts),
-            lambda question, words: _once(SpanFinder, spans).bounds(question, words),
-            lambda prompt: _once(Generator, writer).write(prompt),
+            lambda question, texts: loaded(Reranker, reranker).relevance(question, texts),
+            lambda question, words: loaded(SpanFinder, spans).bounds(question, words),
+            lambda prompt: loaded(Generator, writer).write(prompt),
         )
 
     def extract(self, turns: Sequence[tuple[Turn, Sequence[Turn]]]) -> list[Extracted]:
-        """What each turn asserts and mentions, given those before it."""
+        """What each turn asserts and mentions, given the turns before it."""
         return self.extractor().extract(turns) if turns else []
 
     def extractor(self) -> "Extractor":

@@ -15,8 +15,8 @@ except ImportError:
 
 @contextmanager
 def dask_executor(address: str) -> Iterator[Executor]:
-    """For the cluster whose scheduler is at `address`."""
-    address = checked_name(address, "address for --dask")  # Given none, Dask would start a cluster.
+    """An executor for the cluster whose scheduler is at `address`."""
+    address = checked_name(address, "address for --dask")  # With no address, Dask would start a cluster.
     try:
         client = Client(address, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, RuntimeError, TypeError, ValueError) as error:

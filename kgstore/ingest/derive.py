@@ -1,6 +1,6 @@
 """All that is computed from a turn: its assertions, its mentions, and its passages' terms and vectors."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from kgstore.graph.rows import EmbeddingModel
 from kgstore.graph.write.records import Derived, DerivedPassage
@@ -16,16 +16,19 @@ from kgstore.language.terms import terms
 from kgstore.model import Turn
 
 VERSION = "3"
-"""Goes up when this module, or what it calls of `language`, would give a stored turn something else."""
+"""Raise it when this module, or the code in `language` that it calls, would derive something else."""
 
 Job = Sequence[tuple[Turn, Sequence[Turn]]]
 """Turns, each with the turns before it."""
 
 _LEAD_IN = 300
+"""How many characters at the end of the previous turn are searched for a question."""
+_TURNS_AT_A_TIME = 50
+"""Turns that are parsed between two chances to stop."""
 
 
 def rules() -> str:
-    """The version of all that a turn is derived by, the embedding model aside."""
+    """The version of the code that derives a turn. `version` adds the embedding model."""
     return f"{VERSION} {extraction.VERSION}"
 
 
@@ -36,26 +39,38 @@ def version(embedder: Embedder) -> str:
 def derive(
     models: Models, embedding_model: EmbeddingModel, job: Job, go_on: Callable[[], None] = lambda: None
 ) -> list[Derived]:
-    """`go_on` is called before each passage, and raises to stop."""
-    embedder = models.embedder(*embedding_model)
-    results = []
+    """`go_on` is called between steps, and raises to stop."""
     spoken = [(in_own_words(turn), context) for turn, context in job]
-    for (turn, context), extracted in zip(job, models.extract(spoken), strict=True):
-        derived: list[DerivedPassage] = []
-        pieces = passages(turn.text)
-        shortened = keywords if turn.role == "assistant" and len(pieces) > 1 else gist
-        for text in pieces:
-            go_on()
-            lead_in = [] if derived else _question_before(context)
-            vector, _, word_vectors = embedder.encode(" ".join(map(shortened, [*lead_in, text])))
-            derived.append(
-                DerivedPassage(text, terms(text), pack(vector), signs(vector), signs(word_vectors))
-            )
-        results.append(Derived(*extracted, derived, nicknames_in(turn.text)))
-    return results
+    extracted = []
+    for start in range(0, len(job), _TURNS_AT_A_TIME):
+        extracted += models.extract(spoken[start : start + _TURNS_AT_A_TIME])
+        go_on()
+    passages_by_turn = [list(_passages_with_inputs(turn, context)) for turn, context in job]
+    # The whole job is embedded at once, since more texts give fuller batches of equal length.
+    inputs = list(dict.fromkeys(shortened for pairs in passages_by_turn for _, shortened in pairs))
+    vectors = {}
+    for position, (vector, _, word_vectors) in models.embedder(*embedding_model).encode_passages(inputs):
+        go_on()
+        vectors[inputs[position]] = pack(vector), signs(vector), signs(word_vectors)
+    return [
+        Derived(
+            *findings,
+            [DerivedPassage(text, terms(text), *vectors[shortened]) for text, shortened in pairs],
+            nicknames_in(turn.text),
+        )
+        for (turn, _), findings, pairs in zip(job, extracted, passages_by_turn, strict=True)
+    ]
+
+
+def _passages_with_inputs(turn: Turn, context: Sequence[Turn]) -> Iterator[tuple[str, str]]:
+    """Yields each passage of `turn` with the shorter text that the embedding model reads for it."""
+    texts = passages(turn.text)
+    shorten = keywords if turn.role == "assistant" and len(texts) > 1 else gist
+    for number, text in enumerate(texts):
+        lead_in = [] if number else _question_before(context)
+        yield text, " ".join(map(shorten, [*lead_in, text]))
 
 
 def _question_before(context: Sequence[Turn]) -> list[str]:
     """A reply such as "Three years" means little without the question that it answers."""
-    asked = [each for each in sentences(context[-1].text[-_LEAD_IN:]) if is_question(each)] if context else []
-    return asked[-1:]
+    return list(filter(is_question, sentences(context[-1].text[-_LEAD_IN:])))[-1:] if context else []

@@ -27,32 +27,30 @@ from kgstore.settings import Settings
 from kgstore.timing import timed
 
 _WORKERS_PAY_OFF = 1_000
-"""Turns to derive, after which more processes are worth their start-up."""
+"""With more turns than this to derive, worker processes are worth their start-up time."""
 _MAX_CORES = 8
-_UNBROKEN = 50
-"""Turns that this process parses before it looks whether it is to stop. A worker is simply killed."""
 
 _log = logging.getLogger(__name__)
 
 Results = Callable[[], list[Derived]]
-"""Waits for a job."""
+"""Waits for a job, and returns what was derived from its turns."""
 
 
 class Deriver(Protocol):
     batches: int
-    """How many to have in hand, so that no core is idle."""
+    """How many batches the pipeline should submit ahead, so that no core is idle."""
 
     def expect(self, turns: int) -> None:
-        """Tells that at least so many are to be derived in all."""
+        """Announces that at least this many turns will be derived in all."""
 
     def submit(self, job: Job) -> Results: ...
 
     def close(self) -> None:
-        """Abandons the jobs that are left. Whoever waits for one is soon given an error."""
+        """Abandons the jobs that are left. A caller that waits for such a job soon gets an error."""
 
 
 class ProcessDeriver:
-    """This process, and a worker for each further core once there is enough to do."""
+    """Derives in this process, and in a worker for each further core once there is enough to do."""
 
     def __init__(self, models: Models, model: EmbeddingModel | None, go_on: Callable[[], None]) -> None:
         self._models, self._model, self._go_on = models, model, go_on
@@ -89,14 +87,11 @@ class ProcessDeriver:
 
     def _derive_here(self, job: Job) -> list[Derived]:
         assert self._model, "turns are derived with an embedding model"
-        results = []
-        for start in range(0, len(job), _UNBROKEN):
-            results += derive.derive(self._models, self._model, job[start : start + _UNBROKEN], self._go_on)
-        return results
+        return derive.derive(self._models, self._model, job, self._go_on)
 
 
 class ExecutorDeriver:
-    """The caller's executor, which stays open."""
+    """Derives on the caller's executor, and leaves it open."""
 
     batches = 32
     """An executor does not tell its size. This is 128 jobs, far more than one writer can keep up with."""
@@ -105,35 +100,35 @@ class ExecutorDeriver:
         is_here = isinstance(executor, ThreadPoolExecutor | ProcessPoolExecutor)
         self._executor, self._cache, self._model = executor, cache if is_here else None, model
         self._jobs: dict[Future[list[Derived]], threading.Event] = {}
-        """Each with what ends the wait for it, since one that is running cannot be cancelled."""
+        """The event ends the wait for a job, since a running job cannot be cancelled."""
 
     def expect(self, turns: int) -> None:
         pass
 
     def submit(self, job: Job) -> Results:
         # As one callable, since Dask would search arguments for tasks, and log them after an error.
-        with _worded():
+        with _as_setup_error():
             future = self._executor.submit(
                 partial(derive_alike, derive.rules(), self._model, self._cache, job)
             )
-        self._jobs[future] = over = threading.Event()
-        future.add_done_callback(lambda _: over.set())
+        self._jobs[future] = finished = threading.Event()
+        future.add_done_callback(lambda _: finished.set())
         return partial(self._results, future)
 
     def close(self) -> None:
-        for future, over in self._jobs.copy().items():
+        for future, finished in self._jobs.copy().items():
             future.cancel()
-            over.set()
+            finished.set()
 
     def _results(self, future: Future[list[Derived]]) -> list[Derived]:
         self._jobs[future].wait()
         del self._jobs[future]
-        with _worded():
+        with _as_setup_error():
             return future.result(timeout=0)
 
 
 def derive_alike(rules: str, model: EmbeddingModel, cache: Path | None, job: Job) -> list[Derived]:
-    """What an executor runs. It gives just what the sender would have derived, or fails."""
+    """Runs on an executor's worker. Returns exactly what the sender would have derived, or fails."""
     if derive.rules() != rules:
         raise SetupError(
             f"A worker derives turns by other rules ({derive.rules()}) than this kgstore ({rules}). "
@@ -149,7 +144,7 @@ def derive_alike(rules: str, model: EmbeddingModel, cache: Path | None, job: Job
 
 
 @contextmanager
-def _worded() -> Iterator[None]:
+def _as_setup_error() -> Iterator[None]:
     try:
         yield
     except KgstoreError:

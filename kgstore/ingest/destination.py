@@ -7,8 +7,7 @@ from kgstore.errors import InputError
 from kgstore.graph.rows import EmbeddingModel
 from kgstore.graph.write.space import Space
 from kgstore.inference.embedder import Embedder
-from kgstore.inference.models import Models
-from kgstore.inference.weights import DEFAULT_MODEL
+from kgstore.inference.models import DEFAULT_MODEL, FORMER_DEFAULT_MODEL, Models
 from kgstore.ingest import derive
 from kgstore.ingest.pipeline import Pipeline
 from kgstore.ingest.plan import Planner
@@ -17,14 +16,20 @@ from kgstore.progress import Advance
 
 def embedder_of(space: str, recorded: EmbeddingModel | None, models: Models, setting: str | None) -> Embedder:
     """The space's embedding model. The setting chooses it for a new space, and must agree with an old one."""
-    name = setting or (recorded.name if recorded else DEFAULT_MODEL)
-    embedder = models.embedder(name, recorded.digest if recorded and recorded.name == name else None)
-    if recorded and recorded.digest != embedder.digest:
+    embedder = models.embedder(setting or (recorded.name if recorded else DEFAULT_MODEL))
+    if recorded is None or recorded.digest == embedder.digest:
+        return embedder
+    if recorded.name == FORMER_DEFAULT_MODEL and embedder.name == DEFAULT_MODEL:
+        return models.embedder(*recorded)
+    if recorded.name == embedder.name:
         raise InputError(
-            f"Space {space} holds vectors of {recorded.name}, and {embedder.name} is "
-            "a different model. Run `kgstore reindex` to change to it, or unset KGSTORE_EMBEDDING_MODEL."
+            f"Space {space} holds vectors from other weights of {recorded.name} than are now in use. "
+            "Run `kgstore reindex` to make them again."
         )
-    return embedder
+    raise InputError(
+        f"Space {space} holds vectors of {recorded.name}, and {embedder.name} is "
+        "a different model. Run `kgstore reindex` to change to it, or unset KGSTORE_EMBEDDING_MODEL."
+    )
 
 
 @dataclass(frozen=True)

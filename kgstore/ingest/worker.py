@@ -1,7 +1,7 @@
 """A process that derives turns, so that parsing is not held to one core by the interpreter's lock.
 
 It is a plain child on two pipes, and ends when its input does. `multiprocessing` would run the caller's
-script again. It and loky both leave workers behind when the parent is killed, and loky's resource tracker
+script again. Both it and loky leave workers behind when the parent is killed, and loky's resource tracker
 then warns of leaked semaphores on the user's terminal.
 """
 
@@ -56,8 +56,8 @@ class Worker:
 
 def serve(cache: str, model_name: str, digest: str) -> None:
     results, sys.stdout = sys.stdout.buffer, sys.stderr
-    gc.set_threshold(100_000)  # By default it keeps searching the models for garbage.
-    import_module("spacy")  # While the parent does the same, and has no job for us yet.
+    gc.set_threshold(100_000)  # The default threshold keeps the collector searching the models.
+    import_module("spacy")  # The parent is importing it too, and has no job to send yet.
     models, embedding_model = Models(Path(cache)), EmbeddingModel(model_name, digest)
     while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
         job = pickle.load(sys.stdin.buffer)

@@ -1,4 +1,4 @@
-"""The models of answering, from a folder or from a hub on the loopback."""
+"""Models from a folder or from a hub on the loopback."""
 
 import re
 
@@ -7,11 +7,12 @@ import pytest
 from kgstore import Settings
 from kgstore.errors import InputError, SetupError
 from kgstore.inference.answering import Reranker
-from kgstore.inference.checkpoints import FINDING_SPANS, RERANKING, WRITING, converted
-from kgstore.inference.convert import FILES
+from kgstore.inference.checkpoint_files import FILES
+from kgstore.inference.checkpoints import EMBEDDING, FINDING_SPANS, RERANKING, WRITING, converted
+from kgstore.inference.models import Models
 from kgstore.progress import silent
 from tests.chats import chat
-from tests.inference.tiny import RERANKER, SPANS, WRITER, save
+from tests.inference.tiny import EMBEDDER, RERANKER, SPANS, WRITER, save
 from tests.mirror import Mirror, hide_download_settings
 
 ARCHITECTURES = {RERANKING: RERANKER, FINDING_SPANS: SPANS, WRITING: WRITER}
@@ -41,7 +42,7 @@ def publish(hub, name, folder, revision="main"):
 
 
 def kept(cache):
-    return [path for path in cache.glob("answering/*") if path.is_dir()]
+    return [path for path in cache.glob("models-*/*") if path.is_dir()]
 
 
 def relevance(ready):
@@ -122,14 +123,46 @@ def test_a_hubs_model_that_is_missing_or_unsuitable_is_named_with_the_setting(hu
     assert kept(cache) == []
 
 
+def test_a_conversion_by_an_earlier_release_is_neither_used_nor_removed(hub, folder, cache):
+    earlier = cache / "answering" / f"{RERANKING.default.replace('/', '--')}@{RERANKING.revision}"
+    earlier.mkdir(parents=True)
+    publish(hub, RERANKING.default, folder, RERANKING.revision)
+    assert kept(cache) == []
+    assert [converted(RERANKING, None, cache, silent)] == kept(cache) != [earlier]
+    assert earlier.is_dir()
+
+
+def test_a_hub_that_fails_is_not_taken_for_a_missing_file(hub, folder, cache):
+    save(folder, EMBEDDER)
+    publish(hub, "a/b", folder)
+    # The client reports a 403 as it does a 503, but without half a minute of retries.
+    hub.files["1_Pooling/config.json"] = 403
+    with pytest.raises(SetupError, match="403"):
+        Models(cache).embedder("a/b")
+    hub.files["1_Pooling/config.json"] = pooling = b'{"pooling_mode": "cls"}'
+    (folder / "1_Pooling").mkdir()
+    (folder / "1_Pooling" / "config.json").write_bytes(pooling)
+    assert Models(cache).embedder("a/b").digest == Models(cache).embedder(str(folder)).digest
+
+
+def test_an_onnx_export_is_refused_with_the_way_out(hub, folder, cache):
+    publish(hub, "a/b", folder)
+    del hub.files["/a/b/resolve/main/model.safetensors"]
+    (folder / "model.safetensors").rename(folder / "model.onnx")
+    way_out = r"has no model\.safetensors.*KGSTORE_EMBEDDING_MODEL.*ONNX.*`kgstore reindex`"
+    for model, error in (("a/b", SetupError), (str(folder), InputError)):
+        with pytest.raises(error, match=way_out):
+            Models(cache).embedder(model)
+
+
 def test_the_first_question_that_needs_the_models_tells_of_fetching_each(
     store, run, hub, cache, tmp_path, monkeypatch
 ):
     store.ingest(chat("c", "Ana: I like tea.", "Ben: The build broke because the disk was full."))
-    cache.mkdir()
-    for path in Settings().cache.iterdir():
-        if path.name != "answering":
-            (cache / path.name).symlink_to(path)
+    embedder = converted(EMBEDDING, None, Settings().cache, silent)
+    (cache / embedder.parent.name).mkdir(parents=True)
+    for path in {*Settings().cache.iterdir(), embedder} - {embedder.parent}:
+        (cache / path.relative_to(Settings().cache)).symlink_to(path)
     monkeypatch.setenv("KGSTORE_CACHE", str(cache))
     for task, architecture in ARCHITECTURES.items():
         save(tmp_path / architecture, architecture)

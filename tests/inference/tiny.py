@@ -7,7 +7,8 @@ from safetensors.numpy import save_file
 
 WORDS = ["<pad>", "</s>", "<unk>", "<s>", "where", "is", "ana", "in", "lisbon", "tea"]
 ROWS, WIDTH, INNER, LAYERS, HEADS = len(WORDS) + 2, 16, 32, 2, 2
-RERANKER, SPANS, WRITER = (
+EMBEDDER, RERANKER, SPANS, WRITER = (
+    "BertModel",
     "BertForSequenceClassification",
     "RobertaForQuestionAnswering",
     "T5ForConditionalGeneration",
@@ -17,44 +18,52 @@ RERANKER, SPANS, WRITER = (
 def save(folder, architecture, seed=0, **config):
     """Writes the three files of a model into `folder`, and returns its tensors."""
     folder.mkdir(exist_ok=True)
-    chance = np.random.default_rng(seed)
-    own, tensors = _t5(chance) if architecture == WRITER else _encoder(chance, architecture)
+    random = np.random.default_rng(seed)
+    own, tensors = _t5(random) if architecture == WRITER else _encoder(random, architecture)
     config = {"architectures": [architecture], "vocab_size": ROWS} | own | config
     (folder / "config.json").write_text(json.dumps(config), encoding="utf-8")
     (folder / "tokenizer.json").write_text(json.dumps(_tokenizer(architecture)), encoding="utf-8")
-    save_file({name: each.astype(np.float32) for name, each in tensors.items()}, folder / "model.safetensors")
+    save_tensors(folder, tensors)
     return tensors
 
 
-def _encoder(chance, architecture):
-    root = "bert" if architecture.startswith("Bert") else "roberta"
+def save_tensors(folder, tensors):
+    save_file(
+        {name: tensor.astype(np.float32) for name, tensor in tensors.items()}, folder / "model.safetensors"
+    )
+
+
+def _encoder(random, architecture):
+    family = "bert" if architecture.startswith("Bert") else "roberta"
+    root = "" if architecture.endswith("Model") else f"{family}."
     tables = {"word": ROWS, "position": 514, "token_type": 2}
     tensors = {
-        f"{root}.embeddings.{name}_embeddings.weight": chance.normal(size=(rows, WIDTH))
+        f"{root}embeddings.{name}_embeddings.weight": random.normal(size=(rows, WIDTH))
         for name, rows in tables.items()
     }
-    square, norms = (WIDTH, WIDTH), [f"{root}.embeddings.LayerNorm"]
+    square, norms = (WIDTH, WIDTH), [f"{root}embeddings.LayerNorm"]
     if architecture.endswith("Answering"):
         linears = {"qa_outputs": (2, WIDTH)}
-    elif root == "bert":
-        linears = {"bert.pooler.dense": square, "classifier": (1, WIDTH)}
+    elif family == "bert":
+        linears = {f"{root}pooler.dense": square, "classifier": (1, WIDTH)}
     else:
         linears = {"classifier.dense": square, "classifier.out_proj": (1, WIDTH)}
-    for layer in (f"{root}.encoder.layer.{number}" for number in range(LAYERS)):
+    for layer in (f"{root}encoder.layer.{number}" for number in range(LAYERS)):
         for name in ("self.query", "self.key", "self.value", "output.dense"):
             linears[f"{layer}.attention.{name}"] = square
         linears |= {f"{layer}.intermediate.dense": (INNER, WIDTH), f"{layer}.output.dense": (WIDTH, INNER)}
         norms += [f"{layer}.attention.output.LayerNorm", f"{layer}.output.LayerNorm"]
     for name, shape in linears.items():
-        tensors[f"{name}.weight"] = chance.normal(0, 0.25, shape)
-        tensors[f"{name}.bias"] = chance.normal(0, 0.25, shape[0])
+        tensors[f"{name}.weight"] = random.normal(0, 0.25, shape)
+        tensors[f"{name}.bias"] = random.normal(0, 0.25, shape[0])
     for name in norms:
-        tensors[f"{name}.weight"], tensors[f"{name}.bias"] = chance.normal([[1], [0]], 0.2, (2, WIDTH))
-    config = {"model_type": root, "num_hidden_layers": LAYERS, "num_attention_heads": HEADS}
+        tensors[f"{name}.weight"], tensors[f"{name}.bias"] = random.normal([[1], [0]], 0.2, (2, WIDTH))
+    model_type = "xlm-roberta" if architecture.startswith("XLM") else family
+    config = {"model_type": model_type, "num_hidden_layers": LAYERS, "num_attention_heads": HEADS}
     return config | {"pad_token_id": 0, "layer_norm_eps": 1e-12, "hidden_act": "gelu"}, tensors
 
 
-def _t5(chance):
+def _t5(random):
     """Its layers add so little that each token decides the next, and it always writes "in lisbon"."""
     tensors = {"shared.weight": np.eye(ROWS, WIDTH), "lm_head.weight": np.zeros((ROWS, WIDTH))}
     for token, following in [("<pad>", "in"), ("in", "lisbon"), ("lisbon", "</s>")]:
@@ -69,7 +78,7 @@ def _t5(chance):
             shapes |= {f"{dense}.wi_0": (INNER, WIDTH), f"{dense}.wi_1": (INNER, WIDTH)}
             shapes[f"{dense}.wo"] = (WIDTH, INNER)
             tensors |= {f"{block}.{step}.layer_norm.weight": np.ones(WIDTH) for step in range(len(kinds) + 1)}
-        tensors |= {f"{name}.weight": chance.normal(0, 0.01, shape) for name, shape in shapes.items()}
+        tensors |= {f"{name}.weight": random.normal(0, 0.01, shape) for name, shape in shapes.items()}
     config = {"num_layers": LAYERS, "num_decoder_layers": LAYERS, "num_heads": HEADS}
     return config | {"feed_forward_proj": "gated-gelu", "decoder_start_token_id": 0}, tensors
 

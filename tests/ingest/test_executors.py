@@ -1,17 +1,18 @@
 """Turns that are derived elsewhere give the same graph, or a clear error."""
 
 import json
+import multiprocessing
 import os
+import sys
 import threading
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
 import psutil
 import pytest
 
-from kgstore import Settings
 from kgstore.errors import SetupError
 from kgstore.graph.rows import EmbeddingModel
-from kgstore.inference.weights import DEFAULT_MODEL
+from kgstore.inference.models import DEFAULT_MODEL
 from kgstore.ingest.derive import derive, rules
 from kgstore.ingest.derivers import derive_alike
 from tests.chats import chat, graph_of
@@ -38,6 +39,14 @@ def test_an_executor_gets_many_batches_at_once_and_gives_the_same_graph(
     assert graph_of(driver, store) == graph_of(driver, other_store)
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="Elsewhere a process pool does not fork.")
+def test_a_process_that_is_forked_after_the_model_has_run_gives_the_same_graph(store, other_store, driver):
+    store.ingest(LONG)
+    with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as executor:
+        assert other_store.ingest(LONG, executor=executor).turns == 12
+    assert graph_of(driver, store) == graph_of(driver, other_store)
+
+
 def test_an_executor_that_fails_is_named_and_loses_nothing(store, monkeypatch):
     with ThreadPoolExecutor(1) as executor, monkeypatch.context() as patch:
         patch.setattr("kgstore.ingest.derive.derive", lambda *_: 1 / 0)
@@ -52,9 +61,8 @@ def test_a_worker_with_other_rules_or_weights_refuses(endpoint):
     model = EmbeddingModel(DEFAULT_MODEL, "0" * 24)
     with pytest.raises(SetupError, match="other rules"):
         derive_alike("0 0", model, None, [])
-    folder = Settings().cache / "embedding" / DEFAULT_MODEL.replace("/", "--")
     with pytest.raises(SetupError, match="other weights"):
-        derive_alike(rules(), model._replace(name=str(folder)), None, [])
+        derive_alike(rules(), model, None, [])
 
 
 @pytest.mark.parametrize(("address", "message"), [(" ", "--dask"), ("nonsense://x", "Cannot reach a Dask")])

@@ -1,7 +1,6 @@
 """What ingest writes, and what a second export changes."""
 
 import io
-import shutil
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
@@ -10,10 +9,10 @@ import pytest
 from kgstore import Conversation, Settings, Store, Turn
 from kgstore.errors import IngestError, InputError
 from kgstore.graph.write.space import Space
-from kgstore.inference.weights import DEFAULT_MODEL
 from kgstore.ingest import pipeline
 from kgstore.ingest.derive import derive
 from tests.chats import START, chat, graph_of
+from tests.inference.tiny import EMBEDDER, save
 
 STANDUP = chat(
     "standup", "Ana: I own the billing service.", "Ben: I like tea.", "Ana: I own the billing service."
@@ -276,11 +275,7 @@ def test_add_names_what_is_wrong(store):
 
 def test_vectors_of_two_models_are_never_compared(store, driver, tmp_path):
     store.ingest(STANDUP)
-    other = shutil.copytree(
-        Settings().cache / "embedding" / DEFAULT_MODEL.replace("/", "--"), tmp_path / "model"
-    )
-    with (other / "onnx" / "model_quantized.onnx").open("ab") as weights:
-        weights.write(b"\x32\x01x")  # A doc string: another file, and still a model.
+    save(other := tmp_path / "model", EMBEDDER)
     changed = Store.open(store.space, driver=driver, settings=Settings(embedding_model=str(other)))
     for attempt in (lambda: changed.ingest(STANDUP), lambda: changed.owner_view().ask("Who likes tea?")):
         with pytest.raises(InputError, match="kgstore reindex"):

@@ -1,14 +1,13 @@
 """A long turn is read to its end, and its passages come and go with it."""
 
 import io
-import shutil
 
 import pytest
 
 from kgstore import Settings, Store
-from kgstore.inference.weights import DEFAULT_MODEL
 from kgstore.language.passages import passages
 from tests.chats import chat, graph_of, rambling, without_markers
+from tests.inference.tiny import EMBEDDER, save
 
 FACT = "The veterinarian vaccinated our greyhound against rabies."
 LONG, SHORTER = rambling(FACT), rambling(FACT, 15)
@@ -94,10 +93,7 @@ def test_reindex_replaces_passages_that_were_cut_otherwise(store, other_store, d
 
 
 def test_another_embedder_leaves_the_graph_of_a_fresh_ingest(store, new_store, driver, tmp_path):
-    folder = Settings().cache / "embedding" / DEFAULT_MODEL.replace("/", "--")
-    other = shutil.copytree(folder, tmp_path / "model")
-    with (other / "onnx" / "model_quantized.onnx").open("ab") as weights:
-        weights.write(b"\x32\x01x")  # A doc string: another file, and still a model.
+    save(other := tmp_path / "model", EMBEDDER)
     settings = Settings(embedding_model=str(other))
     store.ingest(notes(LONG))
     driver.execute_query(
