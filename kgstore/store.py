@@ -27,8 +27,7 @@ from kgstore.graph.write.records import Marker, StoredConversation
 from kgstore.graph.write.repair import damaged, outdate_incomplete, repair
 from kgstore.graph.write.space import Space
 from kgstore.inference.embedder import Embedder
-from kgstore.inference.models import Models
-from kgstore.inference.weights import DEFAULT_MODEL
+from kgstore.inference.models import DEFAULT_MODEL, Models
 from kgstore.ingest import redact as redaction
 from kgstore.ingest.derive import rules
 from kgstore.ingest.destination import Destination, embedder_of
