@@ -13,8 +13,8 @@ import psutil
 import pytest
 
 from kgstore.errors import IngestInterrupt, SetupError
-from kgstore.ingest import derivers
-from kgstore.ingest.derive import derive
+from kgstore.inference.models import Models
+from kgstore.ingest import derive
 from kgstore.ingest.worker import Worker
 from tests.chats import chat
 from tests.faults.commands import write
@@ -63,14 +63,15 @@ def test_a_dead_worker_gives_our_own_error(tmp_path):
 @posix
 def test_ctrl_c_does_not_wait_for_the_batch_in_hand(store, monkeypatch, request):
     shutdown, derived, leaving = ThreadPoolExecutor.shutdown, [], threading.Event()
+    extract = Models.extract
 
-    def interrupting(*given):
-        derived.extend(given[2])
+    def interrupting(models, turns):
+        derived.extend(turns)
         signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
         leaving.wait(60)
-        return derive(*given)
+        return extract(models, turns)
 
-    monkeypatch.setattr("kgstore.ingest.derive.derive", interrupting)
+    monkeypatch.setattr(Models, "extract", interrupting)
     monkeypatch.setattr(
         ThreadPoolExecutor, "shutdown", lambda *given, **how: leaving.set() or shutdown(*given, **how)
     )
@@ -79,7 +80,7 @@ def test_ctrl_c_does_not_wait_for_the_batch_in_hand(store, monkeypatch, request)
     )
     with pytest.raises(IngestInterrupt) as interrupt:
         store.ingest(chat("c", *["Ana: I like tea."] * 200))
-    assert len(derived) == derivers._UNBROKEN
+    assert len(derived) == derive._TURNS_AT_A_TIME
     assert interrupt.value.summary.turns == store.owner_view().stats().turns == 0
 
 
