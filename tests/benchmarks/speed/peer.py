@@ -10,6 +10,7 @@ import re
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from itertools import groupby
 from pathlib import Path
 
@@ -17,6 +18,16 @@ import numpy as np
 
 K, DIMENSIONS, MAX_TOKENS = 10, 384, 256
 CORES = os.cpu_count()
+REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
+
+
+@cache
+def model_files():
+    """The ONNX export of kgstore's default embedding model, and its tokenizer. The benchmark calls this."""
+    from huggingface_hub import hf_hub_download
+
+    names = ("onnx/model_quantized.onnx", "tokenizer.json")
+    return [hf_hub_download("Xenova/all-MiniLM-L6-v2", name, revision=REVISION) for name in names]
 
 
 class MiniLM:

@@ -6,15 +6,12 @@ from contextlib import ExitStack, closing
 from functools import partial
 from statistics import fmean
 
-from kgstore.inference.weights import find_weights
-from kgstore.progress import silent
 from tests.benchmarks.derived import reusing
 from tests.benchmarks.speed import peer, text
 from tests.benchmarks.speed.homes import Home
 from tests.benchmarks.speed.sizes import search_after_add
 from tests.benchmarks.speed.timing import seconds, show, show_times, warm_up
 
-MINILM = "Xenova/all-MiniLM-L6-v2"
 _BY_COMMAND = ("kgstore", "released")
 
 
@@ -117,8 +114,7 @@ def _started(options, set_name, name, *, empty=False):
 
 
 def _script(home, name):
-    weights = find_weights(MINILM, home.settings.cache, silent)
-    return peer.__file__, name, home.folder, weights.file, weights.tokenizer
+    return peer.__file__, name, home.folder, *peer.model_files()
 
 
 def _search(child, question):
