@@ -23,28 +23,28 @@ _CORES = os.cpu_count()
 def reusing(home):
     """Yields `ingest(store, *conversations, **options)`.
 
-    Results are kept by their inputs and the derivation's version. If that changes and its version does not,
-    delete the file.
+    Results are kept by their inputs and the derivation's version. If the derivation changes and its version
+    does not, delete the file.
     """
     home.mkdir(parents=True, exist_ok=True)
     recall, lock, seen = memo(home / FILE), threading.Lock(), 0
 
     def reuse(models, embedding_model, job, *_, **__):
         nonlocal seen
-        originals = [[original(each) for each in (turn, *context)] for turn, context in job]
-        inputs = [tuple(map(_derived_from, each)) for each in originals]
+        originals = [list(map(original, (turn, *context))) for turn, context in job]
+        inputs = [tuple(map(_derived_from, turns)) for turns in originals]
 
         def compute(missing):
             turns = dict(zip(inputs, originals, strict=True))
-            wanted = [(turns[each][0], turns[each][1:]) for each in missing]
+            wanted = [(turns[key][0], turns[key][1:]) for key in missing]
             shares = [wanted[core::_CORES] for core in range(_CORES)]
             done = list(pool.map(partial(_derive, models.cache, embedding_model), shares))
             return [done[at % _CORES][at // _CORES] for at in range(len(wanted))]
 
         with lock:
             seen += len(job)
-            found = recall(version(models.embedder(*embedding_model)), inputs, compute)
-        return [reworded(turn, each) for (turn, _), each in zip(job, found, strict=True)]
+            results = recall(version(models.embedder(*embedding_model)), inputs, compute)
+        return [reworded(turn, derived) for (turn, _), derived in zip(job, results, strict=True)]
 
     def ingest(store, *conversations, **options):
         before = seen
@@ -60,7 +60,7 @@ def reusing(home):
 def _instead(reuse):
     """Puts `reuse` wherever ingest has imported `derive`, and keeps ingest from starting its own workers."""
     with ExitStack() as stack:
-        for module in [each for name, each in sys.modules.items() if name.startswith("kgstore.ingest.")]:
+        for module in [sys.modules[name] for name in sys.modules if name.startswith("kgstore.ingest.")]:
             if getattr(module, "derive", None) is derive:
                 stack.enter_context(mock.patch.object(module, "derive", reuse))
             if hasattr(module, "_WORKERS_PAY_OFF"):
