@@ -26,9 +26,9 @@ class Bounds(NamedTuple):
     none: float
 
 
-class Written(NamedTuple):
+class GeneratedText(NamedTuple):
     text: str
-    log_chance: float
+    log_probability: float
 
 
 class AnswerModels(NamedTuple):
@@ -36,7 +36,7 @@ class AnswerModels(NamedTuple):
 
     relevance: Callable[[str, Sequence[str]], list[float]]
     bounds: Callable[[str, Sequence[str]], Bounds]
-    write: Callable[[str], Written]
+    write: Callable[[str], GeneratedText]
 
 
 class Reranker(ConvertedModel):
@@ -86,7 +86,7 @@ class Generator(ConvertedModel):
     def __init__(self, folder: Path) -> None:
         super().__init__(folder, "Translator")
 
-    def write(self, prompt: str) -> Written:
+    def write(self, prompt: str) -> GeneratedText:
         """Decodes greedily. A prompt that is too long loses its beginning."""
         tokenizer = self._tokenizer
         ids = list(tokenizer.encode(prompt).ids)[-_TEXT_TOKENS - _QUESTION_TOKENS :]
@@ -98,4 +98,4 @@ class Generator(ConvertedModel):
             return_scores=True,
         )
         text = tokenizer.decode([tokenizer.token_to_id(token) or 0 for token in result.hypotheses[0]])
-        return Written(text, round(result.scores[0], 4))
+        return GeneratedText(text, round(result.scores[0], 4))

@@ -2,7 +2,7 @@
 
 import pytest
 
-from kgstore.inference.answering import AnswerModels, Bounds, Written
+from kgstore.inference.answering import AnswerModels, Bounds, GeneratedText
 from kgstore.recall.answer.context import Line
 from kgstore.recall.answer.phrases import read_for_phrases
 from kgstore.recall.answer.proposals import Proposal
@@ -21,7 +21,7 @@ def proposed(written, text):
     models = AnswerModels(
         relevance=lambda _, texts: [0.0] * len(texts),
         bounds=lambda *_: Bounds([], [], 0.0),
-        write=lambda _: Written(written, -0.1),
+        write=lambda _: GeneratedText(written, -0.1),
     )
     return [
         each.text

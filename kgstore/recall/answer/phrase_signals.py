@@ -4,7 +4,7 @@ import math
 
 import regex
 
-from kgstore.inference.answering import Written
+from kgstore.inference.answering import GeneratedText
 from kgstore.language.sentences import is_question
 from kgstore.language.terms import stems, terms
 from kgstore.recall.answer.proposals import FIRST_PERSON, Proposal, bag, overlap
@@ -17,7 +17,7 @@ CODE = regex.compile(r"(?<=^|[\s(])`[^`\s](?:[^`\n]{0,58}[^`\s])?`(?!`)")
 """A name or a command in backticks."""
 
 
-def of_the_models(proposal: Proposal, spans: Spans, written: Written) -> Signals:
+def of_the_models(proposal: Proposal, spans: Spans, written: GeneratedText) -> Signals:
     own, theirs, support = bag(proposal.text), bag(written.text), spans.support(proposal.text)
     as_written = overlap(own, theirs)
     return {
@@ -28,7 +28,7 @@ def of_the_models(proposal: Proposal, spans: Spans, written: Written) -> Signals
             span.chance for held, span in spans.likely if held <= own and span.line in proposal.lines
         ),
         "like written": as_written,
-        "like surely written": as_written * math.exp(written.log_chance),
+        "like surely written": as_written * math.exp(written.log_probability),
         "holds written": float(bool(theirs) and theirs <= own),
         "written speaker": as_written * (proposal.text == proposal.lines[0].speaker),
     }

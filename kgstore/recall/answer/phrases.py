@@ -8,7 +8,7 @@ from itertools import takewhile
 
 import regex
 
-from kgstore.inference.answering import AnswerModels, Written
+from kgstore.inference.answering import AnswerModels, GeneratedText
 from kgstore.language.sentences import is_question
 from kgstore.language.terms import STOP_WORDS
 from kgstore.recall.answer.context import Line, likeliest
@@ -54,7 +54,7 @@ def read_for_phrases(question: Question, lines: Sequence[Line], models: AnswerMo
     signals = {
         **spans.signals,
         "models agree": spans.support(written.text),
-        "generator's chance": math.exp(written.log_chance),
+        "generator's chance": math.exp(written.log_probability),
         "span alone": float(bool(sure)),
     }
     items = list(_items(question, lines, models)) if question.wants_set else []
@@ -62,7 +62,7 @@ def read_for_phrases(question: Question, lines: Sequence[Line], models: AnswerMo
 
 
 def _proposals(
-    question: Question, lines: Sequence[Line], spans: Spans, alone: Spans, written: Written
+    question: Question, lines: Sequence[Line], spans: Spans, alone: Spans, written: GeneratedText
 ) -> list[Proposal]:
     """`alone` are the spans of the best passage, read with no other to distract from it."""
     quoted = list(grounded(written.text, lines))
@@ -90,14 +90,14 @@ def _by_form(question: Question, lines: Sequence[Line]) -> Iterator[Proposal]:
             yield from (Proposal(code, (line,)) for code in CODE.findall(line.text)[:_SPANS])
 
 
-def _sure_span(question: Question, spans: Spans) -> Written | None:
+def _sure_span(question: Question, spans: Spans) -> GeneratedText | None:
     """The best span, where the generator would do no better. That takes most of the time, so it is spared."""
     if not spans.best_first or question.kind == "who" or question.wants_set:
         return None
     best = spans.best_first[0]
     support = spans.support(best.text)
     is_sure = support >= _SURE and could_answer(question, Proposal(best.text, (best.line,)))
-    return Written(best.text, math.log(support)) if is_sure else None
+    return GeneratedText(best.text, math.log(support)) if is_sure else None
 
 
 def _items(question: Question, lines: Sequence[Line], models: AnswerModels) -> Iterator[Proposal]:
