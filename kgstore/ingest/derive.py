@@ -13,7 +13,7 @@ from kgstore.language.nicknames import nicknames_in
 from kgstore.language.passages import passages
 from kgstore.language.sentences import is_question, sentences
 from kgstore.language.terms import terms
-from kgstore.model import Turn
+from kgstore.model import MASK, Turn
 
 VERSION = "3"
 """Raise it when this module, or the code in `language` that it calls, would derive something else."""
@@ -40,7 +40,7 @@ def derive(
     models: Models, embedding_model: EmbeddingModel, job: Job, go_on: Callable[[], None] = lambda: None
 ) -> list[Derived]:
     """`go_on` is called between steps, and raises to stop."""
-    spoken = [(in_own_words(turn), context) for turn, context in job]
+    spoken = [(_unmasked(in_own_words(turn)), list(map(_unmasked, context))) for turn, context in job]
     extracted = []
     for start in range(0, len(job), _TURNS_AT_A_TIME):
         extracted += models.extract(spoken[start : start + _TURNS_AT_A_TIME])
@@ -60,6 +60,12 @@ def derive(
         )
         for (turn, _), findings, pairs in zip(job, extracted, passages_by_turn, strict=True)
     ]
+
+
+def _unmasked(turn: Turn) -> Turn:
+    """The parser reads a pronoun in place of each mask, so that no mask becomes a name in the graph."""
+    text, masks = MASK.subn("something", turn.text)
+    return turn.model_copy(update={"text": text}) if masks else turn
 
 
 def _passages_with_inputs(turn: Turn, context: Sequence[Turn]) -> Iterator[tuple[str, str]]:

@@ -217,6 +217,13 @@ def test_a_speaker_or_a_relation_may_be_all_that_shows_a_secret():
     assert (masked.text, masked.assertions[0][2]) == ("[REDACTED:password]",) * 2
 
 
+def test_a_mask_is_no_name_in_the_graph(store, driver):
+    store.ingest(chat("c", f"Ana: Priya uses {GITHUB} for the deploy.", "Ben: I work at Kestrel."))
+    store.redact("Kestrel")
+    names = {node["name"] for key, node in graph_of(driver, store).items() if "Named" in key}
+    assert names <= {"ana", "ben", "priya", "deploy"}
+
+
 def test_no_id_tells_which_password_a_turn_had(store, other_store):
     for each, password in [(store, "hunter22"), (other_store, "hunter33")]:
         each.ingest(Conversation(turns=[Turn(speaker="Ana", text=f"The password is {password}.")]))
