@@ -12,7 +12,6 @@ from kgstore.reports.model import HEADINGS, Finding, Kind, Material, Passage, Su
 from kgstore.reports.phrasing import distinct, listed, took_part
 from kgstore.reports.quotations import Quotation, quotations
 from kgstore.reports.things import specificity
-from kgstore.reports.weighing import fitted
 
 MAX_LISTED = 20
 """Decisions, promises or open matters that an overview lists. A report keeps one more, to show the cut."""
@@ -33,18 +32,18 @@ def brief(material: Material) -> Summary:
     shares = member_shares(material)
     leading = _leading(material, shares)
     titled, others = leading[:_TITLE_MEMBERS], leading[_TITLE_MEMBERS:]
-    lines, is_small = _lines(material, shares, titled), len(material.passages) <= FEW_TURNS
+    lines, is_small = _lines(material, titled), len(material.passages) <= FEW_TURNS
     points = lines.pop("point")
-    findings = _by_time((each.finding(weight) for each, weight in islice(varied(points), _POINTS)), material)
+    findings = _by_time((each.finding() for each in islice(varied(points), _POINTS)), material)
     # An overview wants the turns that tell most, on the subject or not.
-    heaviest = islice(varied(line._replace(weight=line.item[1]) for line in points), _SPARE)
-    spare = (each.finding(weight) for each, weight in heaviest)
+    heaviest = islice(varied(line._replace(weight=line.item.weight) for line in points), _SPARE)
+    spare = (each.finding() for each in heaviest)
     asides = [each for each in spare if each not in findings]
     for of_a_kind in lines.values():
         shown = 0
-        for each, weight in islice(varied(of_a_kind), MAX_LISTED + 1):
+        for each in islice(varied(of_a_kind), MAX_LISTED + 1):
             is_shown = is_small or (shown < _OF_A_KIND and not each.members.isdisjoint(leading))
-            (findings if is_shown else asides).append(each.finding(weight))
+            (findings if is_shown else asides).append(each.finding())
             shown += is_shown
     title, sources = listed(titled), [each.source for each in material.passages]
     days = (each.at.date() for each in sources if each.at)
@@ -58,15 +57,15 @@ def brief(material: Material) -> Summary:
     )
 
 
-BRIEF = Summarizer(brief, version="brief-4", batch=100)
+BRIEF = Summarizer(brief, version="brief-5", batch=100)
 
 
 def telling(material: Material) -> Iterator[Passage]:
     """The passages, the most telling first: those of the brief, then those that add most to them."""
     shares = member_shares(material)
-    lines = _lines(material, shares, list(islice(shares, _TITLE_MEMBERS)))
+    lines = _lines(material, list(islice(shares, _TITLE_MEMBERS)))
     first = (islice(varied(each), _POINTS) for each in lines.values())
-    best = (each.passage for each, _ in chain(*first, varied(chain(*lines.values()))))
+    best = (each.passage for each in chain(*first, varied(chain(*lines.values()))))
     seen = set()
     for passage in chain(best, material.passages):
         if passage.source not in seen:
@@ -114,21 +113,19 @@ def _occasion(source: Source) -> object:
     return source.at.date() if source.at else source.conversation
 
 
-def _lines(
-    material: Material, shares: Mapping[str, float], titled: Sequence[str]
-) -> dict[Kind, list[Line[tuple[Quotation, float]]]]:
+def _lines(material: Material, titled: Sequence[str]) -> dict[Kind, list[Line[Quotation]]]:
     """The best quotations of each kind. Flawed ones only where there is nothing else."""
-    weights, subject = fitted(), [frozenset(terms(each)) for each in titled]
-    every = [each for passage in material.passages for each in quotations(passage, shares)]
+    subject = [frozenset(terms(each)) for each in titled]
+    every = [each for passage in material.passages for each in quotations(passage)]
     sound = [each for each in every if not each.is_flawed] or every
-    lines: defaultdict[Kind, list[Line[tuple[Quotation, float]]]] = defaultdict(list)
+    lines: defaultdict[Kind, list[Line[Quotation]]] = defaultdict(list)
     for each in sound:
-        source, weight = each.passage.source, each.weight(weights)
+        source = each.passage.source
         gain = _ON_SUBJECT * any(member <= each.terms for member in subject)
         # A turn may hold several decisions or promises, but only one point. A reply settles only one.
         cited = each.passage.setting.reply if each.reply else source
         turn = (cited, each.kind != "point" and not each.reply and each.text)
-        lines[each.kind].append(Line((each, weight), weight + gain, each.terms, turn))
+        lines[each.kind].append(Line(each, each.weight + gain, each.terms, turn))
     return {kind: heapq.nlargest(_CONSIDERED, lines[kind], key=lambda line: line.weight) for kind in HEADINGS}
 
 

@@ -12,7 +12,6 @@ from kgstore.reports.asked import Asked
 from kgstore.reports.brief import FEW_TURNS
 from kgstore.reports.model import Digest, Finding, Kind, Part, Report, citation, cited
 from kgstore.reports.quotations import passage_of, quotations
-from kgstore.reports.weighing import fitted
 
 PRIMER = 8
 MAX_SEARCHES = 20
@@ -135,11 +134,11 @@ def findings_in(
     turns: Iterable[Evidence], asked: Asked, wanted: frozenset[str] = frozenset()
 ) -> list[Finding]:
     """Of each turn, the best sentence that bears on the question and has the `wanted` terms, if any does."""
-    weights, found = fitted(), []
+    found = []
     for turn in turns:
         bearing = [
-            (asked.cover(each.terms), each.finding(each.weight(weights)))
-            for each in quotations(passage_of(turn), {})
+            (asked.cover(each.terms), each.finding())
+            for each in quotations(passage_of(turn))
             if not each.is_flawed and wanted <= each.terms and asked.is_named_in(each.terms)
         ]
         if admitted := [each for each in bearing if asked.admits(each[1])]:

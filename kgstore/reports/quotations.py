@@ -1,18 +1,17 @@
 """What could be quoted from a turn: its whole sentences, each with its kind and its weight."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from kgstore.language.sentences import is_question
 from kgstore.language.terms import terms
 from kgstore.model import Source
-from kgstore.recall.weights import Signals, weighted
 from kgstore.reports.cleaning import MAX_WORDS, Sentence, is_speech, quotable
 from kgstore.reports.kinds import is_vague, kind_of, settled_by
-from kgstore.reports.model import Finding, Kind, Passage, as_source
+from kgstore.reports.model import Finding, Kind, Passage, Setting, as_source
 from kgstore.reports.phrasing import attribution
-from kgstore.reports.weighing import Weights, roughness, sentence_signals, stands_alone, turn_signals
+from kgstore.reports.weighing import importance, roughness, stands_alone
 
 _SHORT, _JOINED = 14, 28
 """Words in a sentence that may take the next one along, and in the two."""
@@ -36,32 +35,23 @@ class Quotation(NamedTuple):
     kind: Kind
     terms: frozenset[str]
     members: frozenset[str]
-    turn: Signals
-    sentence: Signals
-    roughness: float
-    gain: float
-    """For its kind. It is negative for one that is flawed."""
+    weight: float
     is_flawed: bool
     reply: str = ""
     """The words with which the next speaker makes it a decision or a promise."""
 
-    def weight(self, weights: Weights) -> float:
-        own = weighted(weights.sentence, self.sentence) - self.roughness
-        return weighted(weights.turn, self.turn) + _SENTENCE * own + self.gain
-
-    def finding(self, weight: float) -> Finding:
+    def finding(self) -> Finding:
         source, reply = self.passage.source, self.passage.setting.reply
         text, sources = f'{attribution(source)}: "{_shortened(self.text)}"', [source]
         if reply and self.reply:
             text, sources = f'{text} {reply.speaker}: "{self.reply}"', [source, reply]
-        return Finding(text=text, sources=tuple(sources), kind=self.kind, weight=round(weight, 3))
+        return Finding(text=text, sources=tuple(sources), kind=self.kind, weight=round(self.weight, 3))
 
 
-def quotations(passage: Passage, shares: Mapping[str, float]) -> list[Quotation]:
-    """`shares` are the weights of the members."""
+def quotations(passage: Passage) -> list[Quotation]:
     said = quotable(passage.source.text, amid_speech=passage.setting.amid_speech)
     stems = [terms(each.text) for each in said]
-    turn = turn_signals(passage, " ".join(each.text for each in said), set().union(*stems), shares)
+    turn = set().union(*stems)
     found, aloud = [], _is_aloud(passage)
     for start, end, kind, reply in _spans(passage, said, aloud):
         sentence = Sentence(
@@ -72,8 +62,8 @@ def quotations(passage: Passage, shares: Mapping[str, float]) -> list[Quotation]
         held = frozenset(term for each in stems[start:end] for term in each)
         members = frozenset(member for member in passage.mentions if _terms_of(member) <= held)
         is_flawed = not sentence.is_whole or not _reads_well(sentence.text, held, kind)
-        signals = sentence_signals(sentence, held, sum(shares[each] for each in sorted(members)), start)
         is_clear = not aloud and stands_alone(sentence.text) and len(held) > _LEAST_TERMS
+        gain = -_FLAW if is_flawed else _GAINS[kind] * (1.0 if is_clear else _UNCLEAR)
         found.append(
             Quotation(
                 passage,
@@ -81,10 +71,7 @@ def quotations(passage: Passage, shares: Mapping[str, float]) -> list[Quotation]
                 "point" if is_flawed else kind,
                 held,
                 members,
-                turn,
-                signals,
-                roughness(sentence),
-                -_FLAW if is_flawed else _GAINS[kind] * (1.0 if is_clear else _UNCLEAR),
+                importance(passage.setting.novel, turn, held) - _SENTENCE * roughness(sentence) + gain,
                 is_flawed,
                 "" if is_flawed else reply,
             )
@@ -94,7 +81,8 @@ def quotations(passage: Passage, shares: Mapping[str, float]) -> list[Quotation]
 
 def passage_of(source: Source) -> Passage:
     """For a turn that a search has found, of whose setting nothing is known."""
-    return Passage(source=as_source(source), assertions=(), mentions=())
+    setting = Setting(novel=len(set(terms(source.text))))
+    return Passage(source=as_source(source), assertions=(), mentions=(), setting=setting)
 
 
 def _is_aloud(passage: Passage) -> bool:

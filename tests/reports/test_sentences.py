@@ -15,7 +15,7 @@ def source(text, speaker="Ana"):
 def taken_for(text, reply=None, **setting):
     setting = Setting(reply=reply and source(reply, "Ben"), **setting)
     passage = Passage(source=source(text), assertions=(), mentions=(), setting=setting)
-    return [(each.kind, each.finding(0).text) for each in quotations(passage, {}) if each.kind != "point"]
+    return [(each.kind, each.finding().text) for each in quotations(passage) if each.kind != "point"]
 
 
 @pytest.mark.parametrize(
