@@ -29,19 +29,19 @@ class StoredPartition(NamedTuple):
 
 
 class Ledger(NamedTuple):
-    """The rest of a partition: what the next build goes on from. One of 0.1.0 has only the first three."""
+    """The rest of a partition: what the next build goes on from."""
 
     members: list[str]
     signatures: list[float]
     """A checksum of each member's edges."""
     communities: list[str]
     """The id of each member's community."""
-    wordings: str = ""
+    wordings: str
     """How each member is spelt, as JSON."""
-    left_out: Sequence[str] = ()
-    picks: bytes = b""
+    left_out: Sequence[str]
+    picks: bytes
     """The turns that reports read."""
-    tally: str = ""
+    tally: str
     """What all the turns add up to, as JSON."""
 
 
@@ -98,8 +98,8 @@ class ReportStore:
         rows = self._database.read("stored/ledger", key=self._key, revision=partition.revision)
         if not rows:
             raise OvertakenError
-        found = {name: value for name, value in rows[0]["ledger"].items() if value is not None}
-        revisions = _unpacked(self._reads.keys.space, found.pop("revisions", b""))
+        found = rows[0]["ledger"]
+        revisions = _unpacked(self._reads.keys.space, found.pop("revisions"))
         return Record(partition, Ledger(**found), revisions)
 
     def reports(self, keys: Iterable[str]) -> dict[str, StoredReport]:

@@ -15,7 +15,6 @@ from kgstore.reports.words import term_set
 
 MAX_MENTIONS = 12
 """Of a turn. Its pairs of things grow with the square of this."""
-_MAX_WORDS = 5
 _LEAST_LETTERS = 3
 """Different ones, in a word that is no sound or scrap, such as "em" or "nnn"."""
 _HUB_TURNS, _HUB_STRANDS, _MANY = 1 / 3, 1 / 5, 50
@@ -91,15 +90,13 @@ def members_in(turn: ReadTurn, members: Container[str], *, is_bare: bool) -> lis
 
 
 def bare_conversations(turns: Sequence[ReadTurn]) -> set[str]:
-    """Those with no mentions: ones that 0.1.0 stored, or ones in a script that yields none."""
+    """Those with no mentions: ones in a script that yields none."""
     return {turn.conversation for turn in turns} - {turn.conversation for turn in turns if turn.mentions}
 
 
 def _stand_ins(turn: ReadTurn) -> list[tuple[str, MentionKind]]:
     """For the mentions of a turn of a bare conversation."""
-    ends = (end for subject, _, value in turn.assertions for end in (subject, value))
-    names = [end for end in ends if end.count(" ") < _MAX_WORDS]
-    names = names or [word for word in words(turn.text) if not word.isascii()][:MAX_MENTIONS]
+    names = [word for word in words(turn.text) if not word.isascii()][:MAX_MENTIONS]
     return [(name, "thing" if name[:1].isupper() else "topic") for name in names]
 
 
