@@ -84,7 +84,7 @@ def _tour(store, doomed, driver):
     view.show("Priya"), view.conversations(), view.stats(), view.to_networkx(mentions=True)
     store.owner_view().export(io.StringIO(), format="jsonl")
     _report_as_if_large(store, view)
-    view.build_reports(fresh=True), view.reports()
+    view.build_reports(fresh=True), view.reports(), view.overview("What happened?", speakers="Ana")
     store.add("a", speaker="Ana", text="Priya tested the billing service and its invoices.")
     view.build_reports(dry_run=True), view.build_reports()
     driver.execute_query("CREATE (:Tourist {name: 'Priya'})")

@@ -67,8 +67,10 @@ class Arrival(NamedTuple):
 
 
 def sizes(reads: ViewReads) -> dict[str, int]:
-    """How many turns each conversation has, in the order of their keys. One that has gone is left out."""
-    return dict(sorted(reads.read("report_sizes", all=reads.filter.admits_all)[0]["sizes"]))
+    """How many turns of each conversation pass the filter, in the order of the conversations' keys."""
+    if reads.filter.admits_all:
+        return {key: entry.turns for key in reads.conversations if (entry := reads.listed(key))}
+    return dict(sorted(reads.read("report_sizes")[0]["sizes"]))
 
 
 def missing_turns(reads: ViewReads) -> dict[str, int | None]:
