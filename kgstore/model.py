@@ -236,6 +236,15 @@ class Source(Model):
         return hash((self.conversation, self.id, self.text))  # Metadata has no hash.
 
 
+def citation(source: Source) -> str:
+    return f"[{source.conversation} {source.id}]"
+
+
+def as_source(turn: Source) -> Source:
+    """The turn without the fields that a subclass adds, such as a search's score."""
+    return Source(**turn.model_dump(include=set(Source.model_fields)))
+
+
 class WholeTurn(Source):
     """A turn, as it is read in its conversation. It is never an excerpt."""
 
