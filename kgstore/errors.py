@@ -15,7 +15,7 @@ class InputError(KgstoreError):
 
 
 class IngestError(InputError):
-    """Some input could not be read. The rest was stored, as `summary` tells."""
+    """Some input could not be read. The rest was stored, and `summary` counts it."""
 
     def __init__(self, summary: "IngestSummary") -> None:
         super().__init__("\n".join(summary.failures))
@@ -36,6 +36,18 @@ class NotFoundError(KgstoreError):
 
 class SetupError(KgstoreError):
     """A download, or the start of the local Neo4j, failed."""
+
+
+class ModelError(KgstoreError):
+    """The language model cannot be reached, or its reply cannot be used."""
+
+
+class ReplyError(ModelError):
+    """The language model replied, but gave nothing usable for this text."""
+
+
+class RefusalError(ReplyError):
+    """The language model, or a content filter before it, will not work on this text."""
 
 
 class DatabaseError(KgstoreError):

@@ -1,9 +1,8 @@
 """`View`: everything that can be read, as some readers may read it."""
 
 import os
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass
 from datetime import date
 from functools import cache, partial
 from typing import TYPE_CHECKING, TextIO, Unpack, get_args
@@ -13,14 +12,12 @@ from kgstore.errors import InputError
 from kgstore.graph.read.conversations import count_assertions, listings
 from kgstore.graph.read.filter import Filter
 from kgstore.graph.read.view import ViewReads
-from kgstore.graph.reports import ReadOnlyReportStore, ReportStore, StoredReport
 from kgstore.graph.rows import EmbeddingModel
 from kgstore.inference.answering import AnswerModels
 from kgstore.inference.embedder import Embedder
 from kgstore.model import Answer, Evidence, Listing, Method, Profile, Stats, WholeTurn, well_formed
 from kgstore.progress import Progress
 from kgstore.recall.ask import Asking, ask, draw, search
-from kgstore.recall.citations import with_origins
 from kgstore.recall.context import block, current_facts
 from kgstore.recall.corpora import Corpora
 from kgstore.recall.corpus import Corpus
@@ -33,13 +30,13 @@ from kgstore.recall.timeline.slots import load_slots
 from kgstore.recall.timeline.timeline import Timeline
 from kgstore.recall.understand import checked_question, understand
 from kgstore.recall.weights import fitted
+from kgstore.reports.store import ReportMemory
 from kgstore.settings import Settings
 
 if TYPE_CHECKING:
     from networkx import MultiDiGraph
 
     from kgstore.interop.graphs import Adjacency
-    from kgstore.llm.writer import Writer
     from kgstore.reports.model import (
         Build,
         Map,
@@ -50,12 +47,9 @@ if TYPE_CHECKING:
         Report,
         Summarizer,
     )
-    from kgstore.reports.upkeep import Current, Request
+    from kgstore.reports.service import ViewReports
 
 MAX_K = 1_000
-_ALL = Filter()
-_SEARCHED = 25
-"""Turns, in a search for an overview."""
 
 
 @dataclass(frozen=True)
@@ -82,10 +76,7 @@ class View:
 
     def __init__(self, reads: Callable[[], ViewReads], shared: Shared) -> None:
         self._reads, self._shared, self._settings = reads, shared, shared.settings
-        self._unstored_reports: dict[str, StoredReport] = {}
-        """Kept from one read-only overview to the next, so that a language model is paid once for each."""
-        self._narrowed_reports: dict[str, StoredReport] = {}
-        """Likewise, for overviews with filters."""
+        self._report_memory = ReportMemory()
 
     def ask(
         self,
@@ -109,8 +100,11 @@ class View:
         corpus = self._corpus(at, **filters)
         asking = Asking(question, method, k, self._me(corpus, me), explain)
         answer = ask(corpus, self._retriever(corpus), self._scorers(), asking)
-        with self._writer() as writer:
-            return writer.answer(question, answer) if writer else answer
+        if not self._settings.llm_url:
+            return answer
+        from kgstore.recall.answer.rewording import reworded
+
+        return reworded(question, answer, self._settings)
 
     def search(
         self,
@@ -253,24 +247,15 @@ class View:
         `fresh`, or when it loses a turn. If some reports fail, the rest are stored and `ReportError`
         is raised. The language model is asked again for any report that had to be written without it.
         """
-        from kgstore.reports.upkeep import Request
-
-        request = Request(partition, resolution, fresh, dry_run, retry_fallbacks=True)
-        return self._current(request, summarizer)[0]
+        return self._reports().build(summarizer, partition, resolution, fresh=fresh, dry_run=dry_run)
 
     def reports(self, *, summarizer: "Summarizer | None" = None) -> "list[Report]":
         """Every report, largest first, after bringing them up to date."""
-        from kgstore.reports.upkeep import Request
-
-        reports = self._current(Request(), summarizer)[1]
-        return with_origins(self._reads(), reports)
+        return self._reports().reports(summarizer)
 
     def report(self, community: str, *, summarizer: "Summarizer | None" = None) -> "Report":
         """The report of one community, after bringing it up to date."""
-        from kgstore.reports.upkeep import Request
-
-        (report,) = self._current(Request(only=well_formed(community)), summarizer)[1]
-        return with_origins(self._reads(), report)
+        return self._reports().reports(summarizer, well_formed(community))[0]
 
     def overview(
         self,
@@ -289,51 +274,18 @@ class View:
         A period or a title in the question narrows it as a filter does. Missing reports are built and
         stored. With `read_only`, or where it is narrowed, only this object keeps them.
         """
-        from kgstore.reports.asked import asked_of
-        from kgstore.reports.model import OverviewMethod
-        from kgstore.reports.overview import Steps, overview
-        from kgstore.reports.ranking import rank
-        from kgstore.reports.upkeep import Request
+        from kgstore.reports.service import OverviewOptions, OverviewSearch
 
-        if method not in (methods := get_args(OverviewMethod)):
-            raise InputError(f'There is no method "{method}". Choose one of {", ".join(methods)}.')
-        if limit < 1:
-            raise InputError(f"limit is {limit}. It must be at least 1.")
-        question = checked_question(question)
+        options, question = OverviewOptions(method, limit, map, reduce), checked_question(question)
         only = filter_on(self._reads(), self._shared.corpora, filters)
         corpus = self._shared.corpora.corpus(self._reads().filtered(only))
-        asked = asked_of(corpus, question, only, self._me(corpus, None))
-        if asked.only != Filter():
-            request = Request(
-                fresh=True, report_store=partial(ReadOnlyReportStore, memory=self._narrowed_reports)
-            )
-        elif read_only:
-            request = Request(report_store=partial(ReadOnlyReportStore, memory=self._unstored_reports))
-        else:
-            request = Request()
-        _, reports, outline = self._current(request, summarizer, asked.only)
-        ranked = rank(asked, reports, self._embedder(corpus))
-        how = Steps(partial(self._search, asked.only), method == "drift", limit, map, reduce)
-        with self._writer() as writer:
-            if writer:
-                threads = 1 if map else self._settings.llm_concurrency
-                how = replace(
-                    how,
-                    map=map or writer.map,
-                    reduce=reduce or writer.reduce,
-                    guide=writer,
-                    concurrency=threads,
-                )
-            return with_origins(self._reads(), overview(asked, ranked, outline, how))
+        recall = OverviewSearch(corpus, self._me(corpus, None), self._embedder(corpus), self._search)
+        return self._reports().overview(question, options, recall, summarizer, read_only=read_only)
 
-    def _search(self, only: Filter, text: str) -> tuple[Evidence, ...]:
+    def _search(self, only: Filter, text: str, k: int) -> tuple[Evidence, ...]:
         corpus = self._shared.corpora.corpus(self._reads().filtered(only))
-        return search(
-            corpus,
-            self._retriever(corpus),
-            self._scorers(),
-            Asking(text, k=_SEARCHED, me=self._me(corpus, None), exact=False),
-        )
+        asking = Asking(text, k=k, me=self._me(corpus, None), exact=False)
+        return search(corpus, self._retriever(corpus), self._scorers(), asking)
 
     def _corpus(self, at: date | str | None = None, **filters: Unpack[Filters]) -> Corpus:
         reads = self._reads()
@@ -357,33 +309,18 @@ class View:
     def _scorers(self) -> Scorers:
         return Scorers(fitted(), cache(self._shared.answer_models))
 
-    def _current(self, request: "Request", summarizer: "Summarizer | None", only: Filter = _ALL) -> "Current":
-        from kgstore.reports.brief import BRIEF
-        from kgstore.reports.threads import lock_for
-        from kgstore.reports.upkeep import current_reports
+    def _reports(self) -> "ViewReports":
+        from kgstore.reports.service import ViewReports
 
-        reads = self._reads()
-        if request.report_store is ReportStore and not request.dry_run:
-            with lock_for("update", reads.keys.space, reads.readers):
-                self._shared.update(reads)
-        else:
-            self._shared.tell_if_outdated(reads)
-        with self._writer() as writer:
-            summarizer = summarizer or (writer.summarizer if writer else BRIEF)
-            return current_reports(
-                lambda: self._reads().filtered(only), summarizer, request, self._shared.progress
-            )
-
-    @contextmanager
-    def _writer(self) -> "Iterator[Writer | None]":
-        """The language model, if the settings name one."""
-        if not self._settings.llm_url:
-            yield None
-            return
-        from kgstore.llm.writer import Writer
-
-        with closing(Writer(self._settings)) as writer:
-            yield writer
+        shared = self._shared
+        return ViewReports(
+            self._reads,
+            self._report_memory,
+            self._settings,
+            shared.progress,
+            shared.update,
+            shared.tell_if_outdated,
+        )
 
 
 def _checked_k(k: int) -> int:

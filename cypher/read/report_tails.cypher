@@ -1,6 +1,6 @@
 // The last turns of each conversation, the latest first: their keys, and what revisions are made of.
 // $conversations: the keys of the view's conversations
-// $limit: how many turns of each
+// $limit: how many turns of each conversation
 UNWIND $conversations AS conversation
 CALL (conversation) {
   MATCH (turn:Turn) USING INDEX SEEK turn:Turn(conversation, place)

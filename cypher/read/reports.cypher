@@ -1,7 +1,7 @@
 // Reports, by key.
 // $conversations: the keys of the view's conversations
 // $readers: the keys of its readers, one of whom must have a grant. Null for the owner
-// $keys: their keys
+// $keys: the reports' keys
 MATCH (report:Report) USING INDEX SEEK report:Report(kg_id)
 WHERE report.kg_id IN $keys
   AND all(conversation IN report.conversations WHERE conversation IN $conversations)

@@ -1,11 +1,11 @@
-// Removes partitions, and the reports that no other uses. No report derived from the conversations is
-// left, for a report is always used by some partition, and only by those that hold its sources.
+// Removes partitions, and the reports that no other partition uses. No report derived from the conversations
+// is left, since a report is always used by some partition, and only by partitions that hold its sources.
 // $conversations: the keys of conversations that have lost a turn: every partition that holds one goes
 // $partitions: the keys of any other partitions that go
 CALL () {
   MATCH (conversation:Conversation) USING INDEX SEEK conversation:Conversation(kg_id)
   WHERE conversation.kg_id IN $conversations
-  UNWIND [(conversation)<-[:DERIVED_FROM]-(each:Partition) | each.kg_id] AS key
+  UNWIND [(conversation)<-[:DERIVED_FROM]-(holder:Partition) | holder.kg_id] AS key
   MATCH (partition:Partition {kg_id: key}) USING INDEX SEEK partition:Partition(kg_id)
   RETURN partition
   UNION

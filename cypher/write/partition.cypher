@@ -1,6 +1,6 @@
 // Creates or updates a view's partition, and claims those of its reports that exist already.
 // $key: the partition's key
-// $properties: those to set, among them the keys of its `reports`
+// $properties: the properties to set, among them the keys of its `reports`
 // $added: the keys of the conversations that it did not hold
 MERGE (partition:Partition {kg_id: $key})
 SET partition += $properties

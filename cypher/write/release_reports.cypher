@@ -1,4 +1,4 @@
-// Lets go of the reports that a partition no longer wants, and removes those that no other uses.
+// Unlinks the reports that a partition no longer wants, and removes any that no other partition uses.
 // $partition: the partition's key
 MATCH (partition:Partition {kg_id: $partition}) USING INDEX SEEK partition:Partition(kg_id)
 WITH partition, partition.reports AS wanted

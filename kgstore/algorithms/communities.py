@@ -12,7 +12,7 @@ from kgstore.algorithms.errors import ArgumentError
 from kgstore.algorithms.graphs import GraphLike, Partition, labels_of, largest_first, partition_of, undirected
 from kgstore.algorithms.matrices import K
 from kgstore.algorithms.moves import move_communities, move_nodes, singletons, split_disconnected
-from kgstore.algorithms.partitions import Method, check_resolution, modularity
+from kgstore.algorithms.partitions import PartitionFunction, check_resolution, modularity
 
 _ID_LENGTH = 8
 
@@ -28,7 +28,7 @@ def warm_start(
     """The previous partition, in which only new nodes and those whose edges `changed` have moved.
 
     They move one at a time, and then as groups: the new things of one turn hold on to each other, so none
-    would leave alone for the community where all belong. What is no longer connected is split.
+    would leave alone for the community where all belong. A disconnected community is split.
     """
     check_resolution(resolution)
     graph = undirected(graph, allowed)
@@ -50,7 +50,7 @@ def repartition(
     previous: Iterable[Collection[K]],
     changed: Collection[K],
     *,
-    method: Method,
+    method: PartitionFunction,
     allowed: Collection[K] | None = None,
     resolution: float = 1.0,
     slack: float = 0.05,

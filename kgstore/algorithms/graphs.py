@@ -1,4 +1,4 @@
-"""The undirected graph that partitions work on, and the way between its keys and its rows."""
+"""The undirected graph that partitions work on, and conversions between its keys and its rows."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence

@@ -72,13 +72,13 @@ def propagate(
     `tolerance` (L1). Neither argument need be normalised. With no seed above zero, nothing gets any mass.
     """
     _check_parameters(damping, tolerance, max_iterations)
-    softmax = _transition_chances(weights)
-    restart = _restart_chances(seeds, softmax.shape[0])
+    transitions = _transition_matrix(weights)
+    restart = _restart_vector(seeds, transitions.shape[0])
     if not restart.any():
         return Propagation(restart, iterations=0, converged=True)
 
-    incoming = softmax.T.tocsr()
-    dangling = np.diff(softmax.indptr) == 0
+    incoming = transitions.T.tocsr()
+    dangling = np.diff(transitions.indptr) == 0
     mass = restart
     for iteration in range(1, max_iterations + 1):
         returning = 1 - damping + damping * mass[dangling].sum()
@@ -88,13 +88,13 @@ def propagate(
     return Propagation(mass, max_iterations, converged=False)
 
 
-def _transition_chances(weights: Matrix) -> Matrix:
-    softmax = canonical(weights)
-    softmax.data /= np.repeat(softmax.sum(axis=1), np.diff(softmax.indptr))
-    return softmax
+def _transition_matrix(weights: Matrix) -> Matrix:
+    transitions = canonical(weights)
+    transitions.data /= np.repeat(transitions.sum(axis=1), np.diff(transitions.indptr))
+    return transitions
 
 
-def _restart_chances(seeds: Vector, size: int) -> Vector:
+def _restart_vector(seeds: Vector, size: int) -> Vector:
     restart = np.array(seeds, dtype=np.float64)
     if restart.shape != (size,):
         raise ArgumentError(f"The seeds must be one weight for each of {size} nodes, not {restart.shape}.")

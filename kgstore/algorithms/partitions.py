@@ -1,4 +1,4 @@
-"""Three ways to part a graph into communities, and the modularity that they all seek.
+"""Three ways to partition a graph into communities, and the modularity that they all maximise.
 
 Each takes (source, target, weight) edges or a `Graph`, averages opposing edges and drops self-links. The
 partition depends only on the allowed part of the graph and the resolution, never on the order of edges or
@@ -34,7 +34,7 @@ from kgstore.algorithms.moves import (
 MAX_LEVELS = 16
 
 
-class Method(Protocol):
+class PartitionFunction(Protocol):
     """The signature of `local`, `louvain` and `leiden`."""
 
     def __call__(
@@ -82,7 +82,7 @@ def leiden(
 def leiden_levels(
     graph: GraphLike[K], *, max_size: int, allowed: Collection[K] | None = None, resolution: float = 1.0
 ) -> list[Partition[K]]:
-    """Ever finer partitions: each runs `leiden` inside the communities of the last that exceed `max_size`.
+    """Ever finer partitions: each runs `leiden` inside those communities that still exceed `max_size`.
 
     Every level holds every node, so a community's parent is the one above that holds its first member. A
     community that no split improves, such as a clique or a star, stays whole whatever its size.
@@ -107,7 +107,7 @@ def leiden_levels(
     return levels
 
 
-METHODS: Mapping[str, Method] = {"local": local, "leiden": leiden, "louvain": louvain}
+METHODS: Mapping[str, PartitionFunction] = {"local": local, "leiden": leiden, "louvain": louvain}
 
 
 def modularity(

@@ -14,7 +14,7 @@ from kgstore.algorithms.errors import ArgumentError
 
 @dataclass(frozen=True)
 class Artifact:
-    """Something wanted. `fingerprint` covers its own inputs: source content, recipe and settings."""
+    """Something to be built. `fingerprint` covers its own inputs: source content, recipe and settings."""
 
     key: str
     fingerprint: str
@@ -24,7 +24,7 @@ class Artifact:
 
 @dataclass(frozen=True)
 class Receipt:
-    """A finished build: the artifact's fingerprint then, and those of its output and the outputs it read."""
+    """A finished build: the fingerprints of the artifact, of its output and of the outputs that it read."""
 
     fingerprint: str
     output: str
@@ -61,7 +61,7 @@ def plan(
 
 
 def receipt_for(artifact: Artifact, output: str, receipts: Mapping[str, Receipt]) -> Receipt:
-    """The receipt of a build that read the outputs in `receipts`. `output` is a fingerprint of its own."""
+    """The receipt of a build that read the outputs in `receipts`. `output` fingerprints its result."""
     if unbuilt := [key for key in artifact.upstream if key not in receipts]:
         raise ArgumentError(f"{artifact.key} cannot be built before {_listed(unbuilt)}.")
     return Receipt(artifact.fingerprint, output, {key: receipts[key].output for key in artifact.upstream})

@@ -1,1 +1,1 @@
-"""The optional language model: it words reports and answers, from what the view may read."""
+"""The optional language model: its endpoint, and requests whose replies cite what was sent."""

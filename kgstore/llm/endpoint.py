@@ -9,9 +9,8 @@ from urllib.request import getproxies
 
 from pydantic import BaseModel, ValidationError
 
-from kgstore.errors import InputError, SetupError
+from kgstore.errors import InputError, ModelError, RefusalError, ReplyError, SetupError
 from kgstore.loopback import is_loopback
-from kgstore.reports.model import ModelError, RefusalError, ReplyError
 from kgstore.settings import Settings
 
 try:
@@ -25,14 +24,14 @@ except ImportError:
 Reply = TypeVar("Reply", bound=BaseModel)
 
 GIVE_UP_AFTER = 5
-"""Requests in a row without a usable reply. A thousand reports must not each wait, or pay, for the same."""
+"""After this many failures in a row, requests fail unsent. A thousand reports must not each wait or pay."""
 
 _FILTER_CODES = ("content_filter", "content_policy_violation")
 _HEADERS = frozenset({"host", "accept", "accept-encoding", "content-type", "content-length"})
 
 
-class Endpoint:
-    """For the length of one command. Safe to share between threads."""
+class ChatEndpoint:
+    """An instance lasts for one command, and is safe to share between threads."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
@@ -59,7 +58,7 @@ class Endpoint:
         try:
             reply = self._reply(instructions, json.dumps(data, ensure_ascii=False), shape)
         except RefusalError:
-            raise  # It is about one text. If it counted, a few such texts would keep all others unsent.
+            raise  # A refusal is about one text. If it counted, a few would keep all other texts unsent.
         except ModelError as error:
             self._failures.append(str(error))
             raise
@@ -67,12 +66,12 @@ class Endpoint:
         return reply
 
     def _reply(self, instructions: str, data: str, shape: type[Reply]) -> Reply:
-        """The client retries what may pass. A reply that came is never asked for again: it was billed."""
+        """The client retries passing faults. A reply that came is never asked for again: it was billed."""
         try:
             response = self._request(instructions, data, shape)
         except openai.APIError as error:
             raise (
-                self._refused() if error.code in _FILTER_CODES else ModelError(self._worded(error))
+                self._refused() if error.code in _FILTER_CODES else ModelError(self._message_for(error))
             ) from None
         ending = None
         # The client does not check a response, so any of its parts may be missing.
@@ -139,7 +138,7 @@ class Endpoint:
         if self._key:
             request.headers["Authorization"] = f"Bearer {self._key}"
 
-    def _worded(self, error: openai.APIError) -> str:
+    def _message_for(self, error: openai.APIError) -> str:
         if isinstance(error, openai.APITimeoutError):
             return (
                 f"The model at {self._host} did not reply within {self._settings.llm_timeout:g} seconds. "
@@ -150,11 +149,11 @@ class Endpoint:
         if error.status_code in (401, 403):
             # Such a reply often repeats a part of the key.
             return f"The model at {self._host} refused the key. Check KGSTORE_LLM_KEY."
-        said = str(error.body.get("message", "") if isinstance(error.body, dict) else error.body or "")
-        said = " ".join((said.replace(self._key, "…") if self._key else said).split())[:200].rstrip(".")
+        detail = str(error.body.get("message", "") if isinstance(error.body, dict) else error.body or "")
+        detail = " ".join((detail.replace(self._key, "…") if self._key else detail).split())[:200].rstrip(".")
         busy = error.status_code in (408, 409, 429) or error.status_code >= 500
         way_out = "Try again later" if busy else "Check KGSTORE_LLM_URL and KGSTORE_LLM_MODEL"
-        return f"The model at {self._host} answered {error.status_code}{said and ': '}{said}. {way_out}."
+        return f"The model at {self._host} answered {error.status_code}{detail and ': '}{detail}. {way_out}."
 
 
 def _host(url: str) -> str:

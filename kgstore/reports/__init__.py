@@ -1,1 +1,1 @@
-"""Communities of the things that a view mentions together, their reports, and answers from those."""
+"""A view's communities, the reports on them, and overviews. `service.py` is the way in."""

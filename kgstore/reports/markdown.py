@@ -1,4 +1,4 @@
-"""A report or an overview as a page of Markdown, in which what people said stays text."""
+"""A report or an overview as lines of Markdown. What people said is escaped, so it stays text."""
 
 from collections.abc import Iterator
 from urllib.parse import quote
@@ -13,7 +13,6 @@ _MARKS = regex.compile(r"[\\`*_\[\]<>&|~$#@]|:(?=//|\w++:)|(?<=\b(?i:www))\.|^[-
 
 
 def overview_page(question: str, overview: Overview) -> list[str]:
-    """Its lines."""
     if not overview.answer:
         body = [["The store does not know."]]
     elif overview.findings or overview.lead:
@@ -24,18 +23,17 @@ def overview_page(question: str, overview: Overview) -> list[str]:
 
 
 def report_page(report: Report) -> list[str]:
-    """Its lines."""
     assertions = [["## Assertions"], list(map(_item, report.assertions))] if report.assertions else []
     body = [_paragraph(report.lead), *_lists(report.findings), *assertions]
     return _page(report.title, [*body, _paragraph(report.note or "")])
 
 
 def _page(title: str, blocks: list[list[str]]) -> list[str]:
-    return [f"# {_text(title)}", *(line for block in blocks if block for line in ("", *block))]
+    return [f"# {_escaped(title)}", *(line for block in blocks if block for line in ("", *block))]
 
 
 def _paragraph(text: str) -> list[str]:
-    return [_text(text)] if text.strip() else []
+    return [_escaped(text)] if text.strip() else []
 
 
 def _lists(findings: tuple[Finding, ...]) -> Iterator[list[str]]:
@@ -46,13 +44,13 @@ def _lists(findings: tuple[Finding, ...]) -> Iterator[list[str]]:
 
 
 def _item(finding: Finding) -> str:
-    return " ".join(["-", _text(finding.text), *map(_citation, finding.sources)])
+    return " ".join(["-", _escaped(finding.text), *map(_citation, finding.sources)])
 
 
 def _citation(source: Source) -> str:
-    label = _text(f"[{source.title or source.conversation} {source.id}]")
+    label = _escaped(f"[{source.title or source.conversation} {source.id}]")
     return f"[{label}]({quote(source.url, safe='%/:?#=&@+,;!')})" if source.url else label
 
 
-def _text(text: str) -> str:
+def _escaped(text: str) -> str:
     return _MARKS.sub(r"\\\g<0>", " ".join(text.split()))

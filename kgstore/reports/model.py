@@ -7,31 +7,31 @@ from typing import Literal, Self
 from pydantic import Field
 
 from kgstore.errors import KgstoreError
-from kgstore.model import MentionKind, Model, Source
+from kgstore.model import MentionKind, Model, Source, citation
 
 PartitionMethod = Literal["leiden", "louvain", "local"]
 OverviewMethod = Literal["map-reduce", "drift"]
 Kind = Literal["point", "decision", "promise", "open"]
-"""What a finding is. One that is `open` is a question with no reply, or a matter that is called unsettled."""
+"""An `open` finding is a question with no reply, or a matter that is called unsettled."""
 
 HEADINGS: dict[Kind, str] = {"point": "", "decision": "Decided", "promise": "Promised", "open": "Still open"}
 
 
 class Setting(Model):
-    """How a turn stands among the others of its thread or sitting."""
+    """A turn's context in its thread or sitting."""
 
     place: int = 0
-    """How many come before it, counted no further than 120."""
+    """How many turns come before this one, up to 120."""
     talk: int = 0
-    """The terms in those, to the nearest 100 and no further than 2,000."""
+    """How many terms those turns have, rounded to hundreds, up to 2,000."""
     before: int = 0
-    """The terms in the last four."""
+    """How many terms the last four turns have."""
     novel: int = 0
-    """Its terms that none of them has."""
+    """How many of this turn's terms no earlier turn has."""
     echoes: int = 0
-    """Its terms that the ten before it lack, and the ten after it take up."""
+    """How many of this turn's terms are not in the ten turns before it, but are in the ten after it."""
     amid_speech: bool = False
-    """The ten before it hesitate, as those of a transcript do."""
+    """The ten turns before this one have hesitations, as a transcript does."""
     reply: Source | None = None
     """The next turn of another speaker, unless that is an assistant. It may be cited too."""
     is_unanswered: bool = False
@@ -46,7 +46,7 @@ class Passage(Model):
     assertions: tuple[tuple[str, str, str], ...]
     """Subjects, relations and values."""
     mentions: tuple[str, ...]
-    """The community's members that it mentions."""
+    """The community's members that the turn mentions."""
     setting: Setting = Setting()
 
 
@@ -58,7 +58,7 @@ class Material(Model):
     passages: tuple[Passage, ...]
     """By conversation, in order."""
     kinds: dict[str, MentionKind] = Field(default_factory=dict)
-    """Of the members."""
+    """The kind of each member."""
     unread: int = 0
     """How many more turns the community has. In a view of over 30,000, `passages` are only some of them."""
 
@@ -70,7 +70,7 @@ class Finding(Model):
     sources: tuple[Source, ...] = ()
     kind: Kind = "point"
     weight: float = 0.0
-    """How much it tells. The default reduce takes the heaviest."""
+    """How important the finding is. The default reduce takes the heaviest."""
 
     def __str__(self) -> str:
         return " ".join([*self.text.split(), *map(citation, self.sources)])
@@ -85,7 +85,7 @@ class Digest(Finding):
     @classmethod
     def of(cls, findings: Iterable[Finding], lead: str = "") -> Self:
         lead = " ".join(lead.split())
-        ordered = tuple(each for _, group in sections(findings) for each in group)
+        ordered = tuple(finding for _, group in sections(findings) for finding in group)
         text = "\n".join(filter(None, [lead, *_lines(ordered)]))
         return cls(text=text, sources=cited(ordered), lead=lead, findings=ordered)
 
@@ -123,7 +123,7 @@ class Summarizer:
     concurrency: int = 1
     """How many threads may call `summarize` at once."""
     batch: int = 1
-    """Reports in a transaction. More only for one that takes less time than a commit does."""
+    """How many reports a transaction stores. Raise it only if `summarize` takes less time than a commit."""
 
 
 class Report(Summary):
@@ -137,7 +137,7 @@ class Report(Summary):
     turns: int
     text: str
     sources: tuple[Source, ...]
-    """The turns that it cites."""
+    """The turns that the report cites."""
     note: str | None = Field(default=None, exclude_if=lambda note: note is None)
     """Set if the report is a fallback: the default brief, in place of one by the language model."""
 
@@ -160,26 +160,26 @@ class Build(Model):
     refused: tuple[str, ...] = ()
     """The ids of the rebuilt reports that the language model refused. They were written without it."""
     plan: tuple[PlanStep, ...] = ()
-    """In a dry run."""
+    """Set only in a dry run."""
 
 
 class Part(Digest):
-    """A partial answer, from a report or from a search that it led to."""
+    """A partial answer, from a report or from a search that the report led to."""
 
     community: str
     title: str
     search: str | None = None
 
     @classmethod
-    def of_report(cls, said: Finding, origin: "Report | Part", search: str | None = None) -> Self:
-        fields = {name: value for name, value in said if name in Digest.model_fields}
+    def of_report(cls, answer: Finding, origin: "Report | Part", search: str | None = None) -> Self:
+        fields = {name: value for name, value in answer if name in Digest.model_fields}
         return cls(**fields, community=origin.community, title=origin.title, search=search)
 
 
 Map = Callable[[str, Report], Finding | None]
-"""From the question and a report to what the report says on it, if anything."""
+"""Takes the question and a report. Returns what the report says on the question, if anything."""
 Reduce = Callable[[str, Sequence[Part]], Finding]
-"""From the question and the partial answers, best first, to the answer."""
+"""Takes the question and the partial answers, best first. Returns the answer."""
 
 
 class CitedReport(Model):
@@ -203,18 +203,6 @@ class Overview(Model):
     note: str | None = None
 
 
-class ModelError(KgstoreError):
-    """The language model cannot be reached, or its reply cannot be used."""
-
-
-class ReplyError(ModelError):
-    """The model replied, but gave nothing usable for this text."""
-
-
-class RefusalError(ReplyError):
-    """The model, or a content filter before it, will not work on this text."""
-
-
 class ReportError(KgstoreError):
     """Some reports could not be written. The others are stored, and are in `reports`."""
 
@@ -226,15 +214,6 @@ class ReportError(KgstoreError):
         self.build, self.reports = build, reports
 
 
-def as_source(turn: Source) -> Source:
-    """Without what a search adds to it."""
-    return Source(**turn.model_dump(include=set(Source.model_fields)))
-
-
-def citation(source: Source) -> str:
-    return f"[{source.conversation} {source.id}]"
-
-
 def cited(findings: Iterable[Finding]) -> tuple[Source, ...]:
     """The turns that `findings` rest on, each once."""
     return tuple({citation(source): source for finding in findings for source in finding.sources}.values())
@@ -242,11 +221,10 @@ def cited(findings: Iterable[Finding]) -> tuple[Source, ...]:
 
 def sections(findings: Iterable[Finding]) -> list[tuple[str, list[Finding]]]:
     """`findings` under their headings. Plain points come first, and have none."""
-    findings = list(findings)
-    groups = (
-        (heading, [each for each in findings if each.kind == kind]) for kind, heading in HEADINGS.items()
-    )
-    return [(heading, group) for heading, group in groups if group]
+    groups: dict[Kind, list[Finding]] = {kind: [] for kind in HEADINGS}
+    for finding in findings:
+        groups[finding.kind].append(finding)
+    return [(HEADINGS[kind], group) for kind, group in groups.items() if group]
 
 
 def _lines(findings: Iterable[Finding]) -> Iterator[str]:

@@ -1,41 +1,44 @@
-"""The phrases that reports and overviews share."""
+"""How reports and overviews name subjects, and how they say who took part."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 
 from kgstore.language.terms import terms
-from kgstore.model import Period, Source
+from kgstore.model import MentionKind, Period
 
-_SPEAKERS = 4
-"""So many are named."""
+_NAMED_SPEAKERS = 4
 
 
-def listed(names: Sequence[str], most: int | None = None) -> str:
-    """With `most`, the rest are counted, unless there is only one more."""
-    if most and len(names) > most + 1:
-        names = [*names[:most], f"{len(names) - most:,} others"]
+def listed(names: Sequence[str], limit: int | None = None) -> str:
+    """The names as "A, B and C". Names past `limit` are only counted, unless there is just one."""
+    if limit and len(names) > limit + 1:
+        names = [*names[:limit], f"{len(names) - limit:,} others"]
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
-def attribution(source: Source) -> str:
-    return f"{source.speaker}, {source.at.date()}" if source.at else source.speaker
-
-
-def took_part(turns: Counter[str], days: Iterable[date], unread: int = 0) -> str:
-    """From the number of each speaker's turns, the days of those that have one, and the count of others."""
-    speakers, days = listed([name for name, _ in turns.most_common()], _SPEAKERS), sorted(days)
+def describe_turns(turns_by_speaker: Counter[str], days: Iterable[date], unread: int = 0) -> str:
+    """A phrase such as "7 turns by Ana and Ben, 6 to 10 May 2024". `unread` turns add to the total."""
+    speakers = listed([name for name, _ in turns_by_speaker.most_common()], _NAMED_SPEAKERS)
+    days = sorted(days)
     period = f", {Period(start=days[0], end=days[-1])}" if days else ""
-    total = turns.total() + unread
-    some = f"{turns.total():,} of " * bool(unread)
-    return f"{some}{total:,} turn{'s' * (total != 1)} by {speakers}{period}"
+    read = turns_by_speaker.total()
+    count = f"{read:,} of {read + unread:,}" if unread else f"{read:,}"
+    return f"{count} turn{'s' * (read + unread != 1)} by {speakers}{period}"
 
 
-def distinct(names: Iterable[str]) -> Iterator[str]:
-    """`names`, less those that only shorten or respell an earlier one."""
+def distinct_names(names: Iterable[str]) -> Iterator[str]:
+    """Skips each name that only shortens or respells an earlier one."""
     seen: list[set[str]] = []
     for name in names:
-        own = {term for term in terms(name) if term.isalnum()}
-        if not any(own <= earlier for earlier in seen):
-            seen.append(own)
+        name_terms = {term for term in terms(name) if term.isalnum()}
+        if not any(name_terms <= earlier for earlier in seen):
+            seen.append(name_terms)
             yield name
+
+
+def specificity(name: str, kind: MentionKind) -> float:
+    """How well `name` names a subject, with 1 for a common noun. People and keywords of code seldom do."""
+    if kind in ("person", "version") or (kind == "code" and name.isalpha() and name.islower()):
+        return 0.6
+    return 1.5 if " " in name or kind != "topic" else 1.0

@@ -7,11 +7,10 @@ from typing import NamedTuple
 from kgstore import Store
 from kgstore.algorithms.partitions import modularity
 from kgstore.graph.read import report_turns
-from kgstore.reports.allotment import Allotment, Tally
-from kgstore.reports.comentions import co_mentions
-from kgstore.reports.layout import Before, layout_of
-from kgstore.reports.strands import strands_in
-from kgstore.reports.things import mentions_in
+from kgstore.reports.communities.assignment import TurnAssignment, TurnCounts
+from kgstore.reports.communities.discussions import discussions_in
+from kgstore.reports.communities.partition import WarmStart, co_mention_graph, partition_things
+from kgstore.reports.communities.things import things_in
 from tests.benchmarks import sets
 from tests.benchmarks.scratch import arguments, scratch_settings
 
@@ -29,22 +28,22 @@ def grow(turns, method, *, fresh):
     """Partitions the first 600 of `turns`, and again after each further one."""
     ids = {turn.conversation: "chat" for turn in turns}
     by_key, space = {turn.key: turn for turn in turns}, turns[0].key[:-24]
-    start, before, shares = Before(), None, []
+    start, before, shares = WarmStart(), None, []
     for end in range(START, len(turns) + 1):
-        layout, _ = layout_of(turns[:end], start, method, 1.0)
-        start = start if fresh else Before(layout.community_of, layout.signatures)
-        allotment = Allotment(space, layout, Tally(partitioned=end, is_bounded=False))
-        allotment.add(turns[:end], by_key)
-        communities = allotment.communities(allotment.reported(), by_key, ids).values()
-        after = {(each.membership_revision, each.source_revision) for each in communities}
+        partition, _ = partition_things(turns[:end], start, method, 1.0)
+        start = start if fresh else WarmStart(partition.community_of, partition.signatures)
+        assignment = TurnAssignment(space, partition, TurnCounts(partitioned=end, is_bounded=False))
+        assignment.add_turns(turns[:end], by_key)
+        communities = assignment.communities(assignment.reported(), by_key, ids).values()
+        after = {(community.membership_revision, community.source_revision) for community in communities}
         if before:
             shares.append(len(after - before) / len(after))
         before = after
-    members = {community: [] for community in layout.community_of.values()}
-    for member, community in layout.community_of.items():
+    members = {community: [] for community in partition.community_of.values()}
+    for member, community in partition.community_of.items():
         members[community].append(member)
-    strands = strands_in(turns)
-    graph = co_mentions(strands, mentions_in(turns, strands).by_turn)
+    discussions = discussions_in(turns)
+    graph = co_mention_graph(discussions, things_in(turns, discussions).by_turn)
     return Growth(len(after), modularity(graph, members.values()), mean(shares))
 
 

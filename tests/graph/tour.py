@@ -9,8 +9,9 @@ from unittest import mock
 import pytest
 
 from kgstore import Conversation, Turn
+from kgstore.errors import RefusalError
 from kgstore.graph import connection, migrations
-from kgstore.reports.model import RefusalError, ReportError, Summarizer
+from kgstore.reports.model import ReportError, Summarizer
 from tests.chats import START, chat, overtaken, rambling
 from tests.reports.chats import as_if_large
 

@@ -19,7 +19,7 @@ from kgstore import Store, View, retrievers
 from kgstore.errors import NotFoundError
 from kgstore.mcp import create_server
 from kgstore.recall.filters import Filters
-from kgstore.reports import upkeep
+from kgstore.reports import build
 from tests.chats import START, chat, corpus_of
 from tests.commands import commands, options_of
 from tests.promises.strategies import LONG_TEXTS, NAMES, QUESTIONS, TEXTS, several
@@ -142,16 +142,16 @@ def small_segments(monkeypatch):
 
 def build_in_steps(store, views, later):
     """Brings the views' reports up to date after each of the `later` turns."""
-    steps, extended = [], upkeep.extended
+    steps, extend = [], build.extend
 
     def noted(reads, *arguments):
-        survey = extended(reads, *arguments)
+        communities = extend(reads, *arguments)
         if "ben" in (reads.readers or ()):
-            steps.append(survey is not None)
-        return survey
+            steps.append(communities is not None)
+        return communities
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(upkeep, "extended", noted)
+        patch.setattr(build, "extend", noted)
         for number, text in enumerate(later):
             for conversation in filter(store.readers, ("a", "b")):
                 at = START + timedelta(days=20 + number)

@@ -8,9 +8,9 @@ import pytest
 
 from kgstore import Conversation, Turn
 from kgstore.graph.keys import digest
-from kgstore.graph.read.report_turns import ReadTurn
+from kgstore.graph.read.report_turns import ReportTurn
 from kgstore.language.terms import terms
-from kgstore.reports.brief import brief
+from kgstore.reports.briefs import extractive
 from kgstore.reports.model import Summarizer
 
 TOPICS = {
@@ -38,10 +38,10 @@ def turn(number, *things):
 def read(number, wordings, text=None, speaker="Ana Ruiz"):
     """A turn as a build reads it, with no database."""
     text = text or " ".join(wordings)
-    mentions = [(each, "topic" if each.islower() else "thing") for each in wordings]
-    said = " ".join(terms(text))
+    mentions = [(wording, "topic" if wording.islower() else "thing") for wording in wordings]
+    turn_terms = " ".join(terms(text))
     where = digest("c"), f"{number:09d}", digest(number)
-    return ReadTurn(*where, "", f"{number}", speaker, None, "person", None, "s", said, mentions, text)
+    return ReportTurn(*where, "", f"{number}", speaker, None, "person", None, "s", turn_terms, mentions, text)
 
 
 def team(length=40):
@@ -53,7 +53,7 @@ def team(length=40):
 
 
 def secret():
-    """It shares things with `team`, and spells one of them otherwise."""
+    """A conversation that shares things with `team`, and spells one of them otherwise."""
     pairs = [("Billing Service", "zebra merger"), ("zebra merger", "jazz band"), ("zebra merger", "layoffs")]
     return Conversation(id="board", turns=[turn(100 + n, *things) for n, things in enumerate(pairs * 4)])
 
@@ -65,7 +65,7 @@ def watched(version="1", before=lambda material: None):
     def summarize(material):
         before(material)
         calls.append(material.members[0])
-        return brief(material)
+        return extractive.summarize(material)
 
     return Summarizer(summarize, version), calls
 
@@ -75,13 +75,13 @@ def as_if_large(sample=1_000, stretch=200, page=5_000, read=1_000):
     """A small view takes new turns as a large one does, and is sampled if it has over `sample`."""
     with pytest.MonkeyPatch.context() as patch:
         for name, value in {
-            "reports.survey.SMALL": 0,
-            "reports.survey.NEW_SHARE": 0.25,
-            "reports.survey.SAMPLE": sample,
-            "reports.picks._DRAWN": read * 10,
-            "reports.picks._LATEST": 10,
-            "graph.read.report_turns._STRETCH": stretch,
-            "graph.read.report_turns._PAGE": page,
+            "reports.communities.detection._SMALL_VIEW_TURNS": 0,
+            "reports.communities.detection._MAX_GROWTH": 0.25,
+            "reports.communities.detection._SAMPLE_TURNS": sample,
+            "reports.communities.selection._RANDOM_BUDGET": read * 10,
+            "reports.communities.selection._LATEST_BUDGET": 10,
+            "graph.read.report_turns._STRETCH_TURNS": stretch,
+            "graph.read.report_turns._PAGE_TURNS": page,
         }.items():
             patch.setattr(f"kgstore.{name}", value)
         yield

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from kgstore.reports import upkeep
+from kgstore.reports import build
 from tests.reports.chats import TOPICS, watched
 
 QUESTION = "What goes on?"
@@ -37,13 +37,13 @@ def held_in_its_first_report(call):
 def test_overviews_that_need_the_same_reports_write_each_once(shared, view, monkeypatch, options):
     # Stored reports are shared by every `View` of the readers. Unstored ones belong to one `View`.
     second_view = view if options else shared.in_space(shared.space).view("ben")
-    queued, lock_for = threading.Event(), upkeep.lock_for
+    queued, lock_for = threading.Event(), build.lock_for
 
     def overview(summarizer, of=view):
         return of.overview(QUESTION, summarizer=summarizer, **options)
 
     with held_in_its_first_report(overview) as (pool, summarizer, calls, release):
-        monkeypatch.setattr(upkeep, "lock_for", lambda *key: queued.set() or lock_for(*key))
+        monkeypatch.setattr(build, "lock_for", lambda *key: queued.set() or lock_for(*key))
         second = pool.submit(overview, summarizer, second_view)
         assert queued.wait(60)
         release.set()

@@ -10,12 +10,14 @@ from types import SimpleNamespace
 import pytest
 
 from kgstore import Conversation, Settings, Store, Turn
-from kgstore.errors import InputError
-from kgstore.llm.endpoint import Endpoint
-from kgstore.llm.replies import Conclusions, Searched, Statements, Written, citing
+from kgstore.errors import InputError, ModelError
+from kgstore.llm.endpoint import ChatEndpoint
+from kgstore.llm.replies import StatementsReply, citing
 from kgstore.loopback import is_loopback
 from kgstore.mcp import create_server
-from kgstore.reports.model import Build, ModelError, ReportError
+from kgstore.reports.briefs.writer import ReportReply
+from kgstore.reports.model import Build, ReportError
+from kgstore.reports.overview.writer import ReduceReply, SearchReply
 from tests.reports.stub import Stub, fitting, reply
 from tests.serve.test_mcp import call
 
@@ -53,8 +55,8 @@ def proxy(monkeypatch):
 
 
 def complete(stub, **settings):
-    with closing(Endpoint(Settings(**{"llm_url": stub.url} | settings))) as endpoint:
-        return endpoint.complete("Say it.", {}, citing(Statements, 2)).statements[0].text
+    with closing(ChatEndpoint(Settings(**{"llm_url": stub.url} | settings))) as endpoint:
+        return endpoint.complete("Say it.", {}, citing(StatementsReply, 2)).statements[0].text
 
 
 def test_the_model_writes_reports_and_the_overview_from_readable_turns_only(ben, stub):
@@ -272,17 +274,17 @@ def test_an_endpoint_that_keeps_failing_is_left_alone_unless_it_refuses_single_t
 ):
     stub.respond = lambda body: response
     messages = set()
-    with closing(Endpoint(Settings(llm_url=stub.url))) as endpoint:
+    with closing(ChatEndpoint(Settings(llm_url=stub.url))) as endpoint:
         for _ in range(20):
             with pytest.raises(ModelError) as raised:
-                endpoint.complete("Say it.", {}, citing(Statements, 1))
+                endpoint.complete("Say it.", {}, citing(StatementsReply, 1))
             messages.add(str(raised.value))
     assert (len(stub.bodies), len(messages)) == (requests, 1)
 
 
-@pytest.mark.parametrize("shape", [Statements, Conclusions, Searched, Written])
+@pytest.mark.parametrize("shape", [StatementsReply, ReduceReply, SearchReply, ReportReply])
 def test_the_schema_has_only_keywords_that_azure_supports(stub, shape):
-    with closing(Endpoint(Settings(llm_url=stub.url))) as endpoint:
+    with closing(ChatEndpoint(Settings(llm_url=stub.url))) as endpoint:
         endpoint.complete("Say it.", {}, citing(shape, 2))
     schema = stub.bodies[0]["response_format"]["json_schema"]["schema"]
     keys = set(re.findall(r'"([^"]+)":', json.dumps(schema)))
@@ -294,7 +296,7 @@ def test_the_schema_has_only_keywords_that_azure_supports(stub, shape):
 def test_a_reply_that_runs_over_is_trimmed():
     long = {"cites": [1, 1, 2, 3, 4, 5, 6, 7], "text": "word " * 100}
     statements = [{"cites": [], "text": "Unfounded."}, {"cites": [1], "text": "[1]"}, *[long] * 9]
-    written = citing(Written, 7)(title="語" * 200, lead="Short.", statements=statements)
+    written = citing(ReportReply, 7)(title="語" * 200, lead="Short.", statements=statements)
     assert written.model_dump() == {
         "title": "語" * 99 + "…",
         "lead": "Short.",
@@ -343,7 +345,7 @@ def test_unusable_certificates_are_named(stub, monkeypatch, tmp_path):
 @pytest.mark.parametrize("url", ["localhost:8080", "http://[", "http://me:hunter2@localhost/v1"])
 def test_an_unusable_address_is_refused_without_being_repeated(url):
     with pytest.raises(InputError, match=r"^KGSTORE_LLM_URL is not usable\. It should look like [^@]*$"):
-        Endpoint(Settings(llm_url=url))
+        ChatEndpoint(Settings(llm_url=url))
 
 
 def test_an_unusable_setting_is_named(monkeypatch):

@@ -7,10 +7,10 @@ import pytest
 
 from kgstore import Conversation, Turn
 from kgstore.graph.read import report_turns
-from kgstore.reports import survey
+from kgstore.reports.communities import detection
+from kgstore.reports.communities.detection import ViewCommunities
+from kgstore.reports.communities.selection import TURN_ROW, within_budget
 from kgstore.reports.model import Build, ReportError
-from kgstore.reports.picks import PICK, kept
-from kgstore.reports.survey import Survey
 from tests.chats import graph_of
 from tests.reports.chats import START, as_if_large, nodes, secret, team, turn, watched
 
@@ -31,9 +31,11 @@ def led_by(view, member):
 @pytest.fixture
 def partitioned(monkeypatch):
     """How many turns each partition was made from."""
-    sizes, layout_of = [], survey.layout_of
+    sizes, partition_things = [], detection.partition_things
     monkeypatch.setattr(
-        survey, "layout_of", lambda turns, *rest: sizes.append(len(turns)) or layout_of(turns, *rest)
+        detection,
+        "partition_things",
+        lambda turns, *rest: sizes.append(len(turns)) or partition_things(turns, *rest),
     )
     return sizes
 
@@ -82,7 +84,7 @@ def test_what_was_added_goes_on_an_edit_and_on_forget(store, built, partitioned,
 
 
 def test_a_reply_far_below_its_question_closes_it(store, built, partitioned, monkeypatch):
-    monkeypatch.setattr(report_turns, "CONTEXT", 1)
+    monkeypatch.setattr(report_turns, "CONTEXT_TURNS", 1)
     add(store, said(100, "Ana", "Has the jazz band booked the rehearsal room for the concert?"))
     add(store, *(said(200 + number, "Ana", "The compost heap is warm.") for number in range(3)))
     assert [each.id for each in built.overview("What is still open?").sources] == ["100"]
@@ -106,11 +108,11 @@ def test_a_failed_report_is_retried_with_no_new_partition(store, partitioned):
 
 @pytest.mark.parametrize("forgets", [False, True])
 def test_a_build_outlasts_a_turn_that_comes_but_not_one_that_goes(store, built, monkeypatch, driver, forgets):
-    read = Survey.communities
+    read = ViewCommunities.read
 
-    def read_then_change(found, wanted):
-        communities = read(found, wanted)
-        monkeypatch.setattr(Survey, "communities", read)
+    def read_then_change(detected, wanted):
+        communities = read(detected, wanted)
+        monkeypatch.setattr(ViewCommunities, "read", read)
         if forgets:
             store.forget(conversation="pottery", turn="201")
         else:
@@ -118,7 +120,7 @@ def test_a_build_outlasts_a_turn_that_comes_but_not_one_that_goes(store, built, 
         return communities
 
     add(store, turn(200, "kiln", "glaze"), turn(201, "kiln", "zebra"), conversation="pottery")
-    monkeypatch.setattr(Survey, "communities", read_then_change)
+    monkeypatch.setattr(ViewCommunities, "read", read_then_change)
     assert led_by(built, "kiln").turns == (1 if forgets else 2)
     assert ("zebra" in str(nodes(driver, store, "Partition"))) is not forgets
     assert led_by(built, "kiln").turns == (1 if forgets else 3)
@@ -164,15 +166,15 @@ def test_a_sampled_view_counts_every_turn_and_is_the_same_in_any_space(
 
 def test_the_turns_that_a_report_reads_do_not_depend_on_how_they_were_paged():
     rng = np.random.default_rng(1)
-    picks = np.zeros(6_000, dtype=PICK)
-    for name, most in {"community": 3, "lot": 2**32, "day": 50, "terms": 30}.items():
-        picks[name] = rng.integers(most, size=len(picks))
-    held = picks[:0]
-    for page in np.array_split(picks, 7):
-        held = np.concatenate([held, page])
-        held = held[kept(held)]
-    assert held.tolist() == picks[kept(picks)].tolist()
+    rows = np.zeros(6_000, dtype=TURN_ROW)
+    for name, most in {"community": 3, "random": 2**32, "day": 50, "terms": 30}.items():
+        rows[name] = rng.integers(most, size=len(rows))
+    kept = rows[:0]
+    for page in np.array_split(rows, 7):
+        kept = np.concatenate([kept, page])
+        kept = kept[within_budget(kept)]
+    assert kept.tolist() == rows[within_budget(rows)].tolist()
     for community in range(3):
-        own = held[held["community"] == community]
+        own = kept[kept["community"] == community]
         assert 4_000 <= own["terms"].clip(10).sum() < 5_060
-        assert (own["day"] == 49).sum() == ((picks["community"] == community) & (picks["day"] == 49)).sum()
+        assert (own["day"] == 49).sum() == ((rows["community"] == community) & (rows["day"] == 49)).sum()

@@ -5,9 +5,9 @@ import pytest
 
 from kgstore import Conversation, Turn
 from kgstore.model import Evidence
-from kgstore.reports.brief import BRIEF
-from kgstore.reports.drift import follow_up
+from kgstore.reports.briefs.extractive import EXTRACTIVE
 from kgstore.reports.model import Finding, Part, Summarizer
+from kgstore.reports.overview.drift import follow_up
 from tests.reports.chats import TOPICS, team, turn
 
 BROAD = "What has the team been working on?"
@@ -86,8 +86,8 @@ def test_drift_asks_nothing_twice_and_stops_at_its_depth_or_its_budget(brought_u
         return [BROAD.upper(), "a", *(f"{search} {number}" for number in range(brought_up))]
 
     guide = SimpleNamespace(
-        first_questions=lambda question, part: ["a", "A", part.title],
-        read=lambda question, search, turns, community: ([], further(search)),
+        first_questions=lambda part: ["a", "A", part.title],
+        read=lambda search, turns, community: ([], further(search)),
     )
     found = [Evidence(conversation="c", id="1", speaker="Ana", at=None, text="-", score=1)]
     primer = [Part(text="-", community="-", title=title) for title in ("first", "second")]
@@ -106,7 +106,9 @@ def test_a_single_turn_with_no_time_gets_a_report(store):
 
 def test_a_read_only_overview_builds_each_missing_report_once(view):
     written = []
-    counting = Summarizer(lambda material: written.append(material) or BRIEF.summarize(material), "counting")
+    counting = Summarizer(
+        lambda material: written.append(material) or EXTRACTIVE.summarize(material), "counting"
+    )
     view.report(view.reports()[0].community, summarizer=counting)
     first, second = (view.overview("What goes on?", summarizer=counting, read_only=True) for _ in range(2))
     assert len(written) == 5
@@ -123,7 +125,7 @@ def test_a_read_only_overview_does_not_cite_a_turn_that_is_forgotten_while_it_bu
     def forgetting(material):
         if going:
             store.forget(conversation="team", turn=going.pop().id)
-        return BRIEF.summarize(material)
+        return EXTRACTIVE.summarize(material)
 
     overview = view.overview("What goes on?", summarizer=Summarizer(forgetting, "1"), read_only=True)
     assert cited not in overview.sources

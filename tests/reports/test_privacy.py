@@ -4,7 +4,7 @@ import pytest
 
 from kgstore import Conversation
 from kgstore.errors import NotFoundError
-from kgstore.reports.survey import Survey
+from kgstore.reports.communities.detection import ViewCommunities
 from tests.reports.chats import as_if_large, nodes, secret, team, turn, watched
 
 QUESTIONS = [("What goes on?", "map-reduce"), ("What goes on?", "drift"), ("The zebra merger?", "map-reduce")]
@@ -105,15 +105,15 @@ def test_a_forget_while_a_report_is_written_leaves_none_of_it(both, driver):
 
 
 def test_a_forget_while_communities_are_found_leaves_none_of_it(both, driver, monkeypatch):
-    read = Survey.communities
+    read = ViewCommunities.read
 
-    def read_then_forget(survey, wanted):
-        communities = read(survey, wanted)
+    def read_then_forget(detected, wanted):
+        communities = read(detected, wanted)
         monkeypatch.undo()
         both.forget(conversation="board")
         return communities
 
-    monkeypatch.setattr(Survey, "communities", read_then_forget)
+    monkeypatch.setattr(ViewCommunities, "read", read_then_forget)
     summarizer, calls = watched()
     both.owner_view().build_reports(summarizer=summarizer)
     assert len(calls) == 5

@@ -3,9 +3,9 @@
 import pytest
 
 from kgstore.model import Source
-from kgstore.reports.cleaning import quotable
+from kgstore.reports.briefs.quotations import quotations
+from kgstore.reports.briefs.sentences import clean_sentences
 from kgstore.reports.model import Passage, Setting
-from kgstore.reports.quotations import quotations
 
 
 def source(text, speaker="Ana"):
@@ -34,7 +34,7 @@ def taken_for(text, reply=None, **setting):
     ],
 )
 def test_a_quotation_loses_its_fillers_and_nothing_that_is_meant(text, quoted):
-    assert [each.text for each in quotable(text)] == quoted
+    assert [each.text for each in clean_sentences(text)] == quoted
 
 
 @pytest.mark.parametrize(
@@ -42,12 +42,12 @@ def test_a_quotation_loses_its_fillers_and_nothing_that_is_meant(text, quoted):
     ["Uh we could paint the", "The steps are:", "Um the price is That's the price.", "It ran (on and on."],
 )
 def test_a_sentence_that_breaks_off_is_not_whole(text):
-    assert [each.is_whole for each in quotable(text)] == [False]
+    assert [each.is_whole for each in clean_sentences(text)] == [False]
 
 
 def test_speech_that_runs_on_is_cut_between_its_clauses():
     clauses = [f"the {each} went round the yard twice" for each in ("cat", "dog", "hen", "pig", "cow", "ram")]
-    parts = [each.text for each in quotable("Uh " + ", and ".join(clauses) + ".")]
+    parts = [each.text for each in clean_sentences("Uh " + ", and ".join(clauses) + ".")]
     assert [each.split()[1] for each in parts] == ["cat", "pig"]
 
 

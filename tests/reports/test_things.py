@@ -1,18 +1,18 @@
 from kgstore.language.terms import terms
-from kgstore.reports.outline import subjects_of
-from kgstore.reports.strands import strands_in
-from kgstore.reports.things import mentions_in
+from kgstore.reports.communities.discussions import discussions_in
+from kgstore.reports.communities.outline import chief_subjects
+from kgstore.reports.communities.things import things_in
 from tests.chats import word
 from tests.reports.chats import read
 
 
 def things(turns):
-    return mentions_in(turns, strands_in(turns))
+    return things_in(turns, discussions_in(turns))
 
 
 def spellings(*wordings):
-    found = things([read(number, [each]) for number, each in enumerate(wordings)])
-    return [each.text for each in found.wordings.values()]
+    mentioned = things([read(number, [each]) for number, each in enumerate(wordings)])
+    return [each.text for each in mentioned.names.values()]
 
 
 def test_numbers_speakers_and_sounds_are_no_things():
@@ -26,12 +26,12 @@ def test_a_plural_is_the_same_thing_and_names_it():
 
 def test_a_hub_is_in_no_community_but_leads_the_outline_under_its_full_name():
     turns = [read(n, ["control", word(n)], f"The remote control has a {word(n)}.") for n in range(60)]
-    found = things(turns)
-    assert found.by_turn[0] == terms(word(0))
-    assert subjects_of(turns, found)[0] == "remote control"
+    mentioned = things(turns)
+    assert mentioned.by_turn[0] == terms(word(0))
+    assert chief_subjects(turns, mentioned)[0] == "remote control"
 
 
 def test_a_frequent_noun_that_nobody_takes_up_is_no_subject():
     turns = [read(n, [word(n // 4), *["trick"] * (n % 10 == 0)]) for n in range(200)]
-    assert "trick" not in things(turns).wordings
-    assert "trick" in things(turns[:100]).wordings
+    assert "trick" not in things(turns).names
+    assert "trick" in things(turns[:100]).names

@@ -1,0 +1,1 @@
+"""Writes the report on one community: by quoting its turns, or with the language model."""
