@@ -10,7 +10,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from kgstore.graph.read.report_turns import ReportTurn
-from kgstore.language.extraction.lexicon import OPINIONS, WORDS
+from kgstore.language.lexicon import OPINIONS, WORDS
 from kgstore.language.terms import terms, words
 from kgstore.model import MentionKind
 from kgstore.reports.communities.discussions import Discussion
