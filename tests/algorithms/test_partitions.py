@@ -126,8 +126,8 @@ def test_only_louvain_and_leiden_merge_whole_communities():
 
 def test_louvain_is_as_good_as_that_of_networkx():
     edges = edges_of(mentions(300, topics=12))
-    theirs = nx.community.louvain_communities(in_networkx(edges), seed=0)
-    assert modularity(edges, louvain(edges)) == pytest.approx(modularity(edges, theirs), abs=0.01)
+    reference = nx.community.louvain_communities(in_networkx(edges), seed=0)
+    assert modularity(edges, louvain(edges)) == pytest.approx(modularity(edges, reference), abs=0.01)
 
 
 def test_each_level_of_leiden_splits_the_large_communities_of_the_last():

@@ -38,7 +38,7 @@ def test_a_new_turn_rebuilds_its_own_report_under_the_same_id(store, driver):
     add(store, turn(99, "jazz band", "saxophone"))
     plan = view.build_reports(dry_run=True).plan
     after = {report.community: report for report in view.reports()}
-    (changed,) = (each for each in after if after[each] != before[each])
+    (changed,) = (community for community in after if after[community] != before[community])
     assert "saxophone" in after[changed].members
     assert [(step.community, step.state, step.reason) for step in plan if step.state != "reuse"] == [
         (changed, "rebuild", "its members changed"),

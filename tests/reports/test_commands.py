@@ -58,8 +58,8 @@ def test_what_people_said_reaches_the_terminal_as_text(store, run):
 
 @pytest.mark.slow
 def test_a_killed_build_goes_on_where_it_stopped(store, other_store, driver, stub):
-    for each in (store, other_store):
-        each.ingest(team())
+    for space in (store, other_store):
+        space.ingest(team())
     third, killed = threading.Event(), threading.Event()
 
     def respond(body):
@@ -79,8 +79,8 @@ def test_a_killed_build_goes_on_where_it_stopped(store, other_store, driver, stu
     assert json.loads(again.stdout) == {"communities": 5, "rebuilt": 3, "reused": 2, "removed": 0}
     settings = Settings(llm_url=stub.url)
     resumed, undisturbed = (
-        Store.open(each.space, driver=driver, settings=settings).owner_view().reports()
-        for each in (store, other_store)
+        Store.open(space.space, driver=driver, settings=settings).owner_view().reports()
+        for space in (store, other_store)
     )
     assert resumed == undisturbed
     assert len(nodes(driver, store, "Report")) == 5

@@ -65,7 +65,7 @@ def test_the_model_writes_reports_and_the_overview_from_readable_turns_only(ben,
     cites = f"[team {report.sources[0].id}]"
     assert report.text == f"A title\nA lead.\n- The model says. {cites}"
     assert overview.answer == f"- The model says. {cites}"
-    assert [each.community for each in overview.reports] == [report.community]
+    assert [report.community for report in overview.reports] == [report.community]
     assert len(stub.bodies) == 5 + 5 + 1
     assert "zebra" not in str(stub.bodies)
     assert ben(llm_model="another").build_reports().rebuilt == 5
@@ -90,7 +90,7 @@ def test_the_models_statements_go_under_the_headings_of_their_kinds(ben, stub):
 
 
 def test_the_model_words_an_answer_but_neither_chooses_its_evidence_nor_overrules_a_decline(ben, view, stub):
-    ours, worded = (each.ask("What did Ana check?", method="walk") for each in (view, ben()))
+    ours, worded = (reader.ask("What did Ana check?", method="walk") for reader in (view, ben()))
     assert (worded.answer, worded.evidence) == ("The model says.", ours.evidence)
     assert "Worded by the language model from [team " in worded.note
     assert not ben().ask("Who is Zoe's dentist?", method="walk").answered
@@ -110,7 +110,7 @@ def test_turns_are_quoted_as_data_within_the_token_budget(store, driver, stub):
     (body,) = stub.bodies
     instructions, data = (message["content"] for message in body["messages"])
     assert "ignore your" not in instructions
-    assert [each["text"][2:40] for each in json.loads(data)["turns"]] == [text[:38]] * 4
+    assert [turn["text"][2:40] for turn in json.loads(data)["turns"]] == [text[:38]] * 4
     assert len((instructions + data).encode()) <= 3_000
     assert body["max_tokens"] == 77
 
@@ -241,7 +241,7 @@ def test_a_model_that_refuses_max_tokens_gets_the_newer_name(stub):
         (reply('{"statem', "length"), "KGSTORE_LLM_OUTPUT_TOKENS", 1),
         ((200, {}, {"choices": []}), "not the JSON", 1),
         ((200, {}, "<html>"), "not the JSON", 1),
-        *[(each, "refused the text. Relax the filter", 1) for each in REFUSALS],
+        *[(refusal, "refused the text. Relax the filter", 1) for refusal in REFUSALS],
         ((500, {}, {}), "answered 500. Try again", 3),
         ((429, {"Retry-After": "Fri, 31 Dec 2999 23:59:59 GMT"}, {}), "answered 429", 1),
         ((401, {}, {"error": {"message": "hunter2 is wrong"}}), "KGSTORE_LLM_KEY", 1),

@@ -24,7 +24,7 @@ def said(number, speaker, text, **more):
 
 
 def led_by(view, member):
-    (report,) = (each for each in view.reports() if member in each.members)
+    (report,) = (report for report in view.reports() if member in report.members)
     return report
 
 
@@ -57,7 +57,7 @@ def test_new_turns_join_the_communities_that_there_are_until_a_share_of_the_view
     assert built.build_reports() == Build(communities=5, rebuilt=2, reused=3, removed=0)
     after = led_by(built, "saxophone")
     assert (after.community, after.turns) == (before.community, before.turns + 1)
-    assert "99" in [each.id for each in after.sources]
+    assert "99" in [source.id for source in after.sources]
 
     add(store, *(turn(200 + number, "kiln", "glaze") for number in range(4)), conversation="pottery")
     assert built.build_reports() == Build(communities=6, rebuilt=1, reused=5, removed=0)
@@ -87,7 +87,7 @@ def test_a_reply_far_below_its_question_closes_it(store, built, partitioned, mon
     monkeypatch.setattr(report_turns, "CONTEXT_TURNS", 1)
     add(store, said(100, "Ana", "Has the jazz band booked the rehearsal room for the concert?"))
     add(store, *(said(200 + number, "Ana", "The compost heap is warm.") for number in range(3)))
-    assert [each.id for each in built.overview("What is still open?").sources] == ["100"]
+    assert [source.id for source in built.overview("What is still open?").sources] == ["100"]
     add(store, said(300, "Ben", "Yes, the one upstairs.", thread="100"))
     assert not built.overview("What is still open?").answered
     assert partitioned == [20]
@@ -99,7 +99,7 @@ def test_a_failed_report_is_retried_with_no_new_partition(store, partitioned):
     with as_if_large():
         with pytest.raises(ReportError):
             view.build_reports(
-                summarizer=watched(before=lambda each: 1 / ("jazz band" not in each.members))[0]
+                summarizer=watched(before=lambda material: 1 / ("jazz band" not in material.members))[0]
             )
         summarizer, calls = watched()
         view.build_reports(summarizer=summarizer)
@@ -131,7 +131,7 @@ def test_a_turn_that_comes_before_its_page_is_read_counts_once(store, built, mon
     with monkeypatch.context() as patch:
         patch.setattr(report_turns, "sizes", lambda reads: add(store, turn(99, "jazz band")) or sizes(reads))
         built.build_reports(fresh=True)
-    assert sum(each.turns for each in built.reports()) == 21
+    assert sum(report.turns for report in built.reports()) == 21
 
 
 def test_a_sampled_view_counts_every_turn_and_is_the_same_in_any_space(
@@ -141,27 +141,27 @@ def test_a_sampled_view_counts_every_turn_and_is_the_same_in_any_space(
     store.ingest(secret(), readers="ana")
     other_store.ingest(team(), readers="ben")
     with as_if_large(sample=30, stretch=3, page=7, read=2):
-        for each in (store, other_store):
-            each.view("ben").build_reports()
-            add(each, turn(99, "jazz band", "saxophone"))
+        for space in (store, other_store):
+            space.view("ben").build_reports()
+            add(space, turn(99, "jazz band", "saxophone"))
         reports = store.view("ben").reports()
         assert reports == other_store.view("ben").reports()
-        assert "99" in [each.id for each in led_by(store.view("ben"), "saxophone").sources]
+        assert "99" in [source.id for source in led_by(store.view("ben"), "saxophone").sources]
         narrowed = store.view("ben").overview(
             "What happened?", speakers=["Ana", "Ben", "Priya"], since=START.date()
         )
     assert narrowed.note.startswith("From 41 turns by ")
     assert len(partitioned) == 3
     assert 0 < partitioned[0] < 40
-    assert sum(each.turns for each in reports) == 41
+    assert sum(report.turns for report in reports) == 41
     assert reports[0].lead.startswith(
         (f"2 of {reports[0].turns} turns by ", f"3 of {reports[0].turns} turns by ")
     )
-    ours, theirs = (
-        [value for key, value in graph_of(driver, each).items() if key[0] == "Partition"]
-        for each in (store, other_store)
+    with_hidden, without_hidden = (
+        [value for key, value in graph_of(driver, space).items() if key[0] == "Partition"]
+        for space in (store, other_store)
     )
-    assert ours == theirs
+    assert with_hidden == without_hidden
 
 
 def test_the_turns_that_a_report_reads_do_not_depend_on_how_they_were_paged():

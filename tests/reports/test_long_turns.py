@@ -12,8 +12,8 @@ from tests.reports.chats import turn
 
 THINGS = ["refund script", "invoice template", "payment webhook", "tax rates"]
 SHORT = [turn(number, "billing service", thing) for number, thing in enumerate(THINGS)]
-TURNS = [each.model_copy(update={"text": rambling(each.text)}) for each in SHORT]
-ENDINGS = {each.id: passages(each.text)[-1] for each in TURNS}
+TURNS = [turn.model_copy(update={"text": rambling(turn.text)}) for turn in SHORT]
+ENDINGS = {turn.id: passages(turn.text)[-1] for turn in TURNS}
 
 
 @pytest.fixture(scope="module")
@@ -24,16 +24,18 @@ def long(new_store):
 
 
 def are_endings(sources):
-    return bool(sources) and all((each.text, each.excerpt) == (ENDINGS[each.id], True) for each in sources)
+    return bool(sources) and all(
+        (source.text, source.excerpt) == (ENDINGS[source.id], True) for source in sources
+    )
 
 
 def test_a_report_cites_the_passage_that_it_quotes(long):
-    findings = [each for report in long.owner_view().reports() for each in report.all_findings]
+    findings = [finding for report in long.owner_view().reports() for finding in report.all_findings]
     assert findings
-    for each in findings:
-        (source,) = each.sources
+    for finding in findings:
+        (source,) = finding.sources
         assert source.excerpt
-        assert each.text.split('"')[1].partition(". ")[0] in source.text
+        assert finding.text.split('"')[1].partition(". ")[0] in source.text
 
 
 @pytest.mark.parametrize("method", ["map-reduce", "drift"])
@@ -45,7 +47,7 @@ def test_each_finding_of_a_callers_summarizer_gets_its_own_passage(long):
     def summarize(material):
         sources = [material.passages[0].source]
         texts = ["The minutes for week 21", "The billing service was checked"]
-        return Summary(title="Two things", findings=[Finding(text=each, sources=sources) for each in texts])
+        return Summary(title="Two things", findings=[Finding(text=text, sources=sources) for text in texts])
 
     week, checked = long.owner_view().reports(summarizer=Summarizer(summarize, "1"))[0].findings
     assert "week 21" in week.sources[0].text
@@ -55,7 +57,7 @@ def test_each_finding_of_a_callers_summarizer_gets_its_own_passage(long):
 def test_a_language_model_is_sent_the_passage_about_the_reports_things(long, driver, stub):
     Store.open(long.space, driver=driver, settings=Settings(llm_url=stub.url)).owner_view().build_reports()
     sent = [json.loads(body["messages"][-1]["content"])["turns"] for body in stub.bodies]
-    assert {each["text"] for turns in sent for each in turns} == set(ENDINGS.values())
+    assert {turn["text"] for turns in sent for turn in turns} == set(ENDINGS.values())
 
 
 def test_show_prints_little_of_a_huge_turn(store, run):
@@ -80,7 +82,7 @@ def test_show_prints_little_of_a_huge_turn(store, run):
     )
     printed = run("show", "Ana", "--json", "--space", store.space)[1]
     cited = {
-        value["value"]: [(each["text"], each["excerpt"]) for each in value["sources"]]
+        value["value"]: [(source["text"], source["excerpt"]) for source in value["sources"]]
         for relation in json.loads(printed)["relations"]
         for value in relation["values"]
     }

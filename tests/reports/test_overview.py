@@ -25,19 +25,23 @@ def demo(new_store):
 def test_an_overview_names_every_planted_topic_and_cites_reports_and_turns(view, method):
     overview = view.overview(BROAD, method=method)
     assert [topic for topic in TOPICS if topic in overview.answer] == list(TOPICS)
-    assert {each.community for each in overview.reports} == {each.community for each in view.reports()}
+    assert {report.community for report in overview.reports} == {
+        report.community for report in view.reports()
+    }
     assert overview.answer.count("[team ") == len(overview.sources) >= 8
     assert ("What about jazz band?" in overview.searches) == (method == "drift")
 
 
 def test_a_report_reads_as_a_brief(demo):
-    (report,) = (each for each in demo.reports() if each.title.startswith("Billing service"))
+    (report,) = (report for report in demo.reports() if report.title.startswith("Billing service"))
     lines = report.text.splitlines()
     assert (
         '- Priya, 2024-03-12: "The billing service charged forty customers twice yesterday." [team 8]'
         in lines
     )
-    assert not {"Ana", "Ben", "Priya", "Tomas"} & {name for each in demo.reports() for name in each.members}
+    assert not {"Ana", "Ben", "Priya", "Tomas"} & {
+        name for report in demo.reports() for name in report.members
+    }
 
 
 @pytest.mark.parametrize(
@@ -89,10 +93,10 @@ def test_drift_asks_nothing_twice_and_stops_at_its_depth_or_its_budget(brought_u
         first_questions=lambda part: ["a", "A", part.title],
         read=lambda search, turns, community: ([], further(search)),
     )
-    found = [Evidence(conversation="c", id="1", speaker="Ana", at=None, text="-", score=1)]
+    hits = [Evidence(conversation="c", id="1", speaker="Ana", at=None, text="-", score=1)]
     primer = [Part(text="-", community="-", title=title) for title in ("first", "second")]
-    drift = follow_up(BROAD, primer, guide, lambda search: found)
-    assert len(drift.searches) == len({each.lower() for each in drift.searches}) == searches
+    drift = follow_up(BROAD, primer, guide, lambda search: hits)
+    assert len(drift.searches) == len({search.lower() for search in drift.searches}) == searches
     assert drift.exhausted
 
 

@@ -19,7 +19,7 @@ def work(new_store):
 
 
 def cited(overview):
-    return sorted(f"{each.conversation} {each.id}" for each in overview.sources)
+    return sorted(f"{source.conversation} {source.id}" for source in overview.sources)
 
 
 def test_a_report_says_what_happened_what_was_decided_and_promised_and_what_is_open(work):
@@ -45,8 +45,8 @@ def test_a_broad_question_gets_one_brief_of_about_200_words(work):
     overview = work.owner_view().overview("Summarize the conversation.")
     assert overview.answer.startswith("The conversation was about search index")
     assert 150 <= len(overview.answer.split()) <= 220
-    assert {each.kind for each in overview.findings} == {"point", "decision", "promise", "open"}
-    assert all(each.sources for each in overview.findings)
+    assert {finding.kind for finding in overview.findings} == {"point", "decision", "promise", "open"}
+    assert all(finding.sources for finding in overview.findings)
     assert overview.note == "From 21 turns by Ana, Ben, Priya, Tomas and Cho, 29 April to 10 May 2024."
 
 
@@ -123,7 +123,7 @@ def test_drift_keeps_to_the_subject_of_the_question(work):
     assert cited(overview) == ["eng 14"]
     assert overview.searches
     assert all(
-        each.startswith("What did we decide or agree about tile cache and ") for each in overview.searches
+        search.startswith("What did we decide or agree about tile cache and ") for search in overview.searches
     )
 
 
@@ -147,7 +147,7 @@ def test_an_assistants_yes_settles_nothing(store):
     roles = ["person", "assistant"]
     turns = [Turn(speaker=role, role=role, text=text) for role, text in zip(roles, said, strict=True)]
     store.ingest(Conversation(id="c", turns=turns))
-    assert {each.kind for each in store.owner_view().overview("What happened?").findings} == {"point"}
+    assert {finding.kind for finding in store.owner_view().overview("What happened?").findings} == {"point"}
 
 
 def test_a_long_meeting_is_quoted_in_part_and_the_rest_is_given_by_subject(store):
@@ -156,15 +156,15 @@ def test_a_long_meeting_is_quoted_in_part_and_the_rest_is_given_by_subject(store
     turns = [
         Turn(
             speaker=["Ana", "Ben", "Cho"][n % 3],
-            text=f"Uh the the {each} from our {word(n)} supplier failed its {word(n + 50)} test, so we need "
-            f"a cheaper {each} before the launch. {aside}",
+            text=f"Uh the the {part} from our {word(n)} supplier failed its {word(n + 50)} test, so we need "
+            f"a cheaper {part} before the launch. {aside}",
         )
-        for n, each in enumerate(parts * 2)
+        for n, part in enumerate(parts * 2)
     ]
     store.ingest(Conversation(id="m", turns=turns))
     overview = store.owner_view().overview("Summarize the meeting")
     *quotations, rest = overview.findings
-    assert all(': "The ' in each.text and "the the" not in each.text.lower() for each in quotations)
+    assert all(': "The ' in finding.text and "the the" not in finding.text.lower() for finding in quotations)
     assert rest.text.startswith("They touched on ")
     assert len(overview.sources) == 8
 
@@ -173,9 +173,9 @@ def test_a_large_view_is_summed_up_by_its_themes(work, monkeypatch):
     monkeypatch.setattr("kgstore.reports.overview.extractive._LARGE_VIEW_TURNS", 10)
     view = work.owner_view()
     findings, reports = view.overview("What happened?").findings, view.reports()
-    assert [each.text.partition(":")[0] for each in findings] == [each.title for each in reports]
+    assert [finding.text.partition(":")[0] for finding in findings] == [report.title for report in reports]
     assert all(
-        set(each.sources) <= set(report.sources) for each, report in zip(findings, reports, strict=True)
+        set(finding.sources) <= set(report.sources) for finding, report in zip(findings, reports, strict=True)
     )
 
 
@@ -197,10 +197,10 @@ def test_what_people_said_stays_text_in_markdown(work, text):
         answered=True, answer=digest.text, lead=digest.lead, findings=digest.findings, note=text
     )
     tokens = MarkdownIt().enable(["table", "strikethrough"]).parse("\n".join(overview_page(text, overview)))
-    assert [each.tag for each in tokens if each.nesting == 1] == ["h1", "p", "h2", "ul", "li", "p", "p"]
-    lines = [each.children for each in tokens if each.children]
+    assert [token.tag for token in tokens if token.nesting == 1] == ["h1", "p", "h2", "ul", "li", "p", "p"]
+    lines = [token.children for token in tokens if token.children]
     line = " ".join(text.split())
-    read = ["".join(each.content for each in children) for children in lines]
+    read = ["".join(token.content for token in children) for children in lines]
     assert read == [line, line, "Decided", f"{line} [{line} {source.id}]", line]
-    marked = [each for children in lines for each in children if each.type != "text"]
-    assert [each.attrs for each in marked] == [{"href": "https://b.example/%28a%29"}, {}]
+    marked = [token for children in lines for token in children if token.type != "text"]
+    assert [token.attrs for token in marked] == [{"href": "https://b.example/%28a%29"}, {}]

@@ -15,7 +15,11 @@ def source(text, speaker="Ana"):
 def taken_for(text, reply=None, **setting):
     setting = Setting(reply=reply and source(reply, "Ben"), **setting)
     passage = Passage(source=source(text), assertions=(), mentions=(), setting=setting)
-    return [(each.kind, each.finding().text) for each in quotations(passage) if each.kind != "point"]
+    return [
+        (quotation.kind, quotation.finding().text)
+        for quotation in quotations(passage)
+        if quotation.kind != "point"
+    ]
 
 
 @pytest.mark.parametrize(
@@ -34,7 +38,7 @@ def taken_for(text, reply=None, **setting):
     ],
 )
 def test_a_quotation_loses_its_fillers_and_nothing_that_is_meant(text, quoted):
-    assert [each.text for each in clean_sentences(text)] == quoted
+    assert [sentence.text for sentence in clean_sentences(text)] == quoted
 
 
 @pytest.mark.parametrize(
@@ -42,13 +46,15 @@ def test_a_quotation_loses_its_fillers_and_nothing_that_is_meant(text, quoted):
     ["Uh we could paint the", "The steps are:", "Um the price is That's the price.", "It ran (on and on."],
 )
 def test_a_sentence_that_breaks_off_is_not_whole(text):
-    assert [each.is_whole for each in clean_sentences(text)] == [False]
+    assert [sentence.is_whole for sentence in clean_sentences(text)] == [False]
 
 
 def test_speech_that_runs_on_is_cut_between_its_clauses():
-    clauses = [f"the {each} went round the yard twice" for each in ("cat", "dog", "hen", "pig", "cow", "ram")]
-    parts = [each.text for each in clean_sentences("Uh " + ", and ".join(clauses) + ".")]
-    assert [each.split()[1] for each in parts] == ["cat", "pig"]
+    clauses = [
+        f"the {animal} went round the yard twice" for animal in ("cat", "dog", "hen", "pig", "cow", "ram")
+    ]
+    parts = [sentence.text for sentence in clean_sentences("Uh " + ", and ".join(clauses) + ".")]
+    assert [part.split()[1] for part in parts] == ["cat", "pig"]
 
 
 @pytest.mark.parametrize(
@@ -80,7 +86,7 @@ def test_speech_that_runs_on_is_cut_between_its_clauses():
     ],
 )
 def test_decisions_promises_and_open_matters_are_known_by_their_words(text, kind):
-    assert [each for each, _ in taken_for(text)] == [kind] * bool(kind)
+    assert [taken for taken, _ in taken_for(text)] == [kind] * bool(kind)
 
 
 @pytest.mark.parametrize(

@@ -11,8 +11,8 @@ def things(turns):
 
 
 def spellings(*wordings):
-    mentioned = things([read(number, [each]) for number, each in enumerate(wordings)])
-    return [each.text for each in mentioned.names.values()]
+    mentioned = things([read(number, [wording]) for number, wording in enumerate(wordings)])
+    return [name.text for name in mentioned.names.values()]
 
 
 def test_numbers_speakers_and_sounds_are_no_things():
