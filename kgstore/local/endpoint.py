@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
-class Endpoint:
+class LocalEndpoint:
     uri: str
     username: str
     password: str = field(repr=False)
@@ -14,4 +14,4 @@ class Endpoint:
     pid: int
     version: str
     is_alive: Callable[[], bool] = field(repr=False, compare=False)
-    """Whether that process still runs."""
+    """Whether the server's process still runs."""

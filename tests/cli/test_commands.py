@@ -85,6 +85,16 @@ def test_search_prints_the_best_turns_and_needs_no_answer_model(run, trip, monke
     assert run("search", "coffee", "--as", "ben")[1] == "No turns.\n"
 
 
+def test_context_prints_the_block_for_a_prompt(run, trip):
+    run("ingest", trip)
+    lines = run("context", "Where has Ana camped?", "--at", "2024-03-01")[1].splitlines()
+    assert (lines[0], lines[-3:]) == (
+        "<memory>",
+        ["Passages, oldest first:", '- 2024-03-01 "Ana": "We camped at the beach." [trip 1]', "</memory>"],
+    )
+    assert run("context", "Where has Ana camped?", "--as", "ben") == (0, "", "")
+
+
 def test_read_prints_whole_turns_with_their_lines(run, trip):
     reply = {"conversation": "trip", "id": "3", "speaker": "Cy", "thread": "1", "text": "Where?\n\tAnd when?"}
     run("ingest", trip, "-", stdin=json.dumps(reply).encode())
@@ -120,11 +130,11 @@ def test_grant_and_revoke_change_what_as_may_read(run, trip):
 
 
 @pytest.mark.parametrize(
-    ("day", "found"), [("2024-03-01", 1), ("2024-03", 2), ("2023", 0), ("1 March 2024", 1)]
+    ("day", "hits"), [("2024-03-01", 1), ("2024-03", 2), ("2023", 0), ("1 March 2024", 1)]
 )
-def test_at_takes_a_date_as_people_write_it(run, trip, day, found):
+def test_at_takes_a_date_as_people_write_it(run, trip, day, hits):
     run("ingest", trip)
-    assert len(json.loads(run("ask", "coffee or beach", "--at", day, "--json")[1])["evidence"]) == found
+    assert len(json.loads(run("ask", "coffee or beach", "--at", day, "--json")[1])["evidence"]) == hits
 
 
 def test_forget_shows_what_will_go_and_needs_yes_with_no_terminal(run, trip):
@@ -217,6 +227,7 @@ def test_what_people_said_never_reaches_the_terminal_as_a_command(run, trip):
     for arguments in [
         ("ask", "Who likes tea?"),
         ("search", "tea"),
+        ("context", "tea"),
         ("read", hostile),
         ("read", hostile + "?!x"),
         ("list",),
@@ -273,8 +284,8 @@ def test_once_fetched_nothing_but_the_local_server_is_reached(run, trip):
     code = """if True:
         import atexit, sys
         reached = set()
-        sys.addaudithook(lambda event, given: event == "socket.getaddrinfo" and reached.add(given[0]))
-        sys.addaudithook(lambda event, given: event == "socket.connect" and reached.add(given[1][0]))
+        sys.addaudithook(lambda event, args: event == "socket.getaddrinfo" and reached.add(args[0]))
+        sys.addaudithook(lambda event, args: event == "socket.connect" and reached.add(args[1][0]))
         atexit.register(lambda: print(*reached))
         from kgstore import Store
         with Store.open() as store:

@@ -15,10 +15,11 @@ import pytest
 from mcp import MCPError
 
 from kgstore import View
+from kgstore.agent.tools import TOOLS
 from kgstore.errors import DatabaseError
 from kgstore.reports.model import Overview
-from kgstore.serve.callers import OVERVIEW_THREADS, THREADS
-from kgstore.serve.gate import MAX_BODY
+from kgstore.serve.admission import MAX_BODY
+from kgstore.serve.callers import SLOW_THREADS, THREADS
 from tests.chats import graph_of
 from tests.interop.chats import SECRET, TEAM
 from tests.serve.clients import load, over_http, over_mcp, serving
@@ -64,6 +65,12 @@ def ben(url, team):
             {"name": "Ana", "conversations": ["team"], "speakers": []},
         ),
         (["overview", "Themes?"], {"question": "Themes?", "method": None}),
+        (["overview", "Themes?", "--limit", "1"], THEMES | {"limit": 1}),
+        (["search", "camp", "--at", "2024-03-01"], SEARCH | {"at": "2024-03-01"}),
+        (
+            ["context", "Where has Ana camped?", "--at", "2024-03", "--me", "ben"],
+            {"question": "Where has Ana camped?", "at": "2024-03"},
+        ),
         (["search", "camp"], SEARCH | {"k": None, "since": None}),
     ],
 )
@@ -74,8 +81,7 @@ def test_a_route_replies_as_its_command_prints(ben, team, run, command, body):
 
 def test_no_route_but_health_works_without_a_valid_token(url, ben, team):
     paths = ben.get("/openapi.json").json()["paths"]
-    names = ["ask", "search", "read", "show", "overview", "context", "remember", "forget"]
-    assert list(paths) == ["/health", *(f"/v1/{name}" for name in names)]
+    assert list(paths) == ["/health", *(f"/v1/{tool.name}" for tool in TOOLS)]
     valid = team.create_token("ben").token
     with over_http(url, None) as anybody:
         assert anybody.get("/health").json() == {"status": "ok"}
@@ -142,7 +148,7 @@ def test_a_token_has_half_of_the_requests_that_may_be_under_way(team, monkeypatc
     entered, leave = threading.Semaphore(0), threading.Event()
     monkeypatch.setattr(View, "search", lambda *_, **__: entered.release() or (leave.wait(60) and ()))
     with serving(team, max_requests=2) as url, ThreadPoolExecutor() as pool, ExitStack() as stack:
-        ana, ben, cy = (stack.enter_context(over_http(url, team.create_token(each))) for each in "abc")
+        ana, ben, cy = (stack.enter_context(over_http(url, team.create_token(name))) for name in "abc")
         stack.callback(leave.set)
         for waiting, refused in ((ana, ana), (ben, cy)):
             pending = pool.submit(waiting.post, "/v1/search", json=SEARCH)
@@ -171,7 +177,7 @@ def test_tokens_whose_overviews_wait_hold_up_no_other_request(team, monkeypatch)
         tokens = [team.create_token(name, "group:eng") for name in ("ana", "ben", "cy")]
         ana, ben, cy = (stack.enter_context(over_http(url, token)) for token in tokens)
         stack.callback(leave.set)
-        agents = [pool.submit(asyncio.run, over_the_sdk(url, tokens[0])) for _ in range(OVERVIEW_THREADS)]
+        agents = [pool.submit(asyncio.run, over_the_sdk(url, tokens[0])) for _ in range(SLOW_THREADS)]
         assert all(entered.acquire(timeout=60) for _ in agents)
         waiting = [pool.submit(ana.post, "/v1/overview", json=THEMES) for _ in range(THREADS)]
         assert ana.post("/v1/search", json=SEARCH).json()["evidence"]
@@ -210,14 +216,14 @@ def test_a_token_remembers_for_its_first_reader_unless_it_may_only_read(url, sto
         store.create_token("everyone"),
     )
     with ExitStack() as stack:
-        writer, *readers = (stack.enter_context(over_http(url, each)) for each in tokens)
+        writer, *readers = (stack.enter_context(over_http(url, token)) for token in tokens)
         note = writer.post("/v1/remember", json={"text": "I like tea.", "metadata": {"run": 3}}).json()
         which = {"conversation": note["conversation"], "turn": note["id"]}
         assert readers[0].post("/v1/read", json=which).json() == {"turns": [note | {"metadata": {"run": 3}}]}
         assert "ben -like-> tea" in readers[0].post("/v1/context", json={"question": "What do I like?"}).text
-        for each in readers:
-            assert each.post("/v1/remember", json={"text": "Hi."}).status_code == 403
-            assert each.post("/v1/forget", json=which).status_code == 403
+        for reader in readers:
+            assert reader.post("/v1/remember", json={"text": "Hi."}).status_code == 403
+            assert reader.post("/v1/forget", json=which).status_code == 403
         assert writer.post("/v1/forget", json=which).json() == {"turns": 1}
 
 
@@ -247,8 +253,8 @@ def test_the_command_serves_one_space_on_the_loopback_until_it_is_interrupted(te
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as server:
         try:
             url = json.loads(server.stdout.readline())["url"]
-            for each, status in ((team, 200), (store, 401)):
-                with over_http(url, each.create_token("group:eng")) as client:
+            for issuer, status in ((team, 200), (store, 401)):
+                with over_http(url, issuer.create_token("group:eng")) as client:
                     assert client.post("/v1/read", json={"conversation": "team"}).status_code == status
             code, _, message = run("serve", "--port", url.removeprefix("http://127.0.0.1:"))
             assert (code, "Choose another --port" in message) == (1, True)

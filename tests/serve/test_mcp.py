@@ -13,6 +13,7 @@ from tests.chats import rambling
 from tests.interop.chats import SECRET, TEAM, said
 
 QUESTION = {"question": "Where has Ana camped?"}
+REQUIRED = QUESTION | {"text": "camp", "conversation": "team", "name": "Ana"}
 
 
 def call(server, tool, **arguments):
@@ -26,22 +27,26 @@ def call(server, tool, **arguments):
     return result.content[0].text if result.is_error else result.structured_content
 
 
+def size(reply):
+    return len(json.dumps(reply, ensure_ascii=False, separators=(",", ":")).encode())
+
+
 def tools(server):
     return {tool.name: list(tool.input_schema["properties"]) for tool in asyncio.run(server.list_tools())}
 
 
 def test_tools_show_a_reader_what_a_store_with_nothing_else_would(store, other_store):
     store.ingest(SECRET, readers="priya")
-    for each in (store, other_store):
-        each.ingest(TEAM, readers="ben")
-    ours, theirs = create_server(store, ["ben"]), create_server(other_store, ["ben"])
-    assert call(ours, "ask", **QUESTION) == call(theirs, "ask", **QUESTION)
-    assert call(ours, "ask", **QUESTION) == store.view("ben").ask(**QUESTION).model_dump(mode="json")
-    assert call(ours, "show", name="Ana") == store.view("ben").show("Ana").model_dump(mode="json")
-    assert call(ours, "overview", question="Themes?") == call(theirs, "overview", question="Themes?")
-    assert call(ours, "overview", question="Themes?").keys() >= {"answered", "reports"}
-    assert 'Nothing is known of "Priya"' in call(ours, "show", name="Priya")
-    assert [each["id"] for each in call(ours, "ask", **QUESTION, at="2024-03-01")["evidence"]] == ["1"]
+    for target in (store, other_store):
+        target.ingest(TEAM, readers="ben")
+    shared, alone = create_server(store, ["ben"]), create_server(other_store, ["ben"])
+    assert call(shared, "ask", **QUESTION) == call(alone, "ask", **QUESTION)
+    assert call(shared, "ask", **QUESTION) == store.view("ben").ask(**QUESTION).model_dump(mode="json")
+    assert call(shared, "show", name="Ana") == store.view("ben").show("Ana").model_dump(mode="json")
+    assert call(shared, "overview", question="Themes?") == call(alone, "overview", question="Themes?")
+    assert call(shared, "overview", question="Themes?").keys() >= {"answered", "reports"}
+    assert 'Nothing is known of "Priya"' in call(shared, "show", name="Priya")
+    assert [hit["id"] for hit in call(shared, "ask", **QUESTION, at="2024-03-01")["evidence"]] == ["1"]
 
 
 def test_a_reply_has_its_confidence_and_only_the_passage_of_a_long_turn(store):
@@ -63,10 +68,11 @@ def test_no_tool_takes_a_space_or_a_reader_and_none_writes_as_another(store):
     filters = ["conversations", "speakers", "since", "until"]
     reading = {
         "ask": ["question", "k", "at", *filters],
-        "search": ["text", "k", *filters],
-        "read": ["conversation", "turn", "around", "after", "offset"],
+        "search": ["text", "k", "at", *filters],
+        "read": ["conversation", "turn", "around", "after", "offset", "limit"],
         "show": ["name", "limit", *filters],
-        "overview": ["question", "method", *filters],
+        "overview": ["question", "method", "limit", *filters],
+        "context": ["question", "max_characters", "k", "at", *filters],
     }
     writing = {"remember": ["text", "metadata"], "forget": ["conversation", "turn"]}
     assert tools(create_server(store, ["ben"])) == reading | writing
@@ -82,7 +88,7 @@ def test_a_filter_holds_however_an_agent_writes_it(store):
         {"speakers": '["Ben"]', "since": 2024},
         {"speaker": "Ben", "until": ""},
     ):
-        assert [each["id"] for each in call(server, "search", text="camp", **written)["evidence"]] == ["2"]
+        assert [hit["id"] for hit in call(server, "search", text="camp", **written)["evidence"]] == ["2"]
 
 
 @pytest.mark.parametrize(
@@ -110,12 +116,11 @@ def test_a_time_of_day_is_refused(store):
 def test_null_is_the_default_of_every_optional_argument(store):
     store.ingest(TEAM, readers="ben")
     server = create_server(store, ["ben"], read_only=True)
-    required = {"question": QUESTION["question"], "text": "camp", "conversation": "team", "name": "Ana"}
     for tool, (first, *optional) in tools(server).items():
-        given = {first: required[first]}
-        reply = call(server, tool, **given, **dict.fromkeys(optional))
+        arguments = {first: REQUIRED[first]}
+        reply = call(server, tool, **arguments, **dict.fromkeys(optional))
         assert isinstance(reply, dict)
-        assert reply == call(server, tool, **given)
+        assert reply == call(server, tool, **arguments)
 
 
 def test_what_an_agent_notes_of_the_user_is_known_of_them(store):
@@ -171,23 +176,45 @@ def wordy(new_store):
 )
 def test_a_reply_is_bounded_and_says_so(wordy, tool, arguments, listed):
     reply = call(create_server(wordy, ["ben"], max_tokens=1_000), tool, **arguments)
-    assert len(json.dumps(reply, ensure_ascii=False, separators=(",", ":")).encode()) <= 3_000
+    assert size(reply) <= 3_000
     assert reply[listed]
     assert "shortened" in reply["note"] if "note" in reply else not reply["complete"]
+
+
+def test_no_tool_in_the_table_gives_a_reply_over_the_limit(wordy):
+    server = create_server(wordy, ["ben"], read_only=True, max_tokens=500)
+    for tool, (first, *_) in tools(server).items():
+        reply = call(server, tool, **{first: (REQUIRED | {"conversation": "c"})[first]})
+        assert (type(reply), size(reply) <= 1_500) == (dict, True), tool
+
+
+def test_a_context_that_is_too_long_is_made_again_shorter_and_keeps_its_closing_tag(wordy):
+    server = create_server(wordy, ["ben"], max_tokens=500)
+    reply = call(server, "context", **QUESTION, max_characters=100_000, k=100)
+    assert 750 < size(reply) <= 1_500
+    assert (reply["context"].endswith("]\n</memory>"), "shortened" in reply["note"]) == (True, True)
+    assert call(server, "context", **QUESTION, max_characters=400) == {
+        "context": wordy.view("ben").context(**QUESTION, max_characters=400, me="ben")
+    }
+
+
+def test_read_with_a_limit_says_where_to_go_on(wordy):
+    reply = call(create_server(wordy, ["ben"]), "read", conversation="c", after="1", limit=2)
+    assert ([turn["id"] for turn in reply["turns"]], reply["after"]) == (["2", "3"], "3")
 
 
 def test_read_goes_on_to_the_last_word_of_a_conversation(wordy):
     server, texts, where = create_server(wordy, ["ben"], max_tokens=1_000), defaultdict(str), {}
     while where is not None:
         reply = call(server, "read", conversation="c", **where)
-        assert len(json.dumps(reply, ensure_ascii=False, separators=(",", ":")).encode()) <= 3_000
+        assert size(reply) <= 3_000
         for turn in reply["turns"]:
             texts[turn["id"]] += turn["text"]
         if "offset" in reply:
             where = {"turn": turn["id"], "offset": reply["offset"]}
         else:
             where = {"after": turn["id"]} if "after" in reply or "offset" in where else None
-    assert list(texts.items()) == [(each.id, each.text) for each in wordy.view("ben").read("c")]
+    assert list(texts.items()) == [(turn.id, turn.text) for turn in wordy.view("ben").read("c")]
 
 
 def last_commit(driver):
@@ -198,7 +225,7 @@ def last_commit(driver):
 
 
 def test_a_read_only_server_writes_nothing_and_gives_the_same_answers(store, driver):
-    reading, writing = (create_server(store, ["ben"], read_only=each) for each in (True, False))
+    reading, writing = (create_server(store, ["ben"], read_only=flag) for flag in (True, False))
     later = Conversation(id="later", turns=[said("Ben", "repair", "the kiln")])
     for conversation in (TEAM, later):
         store.ingest(conversation, readers="ben")
@@ -217,8 +244,8 @@ def test_only_tools_that_write_nothing_are_marked_read_only(store):
         listed = asyncio.run(create_server(store, ["ben"], **options).list_tools())
         return [tool.name for tool in listed if tool.annotations.read_only_hint]
 
-    assert marked() == ["ask", "search", "read", "show"]
-    assert marked(read_only=True) == ["ask", "search", "read", "show", "overview"]
+    assert marked() == ["ask", "search", "read", "show", "context"]
+    assert marked(read_only=True) == ["ask", "search", "read", "show", "overview", "context"]
 
 
 def test_what_is_remembered_is_the_first_readers_alone(store):
