@@ -115,3 +115,8 @@ def test_a_question_is_open_only_without_a_reply_and_an_assistant_promises_nothi
     assert taken_for(question, is_unanswered=True) == [("open", f'Ana: "{question}"')]
     assert taken_for(question, "We do.") == []
     assert taken_for(f"I'll write the parser. {question}", is_unanswered=True, by_assistant=True) == []
+
+
+def test_a_mask_counts_as_a_word():
+    text = "I will rotate the key [REDACTED:github-pat] tomorrow."
+    assert taken_for(text) == [("promise", f'Ana: "{text}"')]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from kgstore.language.sentences import is_question
 from kgstore.language.terms import terms
+from kgstore.model import MASK
 from kgstore.reports.briefs.kinds import is_vague, kind_of, settled_by
 from kgstore.reports.briefs.sentences import (
     MAX_WORDS,
@@ -123,7 +124,7 @@ def _go_together(first: str, second: str) -> bool:
 
 def _reads_well(text: str, text_terms: Set[str], kind: Kind) -> bool:
     """Whether the text is neither too short nor too long, and is mostly words."""
-    words = text.split()
+    words = MASK.sub("something", text).split()
     odd = sum(len(word) for word in words if "://" in word or not word.strip("`\"'“”(),.:;!?*")[:1].isalnum())
     is_short = len(text_terms) < _MIN_TERMS or (
         len(words) < _MIN_WORDS and kind in ("point", "open") and text.isascii()
