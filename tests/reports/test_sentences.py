@@ -3,9 +3,9 @@
 import pytest
 
 from kgstore.model import Source
-from kgstore.reports.cleaning import quotable
+from kgstore.reports.briefs.quotations import quotations
+from kgstore.reports.briefs.sentences import clean_sentences
 from kgstore.reports.model import Passage, Setting
-from kgstore.reports.quotations import quotations
 
 
 def source(text, speaker="Ana"):
@@ -15,7 +15,11 @@ def source(text, speaker="Ana"):
 def taken_for(text, reply=None, **setting):
     setting = Setting(reply=reply and source(reply, "Ben"), **setting)
     passage = Passage(source=source(text), assertions=(), mentions=(), setting=setting)
-    return [(each.kind, each.finding(0).text) for each in quotations(passage, {}) if each.kind != "point"]
+    return [
+        (quotation.kind, quotation.finding().text)
+        for quotation in quotations(passage)
+        if quotation.kind != "point"
+    ]
 
 
 @pytest.mark.parametrize(
@@ -34,7 +38,7 @@ def taken_for(text, reply=None, **setting):
     ],
 )
 def test_a_quotation_loses_its_fillers_and_nothing_that_is_meant(text, quoted):
-    assert [each.text for each in quotable(text)] == quoted
+    assert [sentence.text for sentence in clean_sentences(text)] == quoted
 
 
 @pytest.mark.parametrize(
@@ -42,13 +46,15 @@ def test_a_quotation_loses_its_fillers_and_nothing_that_is_meant(text, quoted):
     ["Uh we could paint the", "The steps are:", "Um the price is That's the price.", "It ran (on and on."],
 )
 def test_a_sentence_that_breaks_off_is_not_whole(text):
-    assert [each.is_whole for each in quotable(text)] == [False]
+    assert [sentence.is_whole for sentence in clean_sentences(text)] == [False]
 
 
 def test_speech_that_runs_on_is_cut_between_its_clauses():
-    clauses = [f"the {each} went round the yard twice" for each in ("cat", "dog", "hen", "pig", "cow", "ram")]
-    parts = [each.text for each in quotable("Uh " + ", and ".join(clauses) + ".")]
-    assert [each.split()[1] for each in parts] == ["cat", "pig"]
+    clauses = [
+        f"the {animal} went round the yard twice" for animal in ("cat", "dog", "hen", "pig", "cow", "ram")
+    ]
+    parts = [sentence.text for sentence in clean_sentences("Uh " + ", and ".join(clauses) + ".")]
+    assert [part.split()[1] for part in parts] == ["cat", "pig"]
 
 
 @pytest.mark.parametrize(
@@ -80,7 +86,7 @@ def test_speech_that_runs_on_is_cut_between_its_clauses():
     ],
 )
 def test_decisions_promises_and_open_matters_are_known_by_their_words(text, kind):
-    assert [each for each, _ in taken_for(text)] == [kind] * bool(kind)
+    assert [taken for taken, _ in taken_for(text)] == [kind] * bool(kind)
 
 
 @pytest.mark.parametrize(
@@ -109,3 +115,8 @@ def test_a_question_is_open_only_without_a_reply_and_an_assistant_promises_nothi
     assert taken_for(question, is_unanswered=True) == [("open", f'Ana: "{question}"')]
     assert taken_for(question, "We do.") == []
     assert taken_for(f"I'll write the parser. {question}", is_unanswered=True, by_assistant=True) == []
+
+
+def test_a_mask_counts_as_a_word():
+    text = "I will rotate the key [REDACTED:github-pat] tomorrow."
+    assert taken_for(text) == [("promise", f'Ana: "{text}"')]
