@@ -113,18 +113,18 @@ def sample(reads: ViewReads, sizes: Mapping[str, int], share: float) -> list[Rep
     starts = [(key, "") for key, size in sizes.items() if size and key <= last]
     if long:
         starts += _read(reads, long, "report_sample", below=key_at(share / _STRETCH_TURNS))["places"]
-    pages = batches(((start, min(sizes[start[0]], _STRETCH_TURNS)) for start in starts), _PAGE_TURNS)
+    batched = batches(((start, min(sizes[start[0]], _STRETCH_TURNS)) for start in starts), _PAGE_TURNS)
     turns = {
-        turn.key: turn for batch in pages for turn in _turns(reads, batch, _STRETCH_TURNS, {}, whole=True)
+        turn.key: turn for batch in batched for turn in _turns(reads, batch, _STRETCH_TURNS, {}, whole=True)
     }
     return sorted(turns.values())
 
 
 def by_key(reads: ViewReads, wanted: Mapping[str, str], *, whole: bool = False) -> list[ReportTurn]:
     """`wanted` maps turns' keys to their conversations' keys. Deleted turns are left out."""
-    pages = batches(((key, 1) for key in sorted(wanted, key=wanted.__getitem__)), _PAGE_TURNS)
+    batched = batches(((key, 1) for key in sorted(wanted, key=wanted.__getitem__)), _PAGE_TURNS)
     return sorted(
-        turn for keys in pages for turn in _turns(reads, [], 0, {key: wanted[key] for key in keys}, whole)
+        turn for keys in batched for turn in _turns(reads, [], 0, {key: wanted[key] for key in keys}, whole)
     )
 
 
