@@ -28,7 +28,7 @@ def graph_of(driver, store):
 
     def neutral(value):
         if isinstance(value, list):
-            return [neutral(each) for each in value]
+            return [neutral(item) for item in value]
         return value.replace(prefix, "") if isinstance(value, str) else value
 
     def properties(entity):
@@ -55,10 +55,10 @@ def overtaken(store, conversation, rival=None):
     added, apply = [], Space.apply
     other = Store.open(store.space, driver=store._database._connection.link().driver)
 
-    def after_the_rival(space, *given):
+    def after_the_rival(space, *arguments):
         if space is store._space:
             added.append(rival(other) if rival else other.add(conversation, speaker="Zed", text="Me too."))
-        return apply(space, *given)
+        return apply(space, *arguments)
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("kgstore.ingest.pipeline.BATCH", 2)

@@ -22,7 +22,7 @@ def test_the_same_id_again_corrects_the_turn_in_its_place(store):
     store.ingest(Conversation(id="c", turns=[first]))
     view = store.owner_view()
     assert (second.at, second.thread) == (first.at, "t")
-    assert [each.text for each in view.read("c")] == ["I live in Bern.", "Nice."]
+    assert [turn.text for turn in view.read("c")] == ["I live in Bern.", "Nice."]
     assert [value.value for value in view.ask("Where does Ana live?").relations[0].values] == ["Bern"]
     with pytest.raises(InputError, match="another speaker's turn"):
         store.add("c", speaker="Ben", text="I live in Rome.", id="1")

@@ -29,7 +29,7 @@ def transcript(*lines):
 
 
 def sizes(view):
-    return sorted(each.turns for each in view.conversations())
+    return sorted(conversation.turns for conversation in view.conversations())
 
 
 def only_id(view):
@@ -48,10 +48,10 @@ def only_id(view):
     ],
 )
 def test_each_reader_has_what_a_store_of_their_export_alone_would(new_store, order, his, hers):
-    shared, given = new_store(), {"ben": his, "ana": hers}
-    for reader in [*given][::order] * 2:
-        shared.ingest(given[reader], readers=reader)
-    for reader, conversation in given.items():
+    shared, exports = new_store(), {"ben": his, "ana": hers}
+    for reader in [*exports][::order] * 2:
+        shared.ingest(exports[reader], readers=reader)
+    for reader, conversation in exports.items():
         (alone := new_store()).ingest(conversation, readers=reader)
         assert shared.view(reader).conversations() == alone.view(reader).conversations()
         assert sizes(shared.view(reader)) == [len(conversation.turns)]
@@ -94,11 +94,13 @@ def test_a_latecomer_gets_a_copy_without_what_came_before(store):
     assert (sizes(store.view("ben")), sizes(store.view("ana"))) == ([7], [11])
 
 
-@pytest.mark.parametrize("given", [export(0, 4), transcript(*STOCK)])
-def test_the_same_file_again_with_more_readers_or_none_is_one_conversation(store, given):
+@pytest.mark.parametrize("source", [export(0, 4), transcript(*STOCK)])
+def test_the_same_file_again_with_more_readers_or_none_is_one_conversation(store, source):
     for readers in ((), "ben", ["ana", "ben"], (), "everyone"):
-        store.ingest(given, readers=readers)
-    assert [each.readers for each in store.owner_view().conversations()] == [("ana", "ben", "everyone")]
+        store.ingest(source, readers=readers)
+    assert [conversation.readers for conversation in store.owner_view().conversations()] == [
+        ("ana", "ben", "everyone")
+    ]
 
 
 def test_an_untimed_opening_joins_only_where_it_names_every_reader(store):
@@ -172,8 +174,8 @@ class TestForgotten:
     @pytest.mark.parametrize("later", [export(0, 9), export(0, 9, hours=3)])
     def test_a_turn_stays_out_of_every_new_copy(self, store, later):
         store.ingest(export(0, 4), readers="ana")
-        found = store.owner_view().ask("Line 3").evidence[0]
-        store.forget(conversation=found.conversation, turn=found.id)
+        source = store.owner_view().ask("Line 3").evidence[0]
+        store.forget(conversation=source.conversation, turn=source.id)
         assert store.ingest(later, readers="ben").skipped == {"forgotten": 1}
         assert sizes(store.view("ben")) == [9]
 
@@ -182,13 +184,17 @@ class TestForgotten:
         store.forget(conversation="ticket")
         longer = transcript(*STOCK, "Customer: My card is 4111.")
         attempts = [(transcript(*STOCK), "ana"), (longer, "ben"), (longer, ()), (longer, "ana")]
-        assert [store.ingest(each, readers=readers).turns for each, readers in attempts] == [0, 0, 0, 4]
+        assert [store.ingest(attempt, readers=readers).turns for attempt, readers in attempts] == [0, 0, 0, 4]
 
     def test_another_readers_copy_goes_on(self, store):
         store.ingest(export(0, 4), readers="ben")
         store.ingest(export(0, 8), readers="ana")
         store.forget(conversation=only_id(store.view("ana")))
-        assert [store.ingest(export(0, 9), readers=each).turns for each in ("ana", (), "ben")] == [0, 0, 5]
+        assert [store.ingest(export(0, 9), readers=reader).turns for reader in ("ana", (), "ben")] == [
+            0,
+            0,
+            5,
+        ]
 
 
 class TestCollidingIds:
@@ -213,7 +219,10 @@ class TestCollidingIds:
             IngestError, match='its turn "1" is by Cy, and that id already belongs to a turn by Ana'
         ):
             store.ingest(self.STORED, chat("1", "Cy: Hi."), chat("2", "Cy: Hi."))
-        assert [each.speakers for each in store.owner_view().conversations()] == [("Agent", "Ana"), ("Cy",)]
+        assert [conversation.speakers for conversation in store.owner_view().conversations()] == [
+            ("Agent", "Ana"),
+            ("Cy",),
+        ]
 
     def test_ids_tell_speakers_apart_where_both_turns_have_one(self, store):
         def said(name, speaker_id):

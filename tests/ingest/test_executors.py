@@ -27,9 +27,9 @@ def test_an_executor_gets_many_batches_at_once_and_gives_the_same_graph(
     store.ingest(LONG)
     everybody = threading.Barrier(12)
 
-    def together(*given):
+    def together(*arguments):
         everybody.wait(60)
-        return derive(*given)
+        return derive(*arguments)
 
     monkeypatch.setattr("kgstore.ingest.pipeline.BATCH", 1)
     monkeypatch.setattr("kgstore.ingest.derive.derive", together)

@@ -19,8 +19,8 @@ def only(conversation, keep):
 
 
 def test_a_forgotten_conversation_leaves_only_a_hash(store, other_store, driver):
-    for each in (store, other_store):
-        each.ingest(TEAM, readers=["ana"])
+    for target in (store, other_store):
+        target.ingest(TEAM, readers=["ana"])
     store.ingest(SECRET, readers=["ana", "cy"])
     store.owner_view().build_reports()
     store.view("cy").build_reports()
@@ -73,8 +73,8 @@ def test_a_forgotten_chat_with_no_id_is_known_again_in_next_months_export(store,
 
 
 def test_forgetting_everything_leaves_nothing(store, other_store, driver):
-    for each in (store, other_store):
-        each.ingest(TEAM, SECRET, readers=["ana"])
+    for target in (store, other_store):
+        target.ingest(TEAM, SECRET, readers=["ana"])
     store.alias("Ana", "Annie")
     store.forget(speaker="Cy")
     store.owner_view().build_reports()
@@ -204,7 +204,9 @@ class TestAliases:
         def queries():
             seen, run = [], connection._run
             with monkeypatch.context() as patch:
-                patch.setattr(connection, "_run", lambda *given: seen.append(given[1]) or run(*given))
+                patch.setattr(
+                    connection, "_run", lambda *arguments: seen.append(arguments[1]) or run(*arguments)
+                )
                 store.forget(conversation="open", turn="1", dry_run=True)
             return seen
 

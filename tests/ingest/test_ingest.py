@@ -20,7 +20,7 @@ STANDUP = chat(
 
 
 def texts(store, conversation):
-    return [each.turn.text for each in store._space.turns(store._space.keys.conversation(conversation))]
+    return [stored.turn.text for stored in store._space.turns(store._space.keys.conversation(conversation))]
 
 
 def whatsapp(*lines):
@@ -42,7 +42,7 @@ def derived(monkeypatch):
     seen = []
     monkeypatch.setattr(
         "kgstore.ingest.derive.derive",
-        lambda *given: seen.extend(turn.text for turn, _ in given[2]) or derive(*given),
+        lambda *arguments: seen.extend(turn.text for turn, _ in arguments[2]) or derive(*arguments),
     )
     return seen
 
@@ -126,8 +126,8 @@ def test_a_reply_follows_its_thread_not_the_channel(store):
         )
     )
     held = store._space.turns(store._space.keys.conversation("c"))
-    ids = {each.key: each.turn.id for each in held}
-    assert [ids.get(each.placement.follows) for each in held] == [None, "1", "1", "2", "3"]
+    ids = {stored.key: stored.turn.id for stored in held}
+    assert [ids.get(stored.placement.follows) for stored in held] == [None, "1", "1", "2", "3"]
 
 
 class TestConversationsWithNoId:
@@ -154,7 +154,7 @@ class TestConversationsWithNoId:
     def test_messages_forwarded_to_two_chats_do_not_join_them(self, store):
         news = [(5, "Ana", f"News {number}") for number in range(4)]
         store.ingest(whatsapp((0, "Ben", "Hi"), *news), whatsapp(*news, (9, "Cy", "Wow")))
-        assert [each.turns for each in store.owner_view().conversations()] == [5, 5]
+        assert [conversation.turns for conversation in store.owner_view().conversations()] == [5, 5]
 
     def test_a_transcript_that_has_grown_continues_the_stored_one(self, store):
         lines = ["Ana: One.", "Ben: Two.", "Ana: Three.", "Ben: Four.", "Ana: Five."]
@@ -166,7 +166,7 @@ class TestConversationsWithNoId:
         for ending in (["Ben: Fine."], ["Ben: Ill."]):
             store.ingest(transcript(*opening, *ending))
         store.ingest(transcript(*opening[:2]))
-        assert sorted(each.turns for each in store.owner_view().conversations()) == [2, 4, 4]
+        assert sorted(conversation.turns for conversation in store.owner_view().conversations()) == [2, 4, 4]
 
     def test_a_files_name_is_no_identity(self, store, driver, tmp_path):
         first, copy = tmp_path / "a.txt", tmp_path / "b.txt"
@@ -187,7 +187,7 @@ def test_a_broken_file_is_named_and_the_others_are_stored(store, tmp_path):
     with pytest.raises(IngestError, match=r"bad\.jsonl.*2") as caught:
         store.ingest(tmp_path)
     assert caught.value.summary.turns == 1
-    assert [each.speakers for each in store.owner_view().conversations()] == [("Ana",)]
+    assert [conversation.speakers for conversation in store.owner_view().conversations()] == [("Ana",)]
 
 
 def test_conversation_names_one_conversation_and_never_merges_two(store):
@@ -195,7 +195,9 @@ def test_conversation_names_one_conversation_and_never_merges_two(store):
     both = transcript(*(f'{{"conversation": "{name}", "speaker": "Ana", "text": "Hi"}}' for name in "ab"))
     with pytest.raises(IngestError, match="holds 2"):
         store.ingest(both, conversation="tea")
-    assert [(each.id, each.turns) for each in store.owner_view().conversations()] == [("tea", 2)]
+    assert [(conversation.id, conversation.turns) for conversation in store.owner_view().conversations()] == [
+        ("tea", 2)
+    ]
 
 
 def test_a_second_account_of_a_service_needs_its_own_name(store):
@@ -210,10 +212,10 @@ def test_odd_text_stays_text(store, driver):
     odd = "a\x00b \x1b[2J [red]x[/red] '}) DETACH DELETE n // \ud800 " + "log line 17\n" * 90_000
     store = Store.open(odd[:58] + store.space, driver=driver)
     store.add(odd[:40], speaker=odd[:50], text=odd, readers=[odd[:60]])
-    (found,) = store.view(odd[:60]).ask("log line").evidence
+    (source,) = store.view(odd[:60]).ask("log line").evidence
     (whole,) = store.view(odd[:60]).read(odd[:40])
     assert whole.text == odd.replace("\ud800", "\ufffd").strip()
-    assert (found.excerpt, found.text in whole.text) == (True, True)
+    assert (source.excerpt, source.text in whole.text) == (True, True)
 
 
 def test_adding_turns_one_by_one_equals_ingesting_them(store, other_store, driver):
@@ -236,7 +238,7 @@ def test_a_live_turn_that_comes_a_little_late_reads_only_the_last_few(
     long = chat("c", *(f"Ana: I like tea number {number}." for number in range(60)))
     store.ingest(long)
     turns, asked = Space.turns, []
-    monkeypatch.setattr(Space, "turns", lambda *given: asked.append(given[2:]) or turns(*given))
+    monkeypatch.setattr(Space, "turns", lambda *arguments: asked.append(arguments[2:]) or turns(*arguments))
     added = [
         store.add("c", speaker="Ben", text="You like rum.", at=long.turns[-back].at) for back in (2, 9, 9)
     ]

@@ -30,7 +30,7 @@ def test_a_fact_at_the_very_end_is_found_and_cited_by_its_passage(store, text):
     assert (best.conversation, best.id, best.excerpt) == ("notes", "2", True)
     assert best.text == passages(rambling(FACT, 400))[-1]
     assert best.model_dump()["excerpt"] is True
-    assert not any("excerpt" in each.model_dump() for each in others)
+    assert not any("excerpt" in source.model_dump() for source in others)
 
 
 def test_a_turn_of_a_few_passages_is_cited_whole(store, driver):
@@ -47,8 +47,8 @@ def test_a_turn_of_a_few_passages_is_cited_whole(store, driver):
 def test_an_edit_leaves_the_graph_of_a_fresh_ingest(store, other_store, driver, before, after):
     store.ingest(notes(before))
     store.owner_view().search("rabies")
-    for each in (store, other_store):
-        each.ingest(notes(after))
+    for target in (store, other_store):
+        target.ingest(notes(after))
     assert graph_of(driver, store) == graph_of(driver, other_store)
     assert stored_passages(driver, store) == ([] if after == FACT else passages(after))
     assert store.owner_view().search("rabies") == other_store.owner_view().search("rabies")
@@ -71,12 +71,12 @@ def test_forgetting_leaves_the_graph_of_a_fresh_ingest(store, other_store, drive
     rest = whole.model_copy(update={"turns": tuple(turn for turn in whole.turns if turn.id in kept)})
     other_store.ingest(OTHER, *[rest] * bool(kept))
     assert without_markers(graph_of(driver, store)) == graph_of(driver, other_store)
-    assert any(FACT in each for each in stored_passages(driver, store)) == ("2" in kept)
+    assert any(FACT in text for text in stored_passages(driver, store)) == ("2" in kept)
 
 
 def test_forgetting_everything_leaves_no_passage_but_those_of_other_spaces(store, other_store, driver):
-    for each in (store, other_store):
-        each.ingest(notes(LONG))
+    for target in (store, other_store):
+        target.ingest(notes(LONG))
     store.forget(everything=True)
     assert (graph_of(driver, store), stored_passages(driver, other_store)) == ({}, passages(LONG))
 

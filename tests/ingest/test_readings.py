@@ -30,7 +30,10 @@ def text(written):
 
 
 def stored(view):
-    return sorted([(turn.speaker, turn.text) for turn in view.read(each.id)] for each in view.conversations())
+    return sorted(
+        [(turn.speaker, turn.text) for turn in view.read(conversation.id)]
+        for conversation in view.conversations()
+    )
 
 
 def only_id(store):
@@ -124,7 +127,7 @@ def test_a_better_reading_replaces_that_of_the_first_version_and_takes_out_its_d
     store.ingest(Conversation(title="zoom", turns=turns), readers="cy", conversation=conversation)
     before = only_id(store)
     summary = store.ingest(FIXTURES / "zoom.txt", readers="cy", conversation=conversation)
-    assert [each.id for each in store.view("cy").conversations()] == [before]
+    assert [conversation.id for conversation in store.view("cy").conversations()] == [before]
     assert stored(store.view("cy")) == [
         [(zoe, "I moved to São Paulo.\nBudget: still open"), ("Cy", "Lunch?"), ("Ben", "It’s far.")]
     ]
@@ -193,10 +196,10 @@ def test_a_list_of_messages_is_a_conversation(store):
         store.ingest([*messages, {"content": "Hi"}])
 
 
-@pytest.mark.parametrize("given", [7, b"Ana: Hi", io.StringIO("Ana: Hi"), ["a.txt"], [object()]])
-def test_anything_else_is_told_what_to_pass(store, given):
+@pytest.mark.parametrize("value", [7, b"Ana: Hi", io.StringIO("Ana: Hi"), ["a.txt"], [object()]])
+def test_anything_else_is_told_what_to_pass(store, value):
     with pytest.raises(InputError, match="Pass paths"):
-        store.ingest(given)
+        store.ingest(value)
 
 
 @pytest.mark.parametrize(
@@ -226,8 +229,8 @@ def test_a_zoom_chat_that_is_saved_again_adds_to_each_conversation_and_to_no_oth
     ]
     for count in (1, 2, 3, 5, 5):
         store.ingest(text("\n".join(lines[:count])), readers="dee")
-    found = {each.title: each.turns for each in store.owner_view().conversations()}
-    assert (found, store.owner_view().stats().turns) == ({None: 2, "Ana, Ben": 1, "Ana, Cy": 2}, 5)
+    sizes = {conversation.title: conversation.turns for conversation in store.owner_view().conversations()}
+    assert (sizes, store.owner_view().stats().turns) == ({None: 2, "Ana, Ben": 1, "Ana, Cy": 2}, 5)
     assert stored(store.view("dee")) == [[("Ana", "Please mute."), ("Ben", "Done.")]]
 
 

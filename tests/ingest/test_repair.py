@@ -36,8 +36,8 @@ def is_as_if(store, other_store, driver):
         other_store.ingest(OTHER, readers="cy")
         for conversation in team:
             other_store.ingest(conversation, readers="ben")
-        for each in (store, other_store) if team else ():
-            each.view("ben").build_reports(fresh=True)
+        for target in (store, other_store) if team else ():
+            target.view("ben").build_reports(fresh=True)
         assert without_markers(graph_of(driver, store)) == graph_of(driver, other_store)
         return True
 

@@ -22,7 +22,9 @@ def test_an_ingest_ends_though_a_turn_is_added_before_each_batch(store, other_st
     derived = Counter()
     monkeypatch.setattr(
         "kgstore.ingest.derive.derive",
-        lambda *given: derived.update((turn, *context) for turn, context in given[2]) or derive(*given),
+        lambda *arguments: (
+            derived.update((turn, *context) for turn, context in arguments[2]) or derive(*arguments)
+        ),
     )
     with overtaken(store, "c", lambda other: other.add("c", speaker="Zed", text="Me too.", at=at)) as added:
         assert store.ingest(LONG).turns == len(LONG.turns)
@@ -44,4 +46,4 @@ def test_a_speaker_who_is_forgotten_during_an_ingest_of_another_conversation_sta
     with overtaken(store, "c", lambda other: [other.forget(**what) for what in forgets]):
         summary = store.ingest(LONG)
     assert (summary.turns, summary.skipped) == (7, {"forgotten": 7})
-    assert [each.speakers for each in store.owner_view().conversations()] == [("Ana",)]
+    assert [conversation.speakers for conversation in store.owner_view().conversations()] == [("Ana",)]

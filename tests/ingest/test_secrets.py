@@ -113,7 +113,7 @@ def test_what_only_looks_like_one_stays(text):
 )
 def test_redacted_words_are_found_in_any_case_and_punctuation(words, text, wanted):
     wanted = wanted.format("[REDACTED:text]")
-    assert [masked(each, redacted=redaction_hashes(words)) for each in (text, wanted)] == [wanted] * 2
+    assert [masked(form, redacted=redaction_hashes(words)) for form in (text, wanted)] == [wanted] * 2
 
 
 LINES = [
@@ -131,7 +131,11 @@ EXPORTS = {
 
 def turns_of(store):
     view = store.owner_view()
-    return [(turn.id, turn.text, turn.title) for each in view.conversations() for turn in view.read(each.id)]
+    return [
+        (turn.id, turn.text, turn.title)
+        for conversation in view.conversations()
+        for turn in view.read(conversation.id)
+    ]
 
 
 @pytest.mark.parametrize("export", EXPORTS.values(), ids=EXPORTS)
@@ -184,9 +188,9 @@ class TestStored:
         store.ingest(export(), keep_secrets=True)
         store.owner_view().export(backup := io.StringIO())
         store.redact()
-        for each in (store, other_store):
-            each.restore(io.BytesIO(backup.getvalue().encode()))
-        assert [self.holds(driver, each, GITHUB) for each in (store, other_store)] == [False, True]
+        for target in (store, other_store):
+            target.restore(io.BytesIO(backup.getvalue().encode()))
+        assert [self.holds(driver, target, GITHUB) for target in (store, other_store)] == [False, True]
 
     @pytest.mark.parametrize("keep_secrets", [False, True])
     def test_a_forgotten_turn_stays_out_masked_or_not(self, store, export, keep_secrets):
@@ -225,8 +229,8 @@ def test_a_mask_is_no_name_in_the_graph(store, driver):
 
 
 def test_no_id_tells_which_password_a_turn_had(store, other_store):
-    for each, password in [(store, "hunter22"), (other_store, "hunter33")]:
-        each.ingest(Conversation(turns=[Turn(speaker="Ana", text=f"The password is {password}.")]))
+    for target, password in [(store, "hunter22"), (other_store, "hunter33")]:
+        target.ingest(Conversation(turns=[Turn(speaker="Ana", text=f"The password is {password}.")]))
     assert store.owner_view().conversations() == other_store.owner_view().conversations()
     assert turns_of(store) == turns_of(other_store)
 

@@ -28,12 +28,12 @@ def held_open(pool, write):
     """The first transaction of `write` has done all but commit."""
     apply, written, go_on = batch.apply, threading.Event(), threading.Event()
 
-    def held(*given):
-        receipt = apply(*given)
+    def held(*arguments):
+        totals = apply(*arguments)
         if not written.is_set():
             written.set()
             go_on.wait(2 * PATIENCE)
-        return receipt
+        return totals
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(batch, "apply", held)
@@ -64,14 +64,14 @@ def test_conversations_that_share_names_and_readers_do_not_wait(store, other_sto
         store.add("first", speaker="Ana", text="I like Berlin.", id="2", at=START)
         store.revoke("ben", "first")
 
-    for each in (store, other_store):
-        each.ingest(FIRST, readers="ben")
+    for target in (store, other_store):
+        target.ingest(FIRST, readers="ben")
     with held_open(pool, lambda: store.ingest(SECOND, readers="ben")):
         pool.submit(meanwhile, store).result(PATIENCE)
     other_store.ingest(SECOND, readers="ben")
     meanwhile(other_store)
     assert graph_of(driver, store) == graph_of(driver, other_store)
-    assert driver.execute_query("MATCH (each:Kgstore) RETURN collect(each.kg_id)").records[0][0] == ["format"]
+    assert driver.execute_query("MATCH (node:Kgstore) RETURN collect(node.kg_id)").records[0][0] == ["format"]
 
 
 @pytest.mark.parametrize(
@@ -85,8 +85,8 @@ def test_conversations_that_share_names_and_readers_do_not_wait(store, other_sto
     ids=["retires a name", "retires a reader", "forgets", "adds to the same conversation"],
 )
 def test_what_an_open_transaction_relies_on_waits_for_it(store, other_store, driver, pool, rival):
-    for each in (store, other_store):
-        each.ingest(FIRST, readers="ben")
+    for target in (store, other_store):
+        target.ingest(FIRST, readers="ben")
     with held_open(pool, lambda: store.ingest(SECOND, readers="ben")):
         waiting = pool.submit(rival, store)
         until_one_waits(driver)
@@ -113,7 +113,7 @@ def test_both_writers_of_a_deadlock_finish(store, pool):
 
     list(pool.map(cross, ["first", "second"], ["second", "first"]))
     assert len(attempts) == 3
-    assert {each.title for each in store._space.all_conversations()} == {attempts[-1]}
+    assert {conversation.title for conversation in store._space.all_conversations()} == {attempts[-1]}
 
 
 def test_writers_side_by_side_leave_the_graph_of_one_after_another(store, other_store, driver, pool):
@@ -122,9 +122,9 @@ def test_writers_side_by_side_leave_the_graph_of_one_after_another(store, other_
     def work(space, writer):
         own = Store.open(space, driver=driver)
         for step in range(4):
-            name, (one, two) = f"{writer} {step}", (cities[(writer + step + more) % 5] for more in (0, 2))
+            name, (home, host) = f"{writer} {step}", (cities[(writer + step + more) % 5] for more in (0, 2))
             speaker, reader = people[(writer + step) % 4], f"reader {step}"
-            lines = [f"{speaker}: I live in {one}.", f"{speaker}: {two} hosts {people[step]}."]
+            lines = [f"{speaker}: I live in {home}.", f"{speaker}: {host} hosts {people[step]}."]
             own.ingest(chat(name, *lines), readers=reader)
             if step == writer:
                 own.forget(conversation=name)
