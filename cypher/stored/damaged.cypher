@@ -1,4 +1,4 @@
-// Those of some conversations whose record, turns and blocks disagree, because somebody has deleted nodes.
+// Finds the conversations whose node, turns and blocks disagree, because somebody has deleted nodes.
 // $keys: the conversations' keys
 UNWIND $keys AS key
 OPTIONAL MATCH (conversation:Conversation {kg_id: key}) USING INDEX SEEK conversation:Conversation(kg_id)

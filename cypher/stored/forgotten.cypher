@@ -1,4 +1,4 @@
-// The markers of what a space was told to forget.
+// All the markers of a space.
 // $space: the space's key, with which all its keys begin
 MATCH (marker:Forgotten) USING INDEX SEEK marker:Forgotten(kg_id)
 WHERE marker.kg_id STARTS WITH $space

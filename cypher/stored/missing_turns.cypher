@@ -1,4 +1,4 @@
-// The conversations that have lost turns to a delete in Cypher, which changes no revision, each with how many.
+// The conversations that have lost turns to a delete in Cypher, which changes no revision, and how many they lost.
 // The number is null if the conversation itself is gone. Counting the edges reads a stored degree, and no turn.
 // $keys: the conversations' keys
 UNWIND $keys AS key

@@ -1,5 +1,5 @@
-// Some turns, each with the four that it follows and those that follow it by up to four steps:
-// all that it is derived from, and all that is derived from it.
+// Some turns, with the four turns before each and the turns up to four steps after it. Those are a turn's
+// context, and the turns whose context it is.
 // $keys: the turns' keys
 MATCH (centre:Turn) USING INDEX SEEK centre:Turn(kg_id) WHERE centre.kg_id IN $keys
 CALL (centre) {

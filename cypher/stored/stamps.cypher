@@ -1,4 +1,4 @@
-// The stamps of some conversations, and all that a stamp is a hash of.
+// The checksums of some conversations, stored as `stamp`, and the fields that a checksum is made from.
 // $keys: the conversations' keys
 UNWIND $keys AS key
 MATCH (conversation:Conversation {kg_id: key}) USING INDEX SEEK conversation:Conversation(kg_id)

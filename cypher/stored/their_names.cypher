@@ -1,6 +1,6 @@
-// What other people's nodes are called.
+// The names and element ids of the user's own nodes.
 // $label: the label of the nodes
 // $property: the property that holds a name
-MATCH (theirs:$($label))
-WHERE theirs.kg_id IS NULL AND theirs[$property] IS :: STRING NOT NULL
-RETURN collect([theirs[$property], elementId(theirs)]) AS names
+MATCH (node:$($label))
+WHERE node.kg_id IS NULL AND node[$property] IS :: STRING NOT NULL
+RETURN collect([node[$property], elementId(node)]) AS names

@@ -1,6 +1,6 @@
 // The key of the turn that a new one would follow: the last reply of its thread, or else the thread's root.
 // $conversation: the conversation's key
-// $thread: the thread's id, or null for the talk outside threads, to which a turn that begins one belongs
+// $thread: the thread's id, or null for the turns outside threads, which include each thread's first turn
 // $root: the key that the thread's root would have
 // $place: no later turn counts
 RETURN coalesce(

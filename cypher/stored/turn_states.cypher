@@ -1,4 +1,4 @@
-// What some turns were derived from, and where they stand.
+// The derivation hashes and the places of some turns.
 // $keys: the turns' keys
 MATCH (turn:Turn) USING INDEX SEEK turn:Turn(kg_id) WHERE turn.kg_id IN $keys
 RETURN turn.kg_id AS key, turn.derivation AS derivation, turn.place AS place

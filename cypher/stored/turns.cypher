@@ -1,6 +1,6 @@
 // The turns of some conversations, latest first.
-// $conversations: their keys
-// $limit: how many of each at most
+// $conversations: the conversations' keys
+// $limit: the most turns to return for each conversation
 UNWIND $conversations AS conversation
 RETURN conversation, COLLECT {
   MATCH (turn:Turn) USING INDEX SEEK turn:Turn(conversation, place)

@@ -1,5 +1,5 @@
 // Each assertion of a conversation that cites a turn which is no longer there, with that turn's key.
-// $conversation: its key
+// $conversation: the conversation's key
 MATCH ()-[assertion:ASSERTS]->() USING INDEX SEEK assertion:ASSERTS(conversation)
 WHERE assertion.conversation = $conversation AND 'kg_id' IN keys(assertion)
 UNWIND assertion.docs AS doc

@@ -1,4 +1,4 @@
-// Records a bearer token, of which only a hash is given.
+// Records a bearer token. Its key holds a hash of the secret, which is never stored.
 // $token: a map of kg_id, space, id, readers and read_only
 // $at: the time now, as ISO 8601 text
 CREATE (token:Token)

@@ -1,5 +1,5 @@
 // Removes edges that no turn supports any more.
-// $keys: their keys
+// $keys: the edges' keys
 UNWIND $keys AS key
 MATCH ()-[assertion:ASSERTS {kg_id: key}]->() USING INDEX SEEK assertion:ASSERTS(kg_id)
 DELETE assertion

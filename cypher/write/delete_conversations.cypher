@@ -1,5 +1,5 @@
-// Removes conversations that have no turns left, with their grants and the readers that had no other.
-// $keys: their keys
+// Removes conversations that have no turns left, with their grants and the readers that had no other grant.
+// $keys: the conversations' keys
 MATCH (conversation:Conversation) USING INDEX SEEK conversation:Conversation(kg_id)
 WHERE conversation.kg_id IN $keys
 OPTIONAL MATCH (reader:Reader)-[:MAY_READ|REVOKED]->(conversation)

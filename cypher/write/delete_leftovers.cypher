@@ -1,5 +1,5 @@
 // Removes the passages, readers and reports that nothing owns any more. Returns what else must be checked:
-// the partitions that have lost a conversation, every name, and the tallies.
+// the partitions that have lost a conversation, every name, and the bucket checksums.
 // $space: the space's key, with which all its keys begin
 CALL () {
   CALL () {

@@ -1,4 +1,4 @@
-// Removes what outlives a space's conversations: markers, tokens, and nodes that only others' edges kept.
+// Removes what outlives a space's conversations: markers, tokens, and nodes that only the user's own edges kept.
 // $space: the space's key, with which all its keys begin
 CALL () {
   MATCH (node:Forgotten) USING INDEX SEEK node:Forgotten(kg_id)

@@ -1,5 +1,5 @@
 // Removes turns.
-// $keys: their keys
+// $keys: the turns' keys
 UNWIND $keys AS key
 MATCH (turn:Turn {kg_id: key}) USING INDEX SEEK turn:Turn(kg_id)
 DETACH DELETE turn

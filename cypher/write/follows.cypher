@@ -1,4 +1,4 @@
-// Brings the FOLLOWS edges of some turns into line with their `follows`.
+// Brings the FOLLOWS edges of some turns into line with their `follows` property.
 // $keys: the turns' keys
 MATCH (turn:Turn) USING INDEX SEEK turn:Turn(kg_id) WHERE turn.kg_id IN $keys
 WITH turn, [(turn)-[edge:FOLLOWS]->() WHERE 'kg_id' IN keys(edge) | edge] AS edges

@@ -1,4 +1,4 @@
-// Sets how readers stand to conversations: granted, revoked by hand, or neither.
+// Sets readers' access to conversations: granted, revoked by hand, or neither.
 // $space: the space's name
 // $rows: maps of the `reader` and `conversation` keys, the reader's `name`, what the grant was made
 //        `by` (empty for no grant), and `revoked`

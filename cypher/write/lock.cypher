@@ -1,5 +1,5 @@
 // Opens every write: takes some locks, and then reads the format. Readers do not wait.
-// A unique key stays locked until the transaction that made it ends, though its node is gone and is never stored.
+// A unique key stays locked until the transaction that created it ends, even though its node is deleted at once.
 // $keys: the locks' keys, in the order in which to take them
 CALL () {
   UNWIND $keys AS key

@@ -1,5 +1,5 @@
 // Leaves markers, so that a later export does not bring back what was forgotten.
-// $markers: maps of a `key` and, for what may come back in another form, `hashes` and `traces` to know it by
+// $markers: maps of a `key` and, for what may come back in another form, `hashes` and `traces` to recognise it by
 UNWIND $markers AS row
 MERGE (marker:Forgotten {kg_id: row.key})
 SET marker.hashes = coalesce(row.hashes, marker.hashes), marker.traces = coalesce(row.traces, marker.traces)

@@ -1,5 +1,5 @@
-// Creates the nodes that are missing, and joins each to the turns that it said and to those that mention it.
-// An edge of ours has the key of its turn. Returns the nodes that lack a role.
+// Creates the nodes of names that have none, and joins each name to the turns that it said or that mention it.
+// These edges have their turn's key, which tells them from the user's own. Returns the nodes that lack a role.
 // $space: the space's name
 // $rows: maps of a `key`, a folded `name`, its `roles` as labels, the element ids of the turns that it `said`,
 //        and its `mentions`: lists of a turn's element id, a number, a wording, a kind and how many times
@@ -13,9 +13,9 @@ CALL (named, row) {
   CREATE (named)-[:SAID {kg_id: turn.kg_id}]->(turn)
 }
 CALL (named, row) {
-  UNWIND row.mentions AS each
-  MATCH (turn) WHERE elementId(turn) = each[0]
-  CREATE (turn)-[:MENTIONS {kg_id: turn.kg_id, number: each[1], wording: each[2], kind: each[3], times: each[4]}]->(named)
+  UNWIND row.mentions AS mention
+  MATCH (turn) WHERE elementId(turn) = mention[0]
+  CREATE (turn)-[:MENTIONS {kg_id: turn.kg_id, number: mention[1], wording: mention[2], kind: mention[3], times: mention[4]}]->(named)
 }
 WITH named, row WHERE any(role IN row.roles WHERE NOT role IN labels(named))
 RETURN collect(row {.key, .roles}) AS lacking

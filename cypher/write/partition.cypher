@@ -1,4 +1,4 @@
-// Creates or updates a view's partition, and claims those of its reports that exist already.
+// Creates or updates a view's partition, and joins it to any of its reports that exist already.
 // $key: the partition's key
 // $properties: the properties to set, among them the keys of its `reports`
 // $added: the keys of the conversations that it did not hold

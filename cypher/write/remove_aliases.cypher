@@ -1,4 +1,4 @@
 // Removes aliases.
-// $keys: their keys
+// $keys: the aliases' keys
 MATCH (alias:Alias) USING INDEX SEEK alias:Alias(kg_id) WHERE alias.kg_id IN $keys
 DETACH DELETE alias

@@ -1,6 +1,6 @@
-// Takes from nodes the roles that they no longer have, and removes those left with none and no mention.
+// Takes from nodes the roles that they no longer have, and removes the nodes left with no role and no mention.
 // $keys: the nodes that have lost an edge
-// $forgetting: whether a node goes even though somebody has attached an edge of their own to it
+// $forgetting: whether a node is removed even though somebody has attached an edge of their own to it
 UNWIND $keys AS key
 MATCH (named:Named {kg_id: key}) USING INDEX SEEK named:Named(kg_id)
 WITH named,

@@ -1,4 +1,4 @@
-// Gives nodes their roles. Setting a label locks a node, even one that has it.
+// Gives nodes their roles. Setting a label locks a node, even if the node already has the label.
 // $rows: maps of a `key` and its `roles`
 UNWIND $rows AS row
 MATCH (named:Named {kg_id: row.key}) USING INDEX SEEK named:Named(kg_id)

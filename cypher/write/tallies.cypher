@@ -1,7 +1,7 @@
-// Stamps conversations, and adds the differences to their tallies. One with no conversation left goes.
+// Stores conversations' checksums, and adds the differences to their bucket checksums. An empty bucket is removed.
 // $space: the space's name
-// $stamps: pairs of a conversation's key and its stamp
-// $sums: pairs of a tally's key and what to add, in key order, which is the order of the locks
+// $stamps: pairs of a conversation's key and its checksum
+// $sums: pairs of a bucket's key and what to add, in key order, which is the order of the locks
 CALL () {
   UNWIND $stamps AS pair
   MATCH (conversation:Conversation {kg_id: pair[0]}) USING INDEX SEEK conversation:Conversation(kg_id)

@@ -1,5 +1,5 @@
 // Removes edges that `link` made.
-// $links: their element ids
+// $links: the edges' element ids
 UNWIND $links AS id
 MATCH ()-[link:SAME_AS {made_by: 'kgstore link'}]->() WHERE elementId(link) = id
 DELETE link

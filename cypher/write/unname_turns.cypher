@@ -1,4 +1,4 @@
-// Takes their speakers and their mentions from some turns, and returns the keys of the nodes that lost an edge.
+// Removes the SAID and MENTIONS edges of some turns, and returns the keys of the nodes that lost an edge.
 // $keys: the turns' keys
 UNWIND $keys AS key
 MATCH (turn:Turn {kg_id: key}) USING INDEX SEEK turn:Turn(kg_id)
