@@ -171,14 +171,17 @@ def _preview(
     masker: "Masker",
     as_json: bool,
 ) -> None:
-    from kgstore.ingest.inputs import Remarks, found_in
+    from kgstore.ingest.inputs import conversations_in
+    from kgstore.ingest.remarks import Remarks
 
     remarks = Remarks()
     formats: Counter[str] = Counter()
     turns = 0
     # Each outline is printed as it comes, since a mailbox has too many to hold.
     print('{"found": [' * as_json, end="")
-    for parsed in chain.from_iterable(found_in(path, parsing, conversation_id, remarks) for path in inputs):
+    for parsed in chain.from_iterable(
+        conversations_in(path, parsing, conversation_id, remarks) for path in inputs
+    ):
         outline = _outline(parsed, masker)
         if as_json:
             print(", " * bool(formats) + json.dumps(outline, default=datetime.isoformat), end="")

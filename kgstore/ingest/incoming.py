@@ -1,62 +1,67 @@
-"""A conversation on its way in, in each form that the store may know it by."""
+"""A conversation that is being ingested, in every form in which the store may already know it."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
+from kgstore.ingest.content_ids import undated, with_ids
 from kgstore.ingest.masking import Masker
-from kgstore.ingest.matching.traces import Traces
-from kgstore.ingest.plan import identified
-from kgstore.model import Conversation, Turn, as_exported
+from kgstore.ingest.matching.traces import TracedTurns
+from kgstore.model import Conversation, TextConversation, Turn, as_exported
 
 
-class Incoming:
-    """It is compared with stored turns while both are masked, so masking never makes two turns of one."""
+class IncomingChat:
+    """It is compared with stored turns while both are masked, so that masking never duplicates a turn."""
 
     def __init__(
-        self, given: Conversation, masker: Masker, after: Sequence[Turn] = (), *, replaces: bool = True
+        self, original: Conversation, masker: Masker, after: Sequence[Turn] = (), *, replaces: bool = True
     ) -> None:
-        """`masker` makes the form that is stored. `after` are the stored turns that it continues.
+        """`masker` makes the form that is stored. `after` are the stored turns that `original` continues.
 
-        Where a stored turn differs only in its masks, that one stays, unless this one `replaces` it.
+        `replaces` says whether an incoming turn replaces a stored one that differs only in its masks.
         """
-        self.replaces = replaces
-        self.given, self._masker = given, replace(masker, masks_secrets=True)
+        self.original, self.replaces = original, replaces
+        self._masker = replace(masker, masks_secrets=True)
 
         def masked(by: Masker) -> Conversation:
-            turns = tuple(identified(by.turns(given.turns), after))
-            return given.model_copy(update={"turns": turns, "title": by.title(given.title)})
+            turns = tuple(with_ids(by.turns(original.turns), after))
+            return original.model_copy(update={"turns": turns, "title": by.title(original.title)})
 
         self.chat = self._to_store = masked(self._masker)
-        """Masked, and with ids for its turns."""
-        self.masked = self._masker.counts.copy()
-        """How much the stored form has masked, by kind."""
+        """The fully masked form, with an id for every turn."""
+        self.mask_counts = self._masker.counts.copy()
+        """How many masks the form that is stored has, by kind."""
         self.versions = [self.chat]
-        """`chat`, and how it would have been stored with less masked. Their turns correspond."""
-        self.is_masked = bool(self.masked)
+        """`chat`, and the forms in which an earlier ingest may have stored it. Their turns correspond."""
+        self.is_masked = bool(self.mask_counts)
         if self.is_masked:
             words_only = replace(masker, masks_secrets=False)
-            kept = masked(words_only)
-            others = [replace(self._masker, redacted=set()), replace(words_only, redacted=set())]
-            self.versions += [kept, *map(masked, others if masker.redacted else ())]
+            with_secrets = masked(words_only)
+            unredacted = [replace(self._masker, redacted=set()), replace(words_only, redacted=set())]
+            self.versions += [with_secrets, *map(masked, unredacted if masker.redacted else ())]
             if not masker.masks_secrets:
-                self._to_store, self.masked = kept, words_only.counts
+                self._to_store, self.mask_counts = with_secrets, words_only.counts
         self._by_exported_id: dict[str | None, Turn] = {}
         # Version 0.2.0 stored and forgot a turn under the name of the list or the relay that posted it.
-        if (exported := tuple(map(as_exported, given.turns))) != given.turns:
-            self.versions.append(given.model_copy(update={"turns": tuple(identified(exported, after))}))
+        if (exported := tuple(map(as_exported, original.turns))) != original.turns:
+            self.versions.append(original.model_copy(update={"turns": tuple(with_ids(exported, after))}))
             pairs = zip(self.versions[-1].turns, self.chat.turns, strict=True)
             self._by_exported_id = {
                 old.id: new for old, new in pairs if old.speaker != new.speaker and old.id != new.id
             }
 
     @cached_property
-    def traces(self) -> list[Traces]:
-        """Of each version."""
-        return [Traces(version.turns) for version in self.versions]
+    def turn_forms(self) -> list[Sequence[Turn]]:
+        """The turns of each version and, for a text file, the same turns as they are read without a date."""
+        forms: list[Sequence[Turn]] = [version.turns for version in self.versions]
+        return [*forms, *map(undated, forms)] if isinstance(self.chat, TextConversation) else forms
+
+    @cached_property
+    def traced_versions(self) -> list[TracedTurns]:
+        return [TracedTurns(version.turns) for version in self.versions]
 
     def comparable(self, stored: Sequence[Turn]) -> list[Turn]:
-        """Stored turns as `chat` would have them."""
+        """Gives stored turns the masks and the ids that they would have in `chat`."""
         stored = [self._by_exported_id.get(turn.id, turn) for turn in stored]
         if not self.is_masked:
             return list(stored)
@@ -71,24 +76,24 @@ class Incoming:
         ]
 
     def to_store(self, turns: Sequence[Turn], stored: Sequence[Turn] = ()) -> list[Turn]:
-        """The reverse, for `turns` that come from `chat` and from `comparable(stored)`."""
+        """The form in which to store `turns`, which come from `chat` and from `comparable(stored)`."""
         if not self.is_masked:
             return list(turns)
-        ours = dict(zip(self.chat.turns, self._to_store.turns, strict=True))
-        theirs = dict(zip(self.comparable(stored), stored, strict=True))
-        forms = theirs | ours if self.replaces else ours | theirs
+        new_forms = dict(zip(self.chat.turns, self._to_store.turns, strict=True))
+        old_forms = dict(zip(self.comparable(stored), stored, strict=True))
+        forms = old_forms | new_forms if self.replaces else new_forms | old_forms
         return [forms.get(turn, turn) for turn in turns]
 
     def title_to_store(self, title: str | None, stored: str | None) -> str | None:
-        """Likewise. A title that is not this one's stays as it is."""
+        """The form in which to store `title`. Any title but that of `chat` stays as it is."""
         if not (self.is_masked and self._masker.title(title) == self.chat.title):
             return title
         is_same = self._masker.title(stored) == self.chat.title
         return stored if is_same and not self.replaces else self._to_store.title
 
-    def hides(self, old: Turn, new: Turn | None) -> bool:
-        """Whether replacing or removing a stored turn takes a secret out of the store."""
+    def removes_secret(self, old: Turn, new: Turn | None) -> bool:
+        """Whether replacing or removing the stored turn `old` takes a secret out of the store."""
         return self.is_masked and old != new and self._masker.turn(old) is not old
 
-    def hides_title(self, old: str | None, new: str | None) -> bool:
+    def removes_secret_from_title(self, old: str | None, new: str | None) -> bool:
         return self.is_masked and old != new and self._masker.title(old) != old

@@ -1,4 +1,4 @@
-"""What `ingest` is given, as exports: each a stream of conversations."""
+"""Reads the inputs of `ingest`, which may be paths, streams or data, as streams of conversations."""
 
 import json
 import os
@@ -6,10 +6,9 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from datetime import UTC, date, datetime, tzinfo
 from io import TextIOBase
-from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO, Literal
 from zoneinfo import ZoneInfo, available_timezones
@@ -22,24 +21,14 @@ from kgstore.formats import Failure, ParsedConversation, ReadOptions, read
 from kgstore.formats.bad_input import quoted
 from kgstore.formats.files.listing import NamedBytes
 from kgstore.formats.shared.dates import with_zone
+from kgstore.ingest.remarks import Remarks
 from kgstore.model import Conversation, Turn
 
 Input = (
     str | os.PathLike[str] | BinaryIO | Conversation | Mapping[str, Any] | Iterable[Mapping[str, Any] | Turn]
 )
 
-_LOOK_AHEAD = 20_000
-"""Turns read before the first is stored, so that the progress bar of most inputs knows its end."""
 _OFFSET = re.compile(r"(?:UTC|GMT)?([+-])(\d\d?)(?::?(\d\d))?", re.IGNORECASE)
-
-
-@dataclass(frozen=True)
-class Remarks:
-    """What reading the inputs has to tell, beside their conversations."""
-
-    skipped: Counter[str] = field(default_factory=Counter)
-    failures: list[str] = field(default_factory=list)
-    passed_over: list[str] = field(default_factory=list)
 
 
 def read_options(
@@ -51,7 +40,7 @@ def read_options(
     day: str | date | None,
 ) -> ReadOptions:
     zone = _zone(timezone) if isinstance(timezone, str) else timezone
-    start = None if day is None else _start(day, zone)
+    start = None if day is None else _start_of(day, zone)
     return ReadOptions(format, checked_name(me or "me", "name for --me"), date_order, encoding, zone, start)
 
 
@@ -67,7 +56,7 @@ def _zone(name: str) -> tzinfo:
     )
 
 
-def _start(day: str | date, zone: tzinfo | None) -> datetime:
+def _start_of(day: str | date, zone: tzinfo | None) -> datetime:
     try:
         return with_zone(datetime.fromisoformat(str(day).strip()), zone)
     except (ValueError, OverflowError):
@@ -76,12 +65,12 @@ def _start(day: str | date, zone: tzinfo | None) -> datetime:
         ) from None
 
 
-def found_in(
-    given: Input, options: ReadOptions, conversation_id: str | None, remarks: Remarks
+def conversations_in(
+    value: Input, options: ReadOptions, conversation_id: str | None, remarks: Remarks
 ) -> Iterator[ParsedConversation]:
     """The conversations of one input. What cannot be read is added to the `remarks`."""
     items: Iterator[ParsedConversation | Failure]
-    if isinstance(source := _source(given), Conversation):
+    if isinstance(source := _source(value), Conversation):
         items = iter([ParsedConversation(source, "turns", "the given conversation")])
     else:
         items = read(source, options, remarks.skipped, remarks.passed_over)
@@ -92,28 +81,28 @@ def found_in(
             yield item
 
 
-def _source(given: Any) -> Conversation | Path | BinaryIO:
+def _source(value: Any) -> Conversation | Path | BinaryIO:
     """Messages that are given as data are read as their JSON would be."""
-    if isinstance(given, str | os.PathLike):
-        return Path(given)
-    if isinstance(given, Conversation) or (hasattr(given, "read") and not isinstance(given, TextIOBase)):
-        return given
-    is_data = isinstance(given, Iterable) and not isinstance(given, TextIOBase | bytes | bytearray | Turn)
-    items = [given] if isinstance(given, Mapping) else list(given) if is_data else [None]
+    if isinstance(value, str | os.PathLike):
+        return Path(value)
+    if isinstance(value, Conversation) or (hasattr(value, "read") and not isinstance(value, TextIOBase)):
+        return value
+    is_data = isinstance(value, Iterable) and not isinstance(value, TextIOBase | bytes | bytearray | Turn)
+    items = [value] if isinstance(value, Mapping) else list(value) if is_data else [None]
     if items and all(isinstance(item, Turn) for item in items):
         return Conversation(turns=tuple(items))
     if not any(item is None or isinstance(item, str | os.PathLike | Conversation) for item in items):
         with suppress(TypeError, ValueError, RecursionError):
-            return NamedBytes(json.dumps(items, default=_plain).encode(), "the given messages")
+            return NamedBytes(json.dumps(items, default=_as_json).encode(), "the given messages")
     raise InputError(
-        f'Cannot ingest this {type(given).__name__}. Pass paths, files opened with "rb" or Conversations, '
+        f'Cannot ingest this {type(value).__name__}. Pass paths, files opened with "rb" or Conversations, '
         "each as an "
         'argument of its own, or a list of messages like {"role": "user", "content": "Hello"}.'
     )
 
 
-def _plain(value: object) -> object:
-    """For what JSON lacks: times, other mappings, and the pydantic models in which SDKs return messages."""
+def _as_json(value: object) -> object:
+    """Converts what JSON lacks: times, other mappings, and the pydantic models that SDKs return."""
     if isinstance(value, BaseModel):
         return value.model_dump(mode="json")
     if isinstance(value, date):
@@ -124,35 +113,20 @@ def _plain(value: object) -> object:
 def _renamed(
     items: list[ParsedConversation | Failure], conversation_id: str
 ) -> Iterator[ParsedConversation | Failure]:
-    """Files as parts of one conversation. Conversations that an export tells apart are never merged."""
-    found = [item for item in items if isinstance(item, ParsedConversation) and not item.aside]
-    origins = Counter(item.origin for item in found)
-    if len(origins) < len(found) or len({item.conversation.id for item in found} - {None}) > 1:
+    """Makes files parts of one conversation. Conversations that an export tells apart are never merged."""
+    parsed = [item for item in items if isinstance(item, ParsedConversation) and not item.aside]
+    origins = Counter(item.origin for item in parsed)
+    if len(origins) < len(parsed) or len({item.conversation.id for item in parsed} - {None}) > 1:
         yield Failure(
             f"{origins.most_common(1)[0][0]}: --conversation names one conversation, and this input holds "
-            f"{len(found)}. Leave the option out."
+            f"{len(parsed)}. Leave the option out."
         )
         return
     for item in items:
         if isinstance(item, ParsedConversation) and not item.aside:
-            # Other mail may be put under this id, which those who got this message were not sent.
+            # Mail that this thread's members were not sent may be put under the same id.
             unlisted = {"members": None} if item.format == "email" else {}
             item = replace(
                 item, conversation=item.conversation.model_copy(update={"id": conversation_id, **unlisted})
             )
         yield item
-
-
-def counted(exports: list[Iterator[ParsedConversation]]) -> tuple[list[Iterator[Conversation]], int | None]:
-    """The exports' conversations, and how many turns they hold if that is found out cheaply."""
-    streams: list[Iterator[Conversation]] = []
-    turns, whole = 0, True
-    for export in exports:
-        rest = (found.conversation for found in export)
-        ahead = []
-        while whole and (conversation := next(rest, None)):
-            whole = turns <= _LOOK_AHEAD
-            turns += len(conversation.turns)
-            ahead.append(conversation)
-        streams.append(chain(ahead, rest))
-    return streams, turns if whole else None

@@ -1,18 +1,18 @@
-"""An agent writes "User lives in Lisbon" where its user said "I live in Lisbon"."""
+"""Puts an agent's words into the first person: "User lives in Lisbon" becomes "I live in Lisbon"."""
 
 import regex
 
 from kgstore.model import Turn
 from kgstore.wordlists import rows
 
-_USER = r"(?:\bthe user|(?<=(?:^|[\n.!?:;,*•-])\s{0,3})user)"
+_USER = r"(?:\bthe user|(?<=(?:^|[\n.!?:;,*•-])\s{0,3})user)"  # A bare "user" must begin its clause.
 _POSSESSOR = regex.compile(r"\b(?:the )?(?<!\b(?:an?|each|every|another) )user['’]s\b", regex.IGNORECASE)
 _SUBJECT = regex.compile(
     rf"{_USER} ((?:(?:\w+ly|also|now|still|never|always|often|just|no longer) ){{0,3}}+)([\w'’]++)"
-    r"(?! (?:is|are|was|were)\b)",  # "User stories are due."
+    r"(?! (?:is|are|was|were)\b)",  # In "User stories are due", the word after "user" is no verb.
     regex.IGNORECASE,
 )
-_ASKED_OF = regex.compile(r"\b(?:(is|has|does|did|was) (?:the )?|the )user\b(?!-)", regex.IGNORECASE)
+_USER_IN_QUESTION = regex.compile(r"\b(?:(is|has|does|did|was) (?:the )?|the )user\b(?!-)", regex.IGNORECASE)
 _AUXILIARIES = {
     "is": "am",
     "does": "do",
@@ -33,13 +33,13 @@ def in_own_words(turn: Turn) -> Turn:
 
 
 def as_asked_by_the_user(question: str) -> str:
-    """Likewise for an agent's question: "Where does the user live?"."""
+    """Rewrites an agent's question: "Where does the user live?" becomes "Where do I live?"."""
 
-    def own(found: regex.Match[str]) -> str:
-        verb = (found[1] or "").lower()
+    def with_pronoun(match: regex.Match[str]) -> str:
+        verb = (match[1] or "").lower()
         return f"{_AUXILIARIES.get(verb, verb)} I".lstrip()
 
-    return _ASKED_OF.sub(own, _POSSESSOR.sub("my", question))
+    return _USER_IN_QUESTION.sub(with_pronoun, _POSSESSOR.sub("my", question))
 
 
 def _first_person(clause: regex.Match[str]) -> str:

@@ -1,7 +1,6 @@
-"""What must change for a stored conversation to become a wanted one. Pure."""
+"""Works out the steps that turn a stored conversation into a wanted one. It runs no query."""
 
-import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
@@ -11,14 +10,15 @@ from kgstore.graph.write.records import Placement, Step, StoredTurn
 from kgstore.language.extraction import CONTEXT
 from kgstore.model import Turn
 
-PAUSE = timedelta(minutes=30)
-"""A silence that ends a sitting."""
-
+_PAUSE = timedelta(minutes=30)
+"""A longer silence ends a sitting."""
+_MAX_DEPTH = 12
 _BEGINNING = datetime.min.replace(tzinfo=UTC)
-_DEEP = 12
-_MADE_ID = re.compile("[0-9a-f]{16}")
 _TIME_DIGITS = 18
 NO_TIME = "0" * _TIME_DIGITS
+
+TurnInContext = tuple[StoredTurn, tuple[Turn, ...]]
+"""A turn as it is to be stored, and the few turns before it in its thread."""
 
 
 def time_key(moment: datetime) -> str:
@@ -26,47 +26,12 @@ def time_key(moment: datetime) -> str:
     return f"{max((moment - _BEGINNING) // timedelta(microseconds=1), 0):0{_TIME_DIGITS}d}"
 
 
-def identified(turns: Sequence[Turn], after: Iterable[Turn] = ()) -> list[Turn]:
-    """`turns`, each with an id: its own, else a hash of its speaker, time and text and which repeat it is.
-
-    One with no time that repeats one of `after` is a new turn.
-    """
-    taken = {turn.id for turn in after if turn.at is None} | {turn.id for turn in turns}
-    repeats: Counter[str] = Counter()
-    result = []
-    for turn in turns:
-        content = "" if turn.id else _wording(turn)
-        while turn.id is None:
-            repeats[content] += 1
-            if (turn_id := _made_id(content, repeats[content])) not in taken:
-                turn = turn.model_copy(update={"id": turn_id})
-        result.append(turn)
-    return result
-
-
-def undated(turns: Iterable[Turn]) -> list[Turn]:
-    """`turns` as they are read without a date: with no times, and with the ids that they then get."""
-    return identified([turn.model_copy(update={"id": None, "at": None}) for turn in turns])
-
-
-def came_without_id(turn: Turn) -> bool:
-    """Whether its id is one that `identified` gives. A turn's tenth repeat, and later ones, are missed."""
-    if not _MADE_ID.fullmatch(turn.id or ""):
-        return False
-    content = _wording(turn)
-    return any(turn.id == _made_id(content, repeat) for repeat in range(1, 10))
-
-
-def _wording(turn: Turn) -> str:
-    return digest(turn.speaker, turn.at and time_key(turn.at), turn.text)
-
-
-def _made_id(content: str, repeat: int) -> str:
-    return digest(content, repeat)[:16]
+def newest_time(turns: Iterable[Turn]) -> str:
+    return max((time_key(turn.at) for turn in turns if turn.at), default=NO_TIME)
 
 
 def merged(stored: Iterable[Turn], arriving: Iterable[Turn]) -> list[Turn]:
-    """The stored turns with the arriving ones, in order of arrival.
+    """The stored turns together with the arriving ones, in order of arrival.
 
     An export never deletes. A new turn goes before the next stored turn that its export has too,
     else at the end.
@@ -91,12 +56,8 @@ def _is_older(turn: Turn, other: Turn) -> bool:
     return other.edited_at is not None and (turn.edited_at is None or turn.edited_at < other.edited_at)
 
 
-Chains = Mapping[str | None, Sequence[StoredTurn]]
-"""By thread, the last few turns that lead up to its next one, oldest first."""
-
-
 def chain_to(key: str | None, turns: Mapping[str, StoredTurn]) -> list[StoredTurn]:
-    """The turn with that key and those that it follows, as many as the next one is derived from."""
+    """The turn with `key` and the turns before it, oldest first: the context of the turn that follows it."""
     chain: list[StoredTurn] = []
     while key and key in turns and len(chain) < CONTEXT:
         chain.insert(0, turns[key])
@@ -111,92 +72,91 @@ class Planner:
         self._keys, self._conversation_id, self._version = keys, conversation_id, version
 
     def steps(self, stored: Sequence[StoredTurn], wanted: Sequence[Turn]) -> list[Step]:
-        """The steps from the `stored` turns to `wanted`: moves, derivations, removals.
+        """The steps from the `stored` turns to `wanted`: moves, then derivations, then removals.
 
-        Stopped anywhere after the moves, the stored turns are in order, and planning again gives
+        If the work stops anywhere after the moves, the stored turns are in order, and planning again gives
         the steps that are left. Removals come last, so that a `forget` that was cut short still
         finds what it was asked for.
         """
         return _steps(stored, self._laid_out(wanted, None, {}))
 
-    def opening(self, wanted: Sequence[Turn]) -> Iterator[Step]:
-        """The steps of a conversation that is not stored yet, each worked out when it is needed."""
+    def steps_to_create(self, wanted: Sequence[Turn]) -> Iterator[Step]:
+        """Yields the steps of a conversation that is not stored yet, lazily."""
         return (Step(None, new, context) for new, context in self._laid_out(wanted, None, {}))
 
-    def appending(
+    def steps_to_append(
         self,
         tail: Sequence[StoredTurn],
         arriving: Sequence[Turn],
-        chain_of: Callable[[str | None, str], Sequence[StoredTurn]],
+        fetch_chain: Callable[[str | None, str], Sequence[StoredTurn]],
     ) -> list[Step] | None:
-        """The steps that put new turns after or among `tail`, the last few stored, unless they come earlier.
+        """The steps that put new turns after or among `tail`, the last few stored. None if they come earlier.
 
-        `chain_of` looks up the last turns of a thread, up to a place.
+        `fetch_chain` looks up the last turns of a thread, up to a place.
         """
         earliest = min((time_key(turn.at) for turn in arriving if turn.at), default=None)
-        kept = [each for each in tail if earliest is None or each.placement.place[:_TIME_DIGITS] <= earliest]
+        kept = [old for old in tail if earliest is None or old.placement.place[:_TIME_DIGITS] <= earliest]
         later = tail[len(kept) :]
-        wanted = merged((each.turn for each in later), arriving)
+        wanted = merged((old.turn for old in later), arriving)
         threads = set(map(_thread, wanted))
         if not kept or len(threads) > len(tail):
             return None
         place, chains = kept[-1].placement.place, {}
         for thread in threads:
-            own = [each for each in kept if _thread(each.turn) == thread]
-            chains[thread] = own[-CONTEXT:] if len(own) >= CONTEXT else chain_of(thread, place)
+            in_thread = [old for old in kept if _thread(old.turn) == thread]
+            chains[thread] = in_thread[-CONTEXT:] if len(in_thread) >= CONTEXT else fetch_chain(thread, place)
         return _steps(later, self._laid_out(wanted, place, chains))
 
-    def correcting(self, near: Mapping[str, StoredTurn], old: StoredTurn, turn: Turn) -> list[Step] | None:
-        """The steps that put `turn` in the place of `old`, unless it moves. `near` is around that."""
+    def steps_to_edit(self, near: Mapping[str, StoredTurn], old: StoredTurn, turn: Turn) -> list[Step] | None:
+        """The steps that replace `old` with `turn`, given the turns `near` it. None if it would move."""
         if (turn.at, turn.thread) != (old.turn.at, old.turn.thread):
             return None
         (turn,) = merged([old.turn], [turn])
         wanted = {**near, old.key: replace(old, turn=turn)}
         steps = []
-        for new in sorted(wanted.values(), key=lambda each: each.placement.place):
+        for new in sorted(wanted.values(), key=lambda stored: stored.placement.place):
             if new.placement.place >= old.placement.place:
-                context = tuple(each.turn for each in chain_to(new.placement.follows, wanted))
+                context = tuple(earlier.turn for earlier in chain_to(new.placement.follows, wanted))
                 derivation = digest(self._version, *map(_content, (new.turn, *context)))
                 if derivation != new.derivation:
                     steps.append(Step(near[new.key], replace(new, derivation=derivation), context))
         return steps
 
     def _laid_out(
-        self, turns: Sequence[Turn], after: str | None, chains: Chains
-    ) -> Iterator[tuple[StoredTurn, tuple[Turn, ...]]]:
-        """Each turn as it is to be stored `after` a place, with the turns before it in its thread."""
-        # By turn id, and by thread: the latest turns of the chain that ends there, with their hashes.
+        self, turns: Sequence[Turn], after: str | None, chains: Mapping[str | None, Sequence[StoredTurn]]
+    ) -> Iterator[TurnInContext]:
+        """Places `turns` after the place `after`. `chains` has the last turns of each thread up to there."""
+        # By turn id, and by thread: the last few turns up to there, with the hashes of their contents.
         ending_at: dict[str | None, tuple[tuple[StoredTurn, str], ...]] = {}
-        threads = {name: tuple((each, _content(each.turn)) for each in its) for name, its in chains.items()}
+        threads = {name: tuple((old, _content(old.turn)) for old in chain) for name, chain in chains.items()}
         replied_to = set(map(_thread, turns))
-        for turn, place in _placed(turns, after):
+        for turn, place in _with_places(turns, after):
             thread, key = _thread(turn), self._keys.turn(self._conversation_id, turn.id or "")
             chain = threads.get(thread) or ending_at.get(thread, ())
             content = _content(turn)
             derivation = digest(self._version, content, *(earlier for _, earlier in chain))
-            new = StoredTurn(
-                key, turn, _placement(key, turn, place, chain[-1][0] if chain else None), derivation
-            )
+            placement = _placement(key, turn, place, chain[-1][0] if chain else None)
+            new = StoredTurn(key, turn, placement, derivation)
             yield new, tuple(earlier.turn for earlier, _ in chain)
             threads[thread] = (*chain, (new, content))[-CONTEXT:]
             if turn.id in replied_to:
                 ending_at[turn.id] = threads[thread]
 
 
-def _steps(stored: Sequence[StoredTurn], wanted: Iterable[tuple[StoredTurn, tuple[Turn, ...]]]) -> list[Step]:
-    old = {each.key: each for each in stored}
+def _steps(stored: Sequence[StoredTurn], wanted: Iterable[TurnInContext]) -> list[Step]:
+    unmatched = {old.key: old for old in stored}
     moves, derivations = [], []
     for new, context in wanted:
-        current = old.pop(new.key, None)
+        current = unmatched.pop(new.key, None)
         if current and current.placement != new.placement:
             moves.append(Step(current, current := replace(current, placement=new.placement)))
         if not current or current.derivation != new.derivation:
             derivations.append(Step(current, new, context))
-    return [*moves, *derivations, *(Step(gone, None) for gone in old.values())]
+    return [*moves, *derivations, *(Step(old, None) for old in unmatched.values())]
 
 
-def _placed(turns: Sequence[Turn], after: str | None) -> Iterator[tuple[Turn, str]]:
-    """`turns` by time, with their places. One with no time stays behind the turn that it came after."""
+def _with_places(turns: Sequence[Turn], after: str | None) -> Iterator[tuple[Turn, str]]:
+    """Yields the turns by time, with their places. An untimed turn stays behind the one that it followed."""
     time, rank = (after[:_TIME_DIGITS], int(after[_TIME_DIGITS + 1 :])) if after else (NO_TIME, -1)
     inherited = time
     times = [inherited := time_key(turn.at) if turn.at else inherited for turn in turns]
@@ -206,7 +166,7 @@ def _placed(turns: Sequence[Turn], after: str | None) -> Iterator[tuple[Turn, st
 
 
 def _thread(turn: Turn) -> str | None:
-    """The turn that begins a thread also belongs to the talk around it."""
+    """The turn that begins a thread counts as part of the talk outside threads."""
     return None if turn.thread == turn.id else turn.thread
 
 
@@ -214,11 +174,10 @@ def _placement(key: str, turn: Turn, place: str, previous: StoredTurn | None) ->
     if previous is None:
         return Placement(place, None, key, 0)
     # A thread is one sitting, however slowly it goes.
-    if not _thread(turn) and turn.at and previous.turn.at and turn.at - previous.turn.at > PAUSE:
+    if not _thread(turn) and turn.at and previous.turn.at and turn.at - previous.turn.at > _PAUSE:
         return Placement(place, previous.key, key, 0)
-    return Placement(
-        place, previous.key, previous.placement.sitting, min(previous.placement.depth + 1, _DEEP)
-    )
+    depth = min(previous.placement.depth + 1, _MAX_DEPTH)
+    return Placement(place, previous.key, previous.placement.sitting, depth)
 
 
 def _content(turn: Turn) -> str:

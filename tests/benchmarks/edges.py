@@ -25,7 +25,7 @@ def with_context(data, name):
         (step.new.turn, step.context)
         for space in sets.load(data, name)
         for conversation in space.conversations
-        for step in Planner(Keys(name), conversation.id, "").opening(conversation.turns)
+        for step in Planner(Keys(name), conversation.id, "").steps_to_create(conversation.turns)
     ]
 
 

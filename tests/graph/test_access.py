@@ -8,7 +8,8 @@ import pytest
 
 from kgstore import Conversation, Turn
 from kgstore.errors import InputError, NotFoundError
-from kgstore.ingest.intake import IngestOptions, Intake
+from kgstore.ingest.intake.run import IngestOptions, Intake
+from kgstore.ingest.remarks import Remarks
 from tests.chats import START, chat
 
 TEAM = chat("team", "Ana: Priya owns the billing service.")
@@ -27,7 +28,8 @@ def export(store, day, members, *, grant=True):
     """An export made on `day`, of a quiet channel with `members` and a busy one."""
     quiet = chat("quiet", "Ana: Hello.", members=members)
     busy = chat("busy", *["Ana: Still here."] * day, apart=timedelta(days=1), members=())
-    Intake(store._destination(), IngestOptions(members=grant), lambda _: None, {}, []).take([[quiet, busy]])
+    writer = store._writer
+    Intake(writer, writer.destination(), IngestOptions(members=grant), Remarks()).run([[quiet, busy]])
 
 
 def test_a_conversation_with_no_grant_is_the_owners_alone(store):

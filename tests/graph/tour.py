@@ -62,7 +62,7 @@ def _tour(store, doomed, driver):
     )
     store.ingest(THREADED, readers="ben")
     store.forget(conversation="threaded", turn="3")
-    with mock.patch("kgstore.ingest.steps._TAIL", 1):
+    with mock.patch("kgstore.ingest.intake.steps._TAIL", 1):
         (
             store.add("threaded", speaker="Ben", text="Good.", thread="1"),
             store.add("threaded", speaker="Ben", text="Bye."),

@@ -14,16 +14,16 @@ from tests.chats import START, chat, graph_of
 
 @pytest.fixture
 def queries(monkeypatch):
-    """The name and the parameters of each that is run."""
+    """The name and the parameters of every query that is run."""
     seen, run = [], connection._run
-    monkeypatch.setattr(connection, "_run", lambda *given: seen.append(given[1:]) or run(*given))
+    monkeypatch.setattr(connection, "_run", lambda *arguments: seen.append(arguments[1:]) or run(*arguments))
     return seen
 
 
 def test_replies_late_turns_and_corrections_read_only_what_is_near(
     store, other_store, driver, queries, monkeypatch
 ):
-    monkeypatch.setattr("kgstore.ingest.steps._TAIL", 6)
+    monkeypatch.setattr("kgstore.ingest.intake.steps._TAIL", 6)
     chance = random.Random(0)
 
     def turn(number):
@@ -44,7 +44,7 @@ def test_replies_late_turns_and_corrections_read_only_what_is_near(
         turns[name] = store.add("c", speaker="Ana", text="I like rum.", id=name)
     with pytest.raises(InputError, match="another speaker's turn"):
         store.add("c", speaker="Ben", text="I like gin.", id="2")
-    assert {given["limit"] for name, given in queries if name == "stored/turns"} == {6}
+    assert {parameters["limit"] for name, parameters in queries if name == "stored/turns"} == {6}
     assert "stored/forgotten" not in dict(queries)
     other_store.ingest(Conversation(id="c", turns=list(turns.values())))
     assert graph_of(driver, store) == graph_of(driver, other_store)
@@ -53,7 +53,7 @@ def test_replies_late_turns_and_corrections_read_only_what_is_near(
 @pytest.mark.parametrize("has_id", [True, False])
 def test_many_small_conversations_take_no_more_queries_than_a_few(new_store, queries, monkeypatch, has_id):
     def counts(conversations):
-        store, found = new_store(), []
+        store, sizes = new_store(), []
         chats = [
             chat(
                 f"c{number}" if has_id else None, *(f"{name}: Tea {number}." for name in ("Ana", "Ben", "Cy"))
@@ -62,15 +62,15 @@ def test_many_small_conversations_take_no_more_queries_than_a_few(new_store, que
         ]
         if not has_id:
             chats = [
-                Conversation(turns=[turn.model_copy(update={"id": None}) for turn in each.turns])
-                for each in chats
+                Conversation(turns=[turn.model_copy(update={"id": None}) for turn in timed.turns])
+                for timed in chats
             ]
         with monkeypatch.context() as patch:
             for stored in (3 * conversations, 0):
                 queries.clear()
                 assert store.ingest(*chats, readers="ben").turns == stored
-                found.append(len(queries))
+                sizes.append(len(queries))
                 patch.delattr(Models, "extractor", raising=False)
-        return found
+        return sizes
 
     assert counts(20) == counts(2)

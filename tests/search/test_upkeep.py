@@ -10,7 +10,7 @@ import pytest
 
 from kgstore import Conversation, Settings, Store, Turn
 from kgstore.graph.read.view import ViewReads
-from kgstore.ingest.rewrite import rewrite
+from kgstore.ingest.rewriting.rewrite import rewrite
 from kgstore.search.disk import Files
 from tests.chats import START, chat, corpus_of
 from tests.search.fetching import fetches
@@ -242,7 +242,7 @@ def test_what_another_machine_saved_in_the_middle_of_a_forget_goes_too(process, 
         assert saved(tmp_path / "there")
         rewrite(*given)
 
-    monkeypatch.setattr("kgstore.ingest.forget.rewrite", watched)
+    monkeypatch.setattr("kgstore.ingest.rewriting.forget.rewrite", watched)
     process().forget(conversation="c1", turn="2")
     process("there").view("nobody").stats()
     assert saved(tmp_path / "there") == []

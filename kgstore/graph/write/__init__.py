@@ -1,1 +1,1 @@
-"""What writers query and change. It is not confined to a view."""
+"""The queries and transactions of writers. They see a whole space, not one view."""

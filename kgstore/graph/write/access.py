@@ -1,4 +1,4 @@
-"""Grants: who may read a conversation, and on whose word."""
+"""Grants: who may read a conversation, and whether that came by hand, from `--reader` or from `--members`."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -19,20 +19,20 @@ class AccessChange:
     grant: frozenset[str] = frozenset()
     revoke: frozenset[str] = frozenset()
     readers: frozenset[str] = frozenset()
-    """Named at ingest, for every conversation alike, so not for a private one."""
+    """The readers named at ingest. They are named for all conversations alike, so get no private one."""
     only: frozenset[str] | None = None
-    """Of `readers` and `members`, those whose copy of a chat this is. The others have one of their own."""
+    """Limits `readers` and `members` to the readers of this copy of a chat. The others have their own."""
     private: bool = False
     members: frozenset[str] | None = None
     members_at: str = ""
-    """The time of the newest message in the export that listed the members, as a turn's place begins."""
+    """The `time_key` of the newest message in the export that listed the members."""
     grant_members: bool = False
 
 
 @dataclass(frozen=True, slots=True)
 class Access:
     grants: frozenset[tuple[str, str]] = frozenset()
-    """Readers, each with what granted them."""
+    """Pairs of a reader and the source of the grant: `HAND`, `INGEST` or `MEMBERS`."""
     revoked: frozenset[str] = frozenset()
     private: bool = False
     members: frozenset[str] | None = None
@@ -40,7 +40,7 @@ class Access:
 
     @classmethod
     def from_row(cls, row: Row) -> Self:
-        grants = frozenset((reader, by) for reader, grantors in row["grants"] for by in grantors)
+        grants = frozenset((reader, by) for reader, sources in row["grants"] for by in sources)
         members = None if row["members"] is None else frozenset(row["members"])
         return cls(grants, frozenset(row["revoked"]), row["private"], members, row["members_at"])
 
@@ -49,7 +49,7 @@ class Access:
         return frozenset(reader for reader, _ in self.grants)
 
     def after(self, change: AccessChange) -> Self:
-        listed = self._listing(change)
+        listed = self._with_members(change)
         members = listed.members or frozenset()
         private = self.private or change.private
         revoked = (self.revoked - change.grant) | change.revoke
@@ -71,11 +71,11 @@ class Access:
         )
         return replace(listed, grants=grants, revoked=revoked, private=private)
 
-    def _listing(self, change: AccessChange) -> Self:
-        """With the members of the newest export.
+    def _with_members(self, change: AccessChange) -> Self:
+        """Takes the list of members from the newest export.
 
-        Once members have been granted, every export counts, so that those who left do not read on
-        because a flag was forgotten. Exports that are equally new grant only those that both list.
+        Once members have been granted, every export counts, so that a member who left cannot read on
+        because a flag was forgotten. Of two equally new exports, only the members in both are kept.
         """
         if change.members is None or (self.members is None and not change.grant_members):
             return self
@@ -85,20 +85,19 @@ class Access:
             return replace(self, members=self.members & change.members)
         return self
 
-    def standing(self, reader: str) -> Row:
-        grantors = [by for by in (HAND, INGEST, MEMBERS) if (reader, by) in self.grants]
-        return {"by": grantors, "revoked": reader in self.revoked}
+    def grant_row(self, reader: str) -> Row:
+        sources = [by for by in (HAND, INGEST, MEMBERS) if (reader, by) in self.grants]
+        return {"by": sources, "revoked": reader in self.revoked}
 
 
 class StoredAccess(NamedTuple):
-    id: str
-    """The conversation's."""
+    conversation_id: str
     access: Access
     last_place: str
 
 
 def access_of(run: Run, conversations: Iterable[str]) -> dict[str, StoredAccess]:
-    """By key, for those of the conversations that are stored."""
+    """By key. Conversations that are not stored are left out."""
     return {
         row["key"]: StoredAccess(row["id"], Access.from_row(row), row["last_place"] or "")
         for row in run("stored/access", keys=list(conversations))
@@ -129,21 +128,21 @@ def write_access(
 ) -> dict[str, Access]:
     """Stores what is `wanted`, by conversation key, less the grants that an earlier revoke forbids.
 
-    The revokes of a conversation that went are kept as markers. Here they become revokes again, unless
+    The revokes of a removed conversation are kept as markers. Here they become revokes again, unless
     the owner is now granting `by_hand`.
     """
     markers = {
-        keys.revoke(stored[key].id, reader): (key, reader)
+        keys.revoke(stored[key].conversation_id, reader): (key, reader)
         for key, new in wanted.items()
         for reader, _ in new.grants - stored[key].access.grants
     }
-    found = [row["key"] for row in run("stored/markers", keys=list(markers))] if markers else []
+    stored_markers = [row["key"] for row in run("stored/markers", keys=list(markers))] if markers else []
     result = dict(wanted)
-    for key, reader in map(markers.__getitem__, found):
+    for key, reader in map(markers.__getitem__, stored_markers):
         if not (by_hand and (reader, HAND) in result[key].grants):
             result[key] = result[key].after(AccessChange(revoke=frozenset([reader])))
-    if found:
-        run("write/unmark_forgotten", keys=found)
+    if stored_markers:
+        run("write/unmark_forgotten", keys=stored_markers)
     conversations: list[Row] = []
     grants: list[Row] = []
     for key, new in result.items():
@@ -156,7 +155,7 @@ def write_access(
         )
         affected = {reader for reader, _ in old.grants ^ new.grants} | (old.revoked ^ new.revoked)
         grants.extend(
-            {"conversation": key, "reader": keys.reader(reader), "name": reader, **new.standing(reader)}
+            {"conversation": key, "reader": keys.reader(reader), "name": reader, **new.grant_row(reader)}
             for reader in sorted(affected)
         )
     if conversations:

@@ -1,4 +1,4 @@
-"""Aliases: the owner's word that two names are one person, or two.
+"""Aliases: the owner's statement that two names are one person, or two people.
 
 The owner and each reader who is told have a node of their own, so what one is told never changes another's.
 """
@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from kgstore.graph.connection import Run
 from kgstore.graph.keys import Keys
+from kgstore.graph.write.records import StoredTurn
 from kgstore.graph.write.space import Space
 from kgstore.language.terms import fold
 
@@ -46,12 +47,12 @@ def remove_aliases(space: Space, aliases: Iterable[Alias]) -> None:
         space.database.write(space.keys, lambda run: run("write/remove_aliases", keys=keys))
 
 
-def names_going(
-    space: Space, names: Iterable[str], conversations: Collection[str], turns: Collection[str]
+def supported_only_by(
+    space: Space, names: Iterable[str], conversations: Collection[str], turns: Iterable[StoredTurn]
 ) -> dict[str, bool]:
-    """For those of `names` that these conversations assert anything of: whether only these turns do."""
-    keys = {space.keys.name(name): fold(name) for name in names}
+    """For each name that has assertions in these conversations, whether only `turns` support them."""
+    keys, turn_keys = {space.keys.name(name): fold(name) for name in names}, [turn.key for turn in turns]
     rows = space.database.read(
-        "stored/names_going", names=list(keys), conversations=list(conversations), turns=list(turns)
+        "stored/supported_only_by", names=list(keys), conversations=list(conversations), turns=turn_keys
     )
-    return {keys[row["key"]]: row["going"] for row in rows}
+    return {keys[row["key"]]: row["only_these"] for row in rows}

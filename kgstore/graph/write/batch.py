@@ -21,11 +21,11 @@ from kgstore.graph.write.turns import TurnChanges
 
 
 @dataclass(slots=True)
-class Receipt:
-    """What a transaction committed."""
+class WriteTotals:
+    """What one or more transactions committed."""
 
     turns: int = 0
-    """New or edited."""
+    """The number of new or edited turns."""
     derived: int = 0
     removed: int = 0
     assertions: int = 0
@@ -33,7 +33,7 @@ class Receipt:
     conflicts: set[str] = field(default_factory=set)
     """The conversations that another writer had changed since the plan, and that were left alone."""
 
-    def add(self, other: "Receipt") -> None:
+    def add(self, other: "WriteTotals") -> None:
         self.turns += other.turns
         self.derived += other.derived
         self.removed += other.removed
@@ -48,43 +48,42 @@ def apply(
     changes: Sequence[Change],
     derived: Mapping[str, Derived],
     model: EmbeddingModel | None,
-) -> Receipt:
+) -> WriteTotals:
     """Applies `changes`, given what was `derived` for each turn key with `model`."""
     batch = _Batch(keys, derived, model)
-    rows = run("stored/conversations", keys=sorted({change.key for change in changes}))
-    stored = {row["conversation"]["key"]: StoredConversation.from_row(row["conversation"]) for row in rows}
+    stored = StoredConversation.read(run, sorted({change.key for change in changes}))
     conflicts = conflicting(run, keys, changes, stored)
     for change in changes:
         if change.key not in conflicts:
-            batch.take(change, stored.setdefault(change.key, StoredConversation(change.key, change.id)))
+            batch.add(change, stored.setdefault(change.key, StoredConversation(change.key, change.id)))
     return replace(batch.write(run), conflicts=conflicts)
 
 
-def record(run: Run, keys: Keys, conversation: StoredConversation) -> None:
+def write_conversation(run: Run, keys: Keys, conversation: StoredConversation) -> None:
     """Stores a conversation's own properties, or removes it if it has no turn."""
     batch = _Batch(keys, {}, None)
-    batch.take(Change(conversation.key, conversation.id, conversation.revision), conversation)
+    batch.add(Change(conversation.key, conversation.id, conversation.revision), conversation)
     batch.write(run)
 
 
 class _Batch:
     def __init__(self, keys: Keys, derived: Mapping[str, Derived], model: EmbeddingModel | None) -> None:
         self._keys, self._derived, self._model = keys, derived, model
-        self._receipt = Receipt()
+        self._totals = WriteTotals()
         self._applied: list[Change] = []
         self._conversations: dict[str, StoredConversation] = {}
         self._turns, self._edges, self._names = TurnChanges(), EdgeChanges(keys), Names(keys)
         self._written: list[Row] = []
         self._passages: list[Row] = []
         self._replaced: list[str] = []
-        """The turns whose passages, speaker and mentions go."""
+        """The keys of the turns whose passages, speaker and mentions are removed."""
         self._removed: list[str] = []
         self._places: defaultdict[str, set[str]] = defaultdict(set)
-        """Where turns have come, gone or changed, by conversation."""
+        """The places at which turns were added, removed or changed, by conversation."""
         self._shrunk: set[str] = set()
         """The conversations that have lost something that a report may repeat."""
 
-    def take(self, change: Change, conversation: StoredConversation) -> None:
+    def add(self, change: Change, conversation: StoredConversation) -> None:
         self._applied.append(change)
         self._conversations[change.key] = conversation
         if change.title is not None:
@@ -97,11 +96,11 @@ class _Batch:
             self._shrunk.add(change.key)
         had_turns = conversation.revision != NO_REVISION
         for step in change.steps:
-            self._take_step(step, conversation, had_turns)
+            self._add_step(step, conversation, had_turns)
 
-    def _take_step(self, step: Step, conversation: StoredConversation, had_turns: bool) -> None:
+    def _add_step(self, step: Step, conversation: StoredConversation, had_turns: bool) -> None:
         old, new, _ = step
-        self._places[conversation.key].update(each.placement.place for each in (old, new) if each)
+        self._places[conversation.key].update(turn.placement.place for turn in (old, new) if turn)
         if old:
             conversation.count(old, -1)
         if old and step.retracts:
@@ -113,9 +112,9 @@ class _Batch:
             if old:
                 self._turns.replace(row)
             else:
-                self._turns.create(row, may_be_awaited=had_turns)
+                self._turns.create(row, may_have_followers=had_turns)
             # The same words now assert less: the rest may have come from a turn forgotten just before.
-            if old and not step.is_news and set(old.asserts) - set(row["properties"]["asserts"]):
+            if old and not step.changes_turn and set(old.asserts) - set(row["properties"]["asserts"]):
                 self._shrunk.add(conversation.key)
         elif new:
             self._turns.move({"kg_id": new.key, **new.placement._asdict()})
@@ -124,7 +123,7 @@ class _Batch:
             self._shrunk.add(conversation.key)
         if new:
             conversation.count(new, 1)
-        self._receipt.turns += step.is_news
+        self._totals.turns += step.changes_turn
 
     def _turn_row(self, stored: StoredTurn, conversation: StoredConversation) -> Row:
         turn, derived = stored.turn, self._derived[stored.key]
@@ -132,7 +131,7 @@ class _Batch:
         if others:
             self._passages += self._passage_rows(stored.key, derived)
         supports = self._edges.add(conversation.id, stored, derived.assertions)
-        signed = [(each.terms, each.signs) for each in derived.passages]
+        signed = [(passage.terms, passage.signs) for passage in derived.passages]
         sketched = Sketched(
             stored.key,
             turn.speaker,
@@ -148,10 +147,8 @@ class _Batch:
             "space": self._keys.space_name,
             "conversation": conversation.key,
             **turn.model_dump(exclude={"at", "edited_at", "assertions", "metadata"}),
-            "metadata": None if turn.metadata is None else json.dumps(turn.metadata, ensure_ascii=False),
-            "assertions": None
-            if turn.assertions is None
-            else json.dumps(turn.assertions, ensure_ascii=False),
+            "metadata": _as_json(turn.metadata),
+            "assertions": _as_json(turn.assertions),
             **stored.placement._asdict(),
             "fingerprint": self._keys.fingerprint_in(conversation.id, turn.id or "", turn.at),
             "derivation": stored.derivation,
@@ -185,32 +182,31 @@ class _Batch:
             for number, passage in enumerate(derived.passages)
         ]
 
-    def write(self, run: Run) -> Receipt:
-        self._receipt.derived, self._receipt.removed = len(self._written), len(self._removed)
+    def write(self, run: Run) -> WriteTotals:
+        self._totals.derived, self._totals.removed = len(self._written), len(self._removed)
         if self._written:
-            self._claim_space(run)
-        live = [conversation for conversation in self._conversations.values() if +conversation.speakers]
+            self._check_model(run)
+        nonempty = [conversation for conversation in self._conversations.values() if +conversation.speakers]
         if self._shrunk:
             run("write/delete_partitions", conversations=sorted(self._shrunk), partitions=[])
-        if lifted := sorted({key for change in self._applied for key in change.lifts}):
+        if lifted := sorted({key for change in self._applied for key in change.lifted_markers}):
             run("write/unmark_forgotten", keys=lifted)
-        if live:
-            run("write/conversations", rows=[each.to_row(self._keys) for each in live])
+        if nonempty:
+            run("write/conversations", rows=[conversation.to_row(self._keys) for conversation in nonempty])
         if access := {change.key: change.access for change in self._applied if change.access}:
-            self._receipt.withheld = change_access(run, self._keys, access)
+            self._totals.withheld = change_access(run, self._keys, access)
         self._write_turns(run)
         if self._places:
             rewrite_blocks(run, self._keys.space_name, self._places)
-        empty = sorted(self._conversations.keys() - {conversation.key for conversation in live})
+        empty = sorted(self._conversations.keys() - {conversation.key for conversation in nonempty})
         update_checksums(run, self._keys, self._conversations, going=empty)
         if empty:
-            keep_revokes(
-                run, self._keys, ((each.id, each.access.revoked) for each in access_of(run, empty).values())
-            )
+            revoked = ((name, access.revoked) for name, access, _ in access_of(run, empty).values())
+            keep_revokes(run, self._keys, revoked)
             run("write/delete_conversations", keys=empty)
             run("write/delete_empty_space", space=self._keys.space)
         self._names.write_roles(run)
-        return self._receipt
+        return self._totals
 
     def _write_turns(self, run: Run) -> None:
         nodes = self._turns.write(run)
@@ -223,19 +219,20 @@ class _Batch:
             run("write/delete_turns", keys=self._removed)
 
     def _write_edges(self, run: Run, nodes: Mapping[str, str]) -> None:
-        """A node is retired last, so that one which loses an edge and gains another keeps its own."""
-        self._receipt.assertions, bereft = self._edges.update(run, self._names)
+        """Removes unused names last, so that a name which loses an edge and gains another keeps its node."""
+        self._totals.assertions, lost_an_edge = self._edges.update(run, self._names)
         if self._replaced:
-            bereft.update(run("write/unname_turns", keys=self._replaced)[0]["names"])
+            lost_an_edge.update(run("write/unname_turns", keys=self._replaced)[0]["names"])
         for turn in (row["properties"] for row in self._written):
             self._names.of_turn(nodes[turn["kg_id"]], turn["speaker"], self._derived[turn["kg_id"]].mentions)
         self._names.write(run)
         self._edges.create(run)
-        if bereft:
+        if lost_an_edge:
             forgetting = any(change.forgets for change in self._applied)
-            run("write/retire_names", keys=sorted(bereft), forgetting=forgetting)
+            run("write/retire_names", keys=sorted(lost_an_edge), forgetting=forgetting)
 
-    def _claim_space(self, run: Run) -> None:
+    def _check_model(self, run: Run) -> None:
+        """Records the embedding model of a new space, and refuses vectors of any other model."""
         assert self._model, "turns are written with their vectors"
         recorded = run("stored/space", space=self._keys.space)
         if not recorded:
@@ -245,6 +242,10 @@ class _Batch:
                 f"Space {self._keys.space_name} has just changed its embedding model "
                 f"to {recorded[0]['model']}. Run the command again."
             )
+
+
+def _as_json(value: object) -> str | None:
+    return None if value is None else json.dumps(value, ensure_ascii=False)
 
 
 def record_model(run: Run, keys: Keys, model: EmbeddingModel) -> None:

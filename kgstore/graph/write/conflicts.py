@@ -1,4 +1,4 @@
-"""Whether changes still hold, now that their turn to be written has come."""
+"""Checks, inside the transaction, that no other writer has made a planned change unsafe."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,13 +13,17 @@ def conflicting(
     run: Run, keys: Keys, changes: Sequence[Change], stored: Mapping[str, StoredConversation]
 ) -> set[str]:
     """The keys of the conversations whose changes another writer has made unsafe."""
-    return {*_overtaken(run, changes, stored), *_regranted(run, changes), *_forgotten(run, keys, changes)}
+    return {
+        *_with_changed_turns(run, changes, stored),
+        *_with_changed_readers(run, changes),
+        *_with_new_markers(run, keys, changes),
+    }
 
 
-def _overtaken(
+def _with_changed_turns(
     run: Run, changes: Sequence[Change], stored: Mapping[str, StoredConversation]
 ) -> Iterator[str]:
-    revisions = defaultdict(lambda: NO_REVISION, {key: each.revision for key, each in stored.items()})
+    revisions = defaultdict(lambda: NO_REVISION, {key: stored[key].revision for key in stored})
     expected: dict[str, tuple[str, StoredTurn | None]] = {}
     for change in changes:
         if change.revision != revisions[change.key]:
@@ -31,24 +35,26 @@ def _overtaken(
                     expected.setdefault(turn.key, (change.key, old))
         revisions[change.key] = revision_after(revisions[change.key], change.steps)
     rows = run("stored/turn_states", keys=list(expected)) if expected else []
-    found = {row["key"]: (row["derivation"], row["place"]) for row in rows}
+    states = {row["key"]: (row["derivation"], row["place"]) for row in rows}
     for key, (conversation, old) in expected.items():
-        if found.get(key) != (old and (old.derivation, old.placement.place)):
+        if states.get(key) != (old and (old.derivation, old.placement.place)):
             yield conversation
 
 
-def _regranted(run: Run, changes: Sequence[Change]) -> Iterator[str]:
-    planned = {change.key: change.readers for change in changes if change.readers is not None}
+def _with_changed_readers(run: Run, changes: Sequence[Change]) -> Iterator[str]:
+    planned = {
+        change.key: change.expected_readers for change in changes if change.expected_readers is not None
+    }
     for key, stored in access_of(run, planned).items() if planned else ():
         if stored.access.readers != planned[key]:
             yield key
 
 
-def _forgotten(run: Run, keys: Keys, changes: Sequence[Change]) -> Iterator[str]:
-    """Those that bring a turn which has been forgotten since they were planned."""
+def _with_new_markers(run: Run, keys: Keys, changes: Sequence[Change]) -> Iterator[str]:
+    """Yields the conversations that would get a turn that has been forgotten since the plan was made."""
     if not run("stored/any_marker", space=keys.space)[0]["found"]:
         return
-    lifted = {key for change in changes for key in change.lifts}
+    lifted = {key for change in changes for key in change.lifted_markers}
     markers: defaultdict[str, set[str]] = defaultdict(set)
     for change in changes:
         for old, new, _ in change.steps:
@@ -56,5 +62,5 @@ def _forgotten(run: Run, keys: Keys, changes: Sequence[Change]) -> Iterator[str]
                 possible = keys.markers_on(change.id, new.turn) - lifted
                 markers[change.key] |= possible if change.markers is None else possible & change.markers
     if wanted := sorted(set().union(*markers.values())):
-        found = {row["key"] for row in run("stored/markers", keys=wanted)}
-        yield from (key for key, its in markers.items() if its & found)
+        stored = {row["key"] for row in run("stored/markers", keys=wanted)}
+        yield from (key for key in markers if markers[key] & stored)

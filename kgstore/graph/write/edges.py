@@ -1,4 +1,4 @@
-"""Keeps `ASSERTS` edges in step with the turns that say them."""
+"""Keeps `ASSERTS` edges in step with the turns that support them."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -15,39 +15,39 @@ from kgstore.model import Assertion
 
 
 @dataclass(slots=True)
-class _Arrivals:
-    """What turns newly say on one edge."""
+class _NewSupports:
+    """The supports that one edge gains."""
 
     conversation: str
     relation: str
     rows: list[tuple[str, Row]] = field(default_factory=list)
-    """Each turn's place, and its entries in the parallel lists."""
+    """Each turn's place, and that turn's entries in the edge's parallel lists."""
 
 
 class EdgeChanges:
-    """Collects what turns stop and start saying, then rewrites the edges concerned."""
+    """Collects the supports that edges gain and lose, and then rewrites those edges."""
 
     def __init__(self, keys: Keys) -> None:
         self._keys = keys
-        self._leaving: defaultdict[str, set[str]] = defaultdict(set)
-        self._arriving: dict[str, _Arrivals] = {}
+        self._retracted: defaultdict[str, set[str]] = defaultdict(set)
+        self._added: dict[str, _NewSupports] = {}
         self._new: list[Row] = []
 
     def retract(self, turn: str, edges: Iterable[str]) -> None:
         for edge in edges:
-            self._leaving[edge].add(turn)
+            self._retracted[edge].add(turn)
 
     def add(
         self, conversation_id: str, stored: StoredTurn, assertions: Iterable[Assertion]
     ) -> dict[str, Said]:
-        """Notes what a turn says, and returns that by the keys of its edges."""
+        """Records the turn's assertions as supports, and returns them by the keys of their edges."""
         edges: dict[str, Said] = {}
         conversation = self._keys.conversation(conversation_id)
         for assertion in assertions:
             relation = " ".join(assertion.relation.lower().split())
             edge = self._keys.assertion(conversation_id, assertion.subject, relation, assertion.value)
-            arrivals = self._arriving.setdefault(edge, _Arrivals(conversation, relation))
-            if arrivals.rows and arrivals.rows[-1][1]["docs"] == stored.key:
+            added = self._added.setdefault(edge, _NewSupports(conversation, relation))
+            if added.rows and added.rows[-1][1]["docs"] == stored.key:
                 continue
             entries = {
                 "docs": stored.key,
@@ -60,33 +60,33 @@ class EdgeChanges:
                 "periods": period_text(assertion.when),
                 "ended": assertion.ended,
             }
-            arrivals.rows.append((stored.placement.place, entries))
+            added.rows.append((stored.placement.place, entries))
             edges[edge] = Said(assertion.subject, relation, assertion.value, assertion.when)
         return edges
 
     def update(self, run: Run, names: Names) -> tuple[int, set[str]]:
-        """Brings the stored edges up to date, once their turns are, and tells `names` what new ones need.
+        """Updates the stored edges, after their turns, and tells `names` which nodes the new edges need.
 
-        Returns how many are new, and the keys of the nodes that have lost one.
+        Returns the number of new edges, and the keys of the nodes that have lost an edge.
         """
-        new = dict(self._arriving)
+        new = dict(self._added)
         updated: list[Row] = []
         emptied: list[Row] = []
-        keys = sorted({*self._leaving, *new})
+        keys = sorted({*self._retracted, *new})
         for row in run("stored/assertions", keys=keys) if keys else ():
             old = row["assertion"]
-            said = [
+            supports = [
                 (place, {name: old[name][index] for name in PER_TURN})
                 for index, place in enumerate(row["places"])
-                if old["docs"][index] not in self._leaving.get(old["kg_id"], ())
+                if old["docs"][index] not in self._retracted.get(old["kg_id"], ())
             ]
-            if arrivals := new.pop(old["kg_id"], None):
-                said += arrivals.rows
-            if said:
-                updated.append({"kg_id": old["kg_id"], **_per_turn(said)})
+            if added := new.pop(old["kg_id"], None):
+                supports += added.rows
+            if supports:
+                updated.append({"kg_id": old["kg_id"], **_parallel_lists(supports)})
             else:
                 emptied.append(row)
-        self._new = [self._row(edge, arrivals, names) for edge, arrivals in new.items()]
+        self._new = [self._row(edge, added, names) for edge, added in new.items()]
         if updated:
             run("write/update_assertions", rows=updated)
         if emptied:
@@ -98,28 +98,27 @@ class EdgeChanges:
         if self._new:
             run("write/create_assertions", rows=self._new)
 
-    def _row(self, edge: str, arrivals: _Arrivals, names: Names) -> Row:
-        lists = _per_turn(arrivals.rows)
+    def _row(self, edge: str, added: _NewSupports, names: Names) -> Row:
+        lists = _parallel_lists(added.rows)
         subject, value = fold(lists["subjects"][0]), fold(lists["values"][0])
+        properties = {
+            "kg_id": edge,
+            "relation": added.relation,
+            "conversation": added.conversation,
+            "terms": " ".join(terms_of(subject, added.relation, value)),
+            "subject_handles": name_hashes_of(subject),
+            "value_handles": name_hashes_of(value),
+            "relation_terms": " ".join(terms(added.relation)),
+            **lists,
+        }
         return {
             "subject": names.key(subject, "Node"),
             "value": names.key(value, "Value"),
-            "properties": {"kg_id": edge, **self._fixed(arrivals, subject, value), **lists},
-        }
-
-    def _fixed(self, arrivals: _Arrivals, subject: str, value: str) -> Row:
-        """The properties that do not depend on which turns support the edge."""
-        return {
-            "relation": arrivals.relation,
-            "conversation": arrivals.conversation,
-            "terms": " ".join(terms_of(subject, arrivals.relation, value)),
-            "subject_handles": name_hashes_of(subject),
-            "value_handles": name_hashes_of(value),
-            "relation_terms": " ".join(terms(arrivals.relation)),
+            "properties": properties,
         }
 
 
-def _per_turn(said: list[tuple[str, Row]]) -> Row:
-    ordered = [entries for _, entries in sorted(said, key=lambda pair: pair[0])]
+def _parallel_lists(supports: list[tuple[str, Row]]) -> Row:
+    ordered = [entries for _, entries in sorted(supports, key=lambda pair: pair[0])]
     lists: Row = {name: [entries[name] for entries in ordered] for name in PER_TURN}
     return {**lists, "said_by": " ".join(sorted(map(name_hash, set(lists["speakers"]))))}

@@ -1,4 +1,4 @@
-"""`SAME_AS` edges from our nodes to those of the graph that shares the database."""
+"""`SAME_AS` edges from kgstore's names to the user's own nodes in the same database."""
 
 from collections import Counter, defaultdict
 
@@ -13,16 +13,16 @@ class Ambiguity(Model):
 
     name: str
     nodes: int
-    """How many of their nodes have it."""
+    """How many of the user's nodes have the name."""
     speakers: int
-    """How many of our speakers have it, each with an id of their own."""
+    """How many speakers with different ids have the name."""
 
 
 class Linking(Model):
-    """What a `link` did, or in a dry run would do. The names are those of our nodes."""
+    """What a `link` did, or in a dry run would do. The names are those of kgstore's nodes."""
 
     candidates: int = 0
-    """Their nodes that have the label, and text in the property."""
+    """How many of the user's nodes have the label, and text in the property."""
     linked: tuple[str, ...] = ()
     unchanged: int = 0
     removed: tuple[str, ...] = ()
@@ -30,42 +30,35 @@ class Linking(Model):
 
 
 def link(space: Space, label: str, property: str, dry_run: bool) -> Linking:
-    """Makes the links by this label and property those that match now: some come, and some may go."""
+    """Brings the links for this label and property up to date: it adds the new, and removes the stale."""
     keys, match = space.keys, {"label": label, "property": property}
-    speaker_refs = {
-        speaker_ref
-        for conversation in space.all_conversations()
-        for speaker_ref in conversation.speaker_refs
-        if speaker_ref.id
-    }
-    cast = accounts(speaker_refs)
-    namesakes = Counter(
-        key for key, _ in {(keys.name(speaker_ref.name), each) for speaker_ref, each in cast.items()}
-    )
+    refs = (ref for conversation in space.all_conversations() for ref in conversation.speaker_refs if ref.id)
+    account_of = accounts(refs)
+    namesakes = Counter(key for key, _ in {(keys.name(ref.name), account_of[ref]) for ref in account_of})
     # An id that only numbers the speakers of a file, or under which a bot posts for others, is nobody's.
     by_id: defaultdict[str, set[str]] = defaultdict(set)
-    for speaker_ref, account in cast.items():
-        if account == speaker_ref.by_id():
-            by_id[_id(speaker_ref.id)].add(keys.name(speaker_ref.name))
+    for ref, account in account_of.items():
+        if account == ref.by_id():
+            by_id[_normal_id(ref.id)].add(keys.name(ref.name))
 
     # One transaction, since an element id may name another node in the next.
     def work(run: Run) -> Linking:
         names = run("stored/their_names", **match)[0]["names"]
-        theirs: defaultdict[str, list[str]] = defaultdict(list)
+        user_nodes: defaultdict[str, list[str]] = defaultdict(list)
         for name, node in names:
-            for key in by_id.get(_id(name)) or [keys.name(name)]:
-                theirs[key].append(node)
+            for key in by_id.get(_normal_id(name)) or [keys.name(name)]:
+                user_nodes[key].append(node)
         wanted, ambiguous = [], []
-        for row in run("stored/linkable", keys=list(theirs)):
-            nodes, people = theirs[row["key"]], namesakes[row["key"]]
+        for row in run("stored/linkable", keys=list(user_nodes)):
+            nodes, people = user_nodes[row["key"]], namesakes[row["key"]]
             if len(nodes) > 1 or people > 1:
                 ambiguous.append(Ambiguity(name=row["name"], nodes=len(nodes), speakers=people))
             else:
-                wanted.append(row | {"theirs": nodes[0]})
-        pairs = {(row["key"], row["theirs"]) for row in wanted}
-        made = run("stored/links", space=keys.space, **match)
-        stale = [row for row in made if (row["key"], row["theirs"]) not in pairs]
-        new = [row for row in wanted if row["theirs"] not in row["joined"]]
+                wanted.append(row | {"other": nodes[0]})
+        pairs = {(row["key"], row["other"]) for row in wanted}
+        existing = run("stored/links", space=keys.space, **match)
+        stale = [row for row in existing if (row["key"], row["other"]) not in pairs]
+        new = [row for row in wanted if row["other"] not in row["joined"]]
         if not dry_run:
             run("write/link", rows=new, **match)
             _remove(run, stale)
@@ -80,8 +73,8 @@ def link(space: Space, label: str, property: str, dry_run: bool) -> Linking:
     return work(space.database.read) if dry_run else space.database.write(space.keys, work)
 
 
-def _id(text: str) -> str:
-    """An email address has no case. Other ids may."""
+def _normal_id(text: str) -> str:
+    """Case does not matter in an email address, but may in other ids."""
     return text.strip().lower() if "@" in text else text.strip()
 
 
@@ -89,10 +82,10 @@ def unlink(space: Space, label: str | None, property: str | None, dry_run: bool)
     """Removes the links that `link` made with this label and property. None stands for any."""
 
     def work(run: Run) -> Linking:
-        made = run("stored/links", space=space.keys.space, label=label, property=property)
+        existing = run("stored/links", space=space.keys.space, label=label, property=property)
         if not dry_run:
-            _remove(run, made)
-        return Linking(removed=_names(made))
+            _remove(run, existing)
+        return Linking(removed=_names(existing))
 
     return work(space.database.read) if dry_run else space.database.write(space.keys, work)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import reduce
 from typing import NamedTuple, Self
 
-from kgstore.graph.connection import Row
+from kgstore.graph.connection import Row, Run
 from kgstore.graph.keys import Keys, revision_share
 from kgstore.graph.rows import turn_from
 from kgstore.graph.speaker_refs import SpeakerRef
@@ -15,19 +15,20 @@ from kgstore.language.extraction import Mention
 from kgstore.model import Assertion, Turn
 
 NO_REVISION = "0" * 24
+_NO_LIMIT = 2**62
 
 
 class Placement(NamedTuple):
     """Where a turn stands in its conversation."""
 
     place: str
-    """Sorts by time, then by arrival."""
+    """A text that sorts the turns by time, and then by arrival."""
     follows: str | None
     """The key of the turn before it in its thread."""
     sitting: str
-    """The key of the turn that began its stretch of talk with no long pause."""
+    """The key of the first turn of its sitting."""
     depth: int
-    """How many turns of that stretch come before it, counted no further than a few."""
+    """How many turns of the sitting come before it, up to a small limit."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +37,7 @@ class StoredTurn:
     turn: Turn
     placement: Placement
     derivation: str
-    """A hash of all that its assertions, terms and vector were derived from."""
+    """A hash of everything that the turn's assertions, terms and vector were derived from."""
     length: int = 0
     asserts: tuple[str, ...] = ()
     """The keys of the edges that it supports."""
@@ -47,6 +48,12 @@ class StoredTurn:
         return cls(
             row["key"], turn_from(row), placement, row["derivation"], row["length"], tuple(row["asserts"])
         )
+
+    @classmethod
+    def read(cls, run: Run, conversations: Iterable[str], last: int | None = None) -> dict[str, list[Self]]:
+        """By conversation key, all the turns or the `last` few, in order."""
+        rows = run("stored/turns", conversations=list(conversations), limit=last or _NO_LIMIT)
+        return {row["conversation"]: list(map(cls.from_row, reversed(row["turns"]))) for row in rows}
 
 
 class DerivedPassage(NamedTuple):
@@ -73,7 +80,7 @@ class Derived:
 
 @dataclass(slots=True)
 class StoredConversation:
-    """A conversation's own properties. The totals follow its turns, whatever order they came in."""
+    """A conversation's own properties. The totals do not depend on the order in which its turns came."""
 
     key: str
     id: str
@@ -85,7 +92,7 @@ class StoredConversation:
     """The version of the rules that all its turns were derived by, if that is known."""
     length: int = 0
     speakers: Counter[tuple[str, str]] = field(default_factory=Counter)
-    """Turns, by speaker name and speaker id."""
+    """The number of turns, by speaker name and speaker id."""
 
     @classmethod
     def from_row(cls, row: Row) -> Self:
@@ -96,13 +103,19 @@ class StoredConversation:
         }
         return cls(**named, revision=row["revision"], length=row["length"], speakers=totals)
 
+    @classmethod
+    def read(cls, run: Run, keys: Iterable[str]) -> dict[str, Self]:
+        """By key. Conversations that are not stored are left out."""
+        rows = (row["conversation"] for row in run("stored/conversations", keys=list(keys)))
+        return {row["key"]: cls.from_row(row) for row in rows}
+
     @property
     def speaker_refs(self) -> list[SpeakerRef]:
         return [SpeakerRef.of(self.id, *speaker) for speaker in self.speakers]
 
     def count(self, stored: StoredTurn, sign: int) -> None:
         """Adds a turn to the totals (1), or takes it out (-1)."""
-        self.revision = toggled(self.revision, stored)
+        self.revision = _toggled(self.revision, stored)
         self.length += sign * stored.length
         self.speakers[stored.turn.speaker, stored.turn.speaker_id or ""] += sign
 
@@ -128,14 +141,14 @@ class StoredConversation:
         }
 
 
-def toggled(revision: str, stored: StoredTurn) -> str:
-    """`revision` with a turn put in or taken out: the exclusive or of a hash of each turn."""
+def _toggled(revision: str, stored: StoredTurn) -> str:
+    """Adds a turn to a revision, or takes it out. A revision is the exclusive or of its turns' hashes."""
     share = revision_share(stored.turn.id, stored.derivation, stored.placement.place)
     return f"{int(revision, 16) ^ share:024x}"
 
 
 class Step(NamedTuple):
-    """A turn as it is stored and as it is to be. It may be arriving, or going."""
+    """A turn as it is stored and as it is to be. A new turn has no `old`, and a removed turn no `new`."""
 
     old: StoredTurn | None
     new: StoredTurn | None
@@ -148,17 +161,17 @@ class Step(NamedTuple):
 
     @property
     def retracts(self) -> bool:
-        """Whether what the stored turn says and names is taken back, if only to be derived again."""
+        """Whether the stored turn's assertions and mentions are removed, if only to be derived again."""
         return self.old is not None and (self.new is None or self.derives)
 
     @property
-    def is_news(self) -> bool:
-        """Whether the turn itself is new or edited, not just what is around it."""
+    def changes_turn(self) -> bool:
+        """Whether the turn itself is new or edited, and not just its context."""
         return self.new is not None and (self.old is None or self.old.turn != self.new.turn)
 
 
 def revision_after(revision: str, steps: Iterable[Step]) -> str:
-    return reduce(toggled, (each for step in steps for each in (step.old, step.new) if each), revision)
+    return reduce(_toggled, (turn for step in steps for turn in (step.old, step.new) if turn), revision)
 
 
 @dataclass(frozen=True, slots=True)
@@ -171,25 +184,25 @@ class Change:
     """The revision that it was planned against."""
     steps: tuple[Step, ...] = ()
     is_last: bool = True
-    """The last change of a plan is applied at its own revision alone, so a conversation ends up as a whole
-    plan has it. The others are applied whenever their own turns are as planned, so no writer starves them."""
+    """A plan's last change needs the whole conversation at `revision`, so the end result is as planned.
+    Earlier changes need only their own turns unchanged, so that a busy writer cannot starve them."""
     derived_by: str | None = None
-    """For a plan of the whole conversation, the version of the rules. It holds once the last change is in."""
+    """The version of the rules, if the plan covers the whole conversation. The last change records it."""
     forgets: bool = False
     """It removes text that must not stay anywhere: in a name, a report or the database's files."""
     markers: frozenset[str] | None = None
-    """The keys of the only markers that may keep its turns out, if not all may."""
+    """The keys of the only markers that may keep its turns out. None means any marker."""
     title: str | None = None
     """None leaves the title as it is, and "" removes it."""
     account: tuple[str, str] | None = None
     """The AI-chat account that it came from, and the name of its holder."""
     access: AccessChange | None = None
-    readers: frozenset[str] | None = None
+    expected_readers: frozenset[str] | None = None
     """The readers that it was planned for, where the choice of conversation depended on them."""
-    lifts: frozenset[str] = frozenset()
-    """The keys of the markers to remove, for what is taken in again."""
+    lifted_markers: frozenset[str] = frozenset()
+    """The keys of the markers to remove, for forgotten turns that are stored again."""
 
-    def sequel(self, steps: Iterable[Step]) -> "Change":
+    def next_after(self, steps: Iterable[Step]) -> "Change":
         """The plan's next change, once these steps are done. Only the first brings access or a title."""
         revision = revision_after(self.revision, steps)
         return Change(
@@ -207,9 +220,9 @@ class Marker(NamedTuple):
 
     key: str
     hashes: frozenset[str] = frozenset()
-    """To know it by, where it may come back under another id."""
+    """These recognise it when it comes back under another id."""
     traces: frozenset[str] = frozenset()
-    """To know its turns by, in another form. Each is a conversation's hash and a packed trace."""
+    """These recognise its turns in another form. Each is a conversation's hash and a packed trace."""
 
     def to_row(self) -> Row:
         return {"key": self.key, "hashes": sorted(self.hashes) or None, "traces": sorted(self.traces) or None}

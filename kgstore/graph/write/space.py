@@ -9,14 +9,10 @@ from kgstore.graph.database import Database
 from kgstore.graph.keys import Keys
 from kgstore.graph.rows import EmbeddingModel
 from kgstore.graph.tallies import update_checksums
-from kgstore.graph.write import batch as batches
+from kgstore.graph.write import batch
 from kgstore.graph.write.access import Access, AccessChange, access_of, change_access
-from kgstore.graph.write.batch import Receipt
 from kgstore.graph.write.records import Change, Derived, Marker, StoredConversation, StoredTurn
 from kgstore.model import Turn
-
-ALL = 2**62
-"""As a limit on rows."""
 
 
 class Space:
@@ -25,9 +21,7 @@ class Space:
         self.keys = Keys(name)
 
     def conversations(self, keys: Iterable[str]) -> dict[str, StoredConversation]:
-        """Those of the conversations that are stored, by key."""
-        rows = self.database.read("stored/conversations", keys=list(keys))
-        return {row["conversation"]["key"]: StoredConversation.from_row(row["conversation"]) for row in rows}
+        return StoredConversation.read(self.database.read, keys)
 
     def conversation(self, conversation_id: str) -> StoredConversation | None:
         key = self.keys.conversation(conversation_id)
@@ -42,27 +36,18 @@ class Space:
         return self.turns_of([conversation], last).get(conversation, [])
 
     def turns_of(self, conversations: Iterable[str], last: int | None = None) -> dict[str, list[StoredTurn]]:
-        """The same for each of several, by key."""
-        rows = self.database.read("stored/turns", conversations=list(conversations), limit=last or ALL)
-        return {row["conversation"]: list(map(StoredTurn.from_row, reversed(row["turns"]))) for row in rows}
-
-    def turn(self, conversation_id: str, turn_id: str) -> Turn | None:
-        key = self.keys.turn(conversation_id, turn_id)
-        return found.turn if (found := self.near(key).get(key)) else None
+        return StoredTurn.read(self.database.read, conversations, last)
 
     def near(self, turn: str) -> dict[str, StoredTurn]:
-        """By key, a turn with all that it is derived from and all that is derived from it."""
+        """By key: a turn, the turns that are its context, and the turns whose context it is."""
         rows = self.database.read("stored/near", keys=[turn])
         return {row["turn"]["key"]: StoredTurn.from_row(row["turn"]) for row in rows}
 
     def thread_end(self, conversation_id: str, thread: str | None, place: str) -> str | None:
         """The key of the turn that a new one in `thread` would follow, if it came just after `place`."""
-        conversation, root = (
-            self.keys.conversation(conversation_id),
-            self.keys.turn(conversation_id, thread or ""),
-        )
+        key, root = self.keys.conversation(conversation_id), self.keys.turn(conversation_id, thread or "")
         (row,) = self.database.read(
-            "stored/thread_end", conversation=conversation, thread=thread, root=root, place=place
+            "stored/thread_end", conversation=key, thread=thread, root=root, place=place
         )
         return cast("str | None", row["key"])
 
@@ -70,29 +55,29 @@ class Space:
         return bool(self.database.read("stored/any_turn", keys=list(turns))[0]["found"])
 
     def access(self, conversations: Iterable[str]) -> dict[str, Access]:
-        """By key, for those that are stored. From the leader: a replica that lags must not undo a revoke."""
-        return {key: each.access for key, each in access_of(self.database.read_latest, conversations).items()}
+        """By key. This reads from the leader, since a replica that lags must not undo a revoke."""
+        return {key: row.access for key, row in access_of(self.database.read_latest, conversations).items()}
 
     def overlapping(self, turns: Iterable[Turn], least: int) -> list[str]:
         """The ids of the id-less conversations that hold at least `least` of these turns, most first."""
         fingerprints = filter(None, (self.keys.fingerprint(turn.id or "", turn.at) for turn in turns))
-        shared = Counter(name for names in self.holding(fingerprints).values() for name in names)
+        shared = Counter(name for names in self.by_fingerprint(fingerprints).values() for name in names)
         return [name for name in _most_first(shared) if shared[name] >= least]
 
-    def holding(self, fingerprints: Iterable[str]) -> dict[str, list[str]]:
+    def by_fingerprint(self, fingerprints: Iterable[str]) -> dict[str, list[str]]:
         """By the fingerprint of a turn, the ids of the conversations that hold it."""
-        found = defaultdict(list)
+        ids = defaultdict(list)
         for row in self.database.read("stored/overlaps", fingerprints=list(fingerprints)):
             for fingerprint in row["fingerprints"]:
-                found[fingerprint].append(row["id"])
-        return found
+                ids[fingerprint].append(row["id"])
+        return ids
 
     def copies(self, content_ids: Iterable[str]) -> list[str]:
-        """The ids of the conversations that are stored under one of these for any readers, longest first."""
-        found = self.opening_with(filter(None, map(self.keys.opening, content_ids)))
-        return _most_first(dict(each for conversations in found.values() for each in conversations))
+        """The ids of every reader's copy of the chats with these content ids, longest first."""
+        by_opening = self.by_opening(filter(None, map(self.keys.opening, content_ids)))
+        return _most_first({name: turns for copies in by_opening.values() for name, turns in copies})
 
-    def opening_with(self, openings: Iterable[str]) -> dict[str, list[tuple[str, int]]]:
+    def by_opening(self, openings: Iterable[str]) -> dict[str, list[tuple[str, int]]]:
         """By the key of an opening, the id and the number of turns of each conversation that has it."""
         rows = self.database.read("stored/openings", openings=list(openings))
         return {row["opening"]: row["conversations"] for row in rows}
@@ -103,7 +88,7 @@ class Space:
         return {(row["account"], row["holder"]) for row in rows}
 
     def markers(self, among: Collection[str] | None = None) -> list[Marker]:
-        """The markers of forgetting, or those `among` some keys."""
+        """All the markers of the space, or only the markers whose keys are `among` these."""
         if among is None:
             rows = self.database.read("stored/forgotten", space=self.keys.space)
         else:
@@ -111,7 +96,7 @@ class Space:
         return [Marker(row["key"], frozenset(row["hashes"]), frozenset(row["traces"])) for row in rows]
 
     def attached(self, turns: Sequence[StoredTurn], conversations: Sequence[str]) -> dict[str, int]:
-        """Other people's edges that would go with these turns and whole conversations, by type."""
+        """Counts by type the user's own edges that would be removed with these turns and conversations."""
         rows = self.database.read(
             "stored/attached",
             turns=[stored.key for stored in turns],
@@ -126,38 +111,37 @@ class Space:
 
     def apply(
         self,
-        batch: Callable[[], tuple[Sequence[Change], Mapping[str, Derived]]],
+        prepare: Callable[[], tuple[Sequence[Change], Mapping[str, Derived]]],
         model: EmbeddingModel | None,
-        go_on: Callable[[], None],
+        raise_if_stopped: Callable[[], None],
         conversations: Collection[str] | None,
-    ) -> Receipt:
-        """One transaction. `batch` is called once these `conversations`, or else all, have no other writer.
+    ) -> batch.WriteTotals:
+        """Locks these `conversations`, or else the space, and applies what `prepare` then returns.
 
-        `go_on` is called before each query, and rolls it all back by raising.
+        `raise_if_stopped` is called before each query. By raising, it rolls the transaction back.
         """
 
-        def work(run: Run) -> Receipt:
+        def work(run: Run) -> batch.WriteTotals:
             def checked(query: str, /, **parameters: object) -> list[Row]:
-                go_on()
+                raise_if_stopped()
                 return run(query, **parameters)
 
-            changes, derived = batch()
+            changes, derived = prepare()
             if any(change.forgets for change in changes):
                 self.database.note_deletion()  # Before the commit, so that no kill can come between.
-            return batches.apply(checked, self.keys, changes, derived, model)
+            return batch.apply(checked, self.keys, changes, derived, model)
 
         return self.database.write(self.keys, work, conversations)
 
-    def change_access(self, changes: Mapping[str, AccessChange]) -> Counter[str]:
-        def work(run: Run) -> Counter[str]:
-            withheld = change_access(run, self.keys, changes)
+    def change_access(self, changes: Mapping[str, AccessChange]) -> None:
+        def work(run: Run) -> None:
+            change_access(run, self.keys, changes)
             update_checksums(run, self.keys, changes)
-            return withheld
 
-        return self.database.write(self.keys, work, changes)
+        self.database.write(self.keys, work, changes)
 
     def record_model(self, model: EmbeddingModel) -> None:
-        self.database.write(self.keys, lambda run: batches.record_model(run, self.keys, model))
+        self.database.write(self.keys, lambda run: batch.record_model(run, self.keys, model))
 
     def mark(self, markers: Iterable[Marker]) -> None:
         """A marker that is stored already gains the hashes and traces."""
@@ -167,7 +151,7 @@ class Space:
     def unmark(self, key: str) -> None:
         self.database.write(self.keys, lambda run: run("write/unmark_forgotten", keys=[key]))
 
-    def sweep(self) -> None:
+    def delete_remains(self) -> None:
         """Removes what is left of the space once its conversations have gone."""
 
         def work(run: Run) -> None:

@@ -1,4 +1,4 @@
-"""Bearer tokens for `serve`. Only a hash is stored, and 256 random bits need no slow one."""
+"""Bearer tokens for `serve`. Only a hash is stored, and 256 random bits need no slow hash function."""
 
 import hashlib
 import re
@@ -10,8 +10,8 @@ from kgstore.graph.database import Database
 from kgstore.graph.write.space import Space
 from kgstore.model import Token
 
-_FORM = re.compile(r"kgs_([0-9a-f]{24})[0-9a-f]{64}")
-"""It begins with its space's key, as the key of its node does."""
+_SECRET = re.compile(r"kgs_([0-9a-f]{24})[0-9a-f]{64}")
+"""A secret begins with the key of its space, as the key of the token's node does."""
 
 
 def create_token(space: Space, readers: Sequence[str], read_only: bool) -> Token:
@@ -35,7 +35,7 @@ def stored_tokens(space: Space) -> list[Token]:
 
 
 def token_with(database: Database, secret: str) -> Token | None:
-    """In whichever space."""
+    """Looks in every space of the database."""
     return next(iter(_tokens(database, key)), None) if (key := _key(secret)) else None
 
 
@@ -47,10 +47,10 @@ def remove_token(space: Space, token_id: str) -> bool:
 
 
 def _tokens(database: Database, prefix: str) -> list[Token]:
-    # From the leader: a replica that lags must not undo a revoke.
+    # This reads from the leader, since a replica that lags must not undo a revoke.
     return [Token(**row) for row in database.read_latest("stored/tokens", prefix=prefix)]
 
 
 def _key(secret: str) -> str | None:
-    found = _FORM.fullmatch(secret)
-    return found and found[1] + hashlib.sha256(secret.encode()).hexdigest()
+    match = _SECRET.fullmatch(secret)
+    return match and match[1] + hashlib.sha256(secret.encode()).hexdigest()

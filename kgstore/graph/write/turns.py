@@ -6,20 +6,20 @@ from kgstore.graph.connection import Row, Run
 
 
 class TurnChanges:
-    """Collects the turns that come, change and move. A row has `properties`, `at` and `edited_at`."""
+    """Collects the turns to create, replace and move. A row has `properties`, `at` and `edited_at`."""
 
     def __init__(self) -> None:
         self._created: defaultdict[str, list[Row]] = defaultdict(list)
         self._replaced: list[Row] = []
         self._moved: list[Row] = []
-        self._awaited: list[str] = []
+        self._maybe_followed: list[str] = []
 
-    def create(self, row: Row, *, may_be_awaited: bool) -> None:
-        """A turn is awaited by a stored one that has already been told to follow it."""
+    def create(self, row: Row, *, may_have_followers: bool) -> None:
+        """A stored turn's `follows` may already name the new turn, and then needs its edge."""
         properties = {name: value for name, value in row["properties"].items() if value is not None}
         self._created[properties["conversation"]].append(row | {"properties": properties})
-        if may_be_awaited:
-            self._awaited.append(properties["kg_id"])
+        if may_have_followers:
+            self._maybe_followed.append(properties["kg_id"])
 
     def replace(self, row: Row) -> None:
         self._replaced.append(row)
@@ -34,8 +34,8 @@ class TurnChanges:
         """
         nodes: dict[str, str] = {}
         unchained = [row["kg_id"] for row in self._moved]
-        if self._awaited:
-            unchained += run("stored/followers", keys=self._awaited)[0]["keys"]
+        if self._maybe_followed:
+            unchained += run("stored/followers", keys=self._maybe_followed)[0]["keys"]
         if self._moved:
             run("write/update_turns", rows=self._moved)
         if self._replaced:

@@ -1,28 +1,34 @@
-"""Which stored turns an export with no ids holds in another form. Pure.
+"""Finds the stored turns that an export with no ids has in another form. It runs no query.
 
-Such a turn is known by its speaker, time and text. Those change when a message is edited, a contact is
-renamed, the file is given a date or a zone, or a newer version reads it better. The new form then wins.
+Such a turn is identified by its speaker, time and text. Those change when a message is edited, a contact is
+renamed, the file is given a date or a zone, or a newer version parses it better. The new form then wins.
 """
 
 from collections.abc import Sequence
 
+from kgstore.ingest.content_ids import MIN_SHARED_TURNS, came_without_id
+from kgstore.ingest.matching.alignment import Alignment
 from kgstore.ingest.matching.by_turn import retimed_or_edited
-from kgstore.ingest.matching.match import Match
 from kgstore.ingest.matching.whole import redated, reread
-from kgstore.ingest.plan import came_without_id
 from kgstore.model import Conversation, TextConversation, Turn
 
-__all__ = ["Match", "matched"]
 
-
-def matched(held: Sequence[Turn], chat: Conversation) -> Match:
-    """The turns of `chat` have ids."""
+def align(stored: Sequence[Turn], chat: Conversation) -> Alignment:
+    """The turns of `chat` must have ids."""
     arriving = chat.turns
-    if not held or not arriving:
-        return Match(held, arriving)
+    if not stored or not arriving:
+        return Alignment(stored, arriving)
     if isinstance(chat, TextConversation):
-        if match := redated(held, chat) or reread(held, chat):
-            return match
+        if alignment := redated(stored, chat) or reread(stored, chat):
+            return alignment
     elif not came_without_id(arriving[0]):
-        return Match(held, arriving)
-    return retimed_or_edited(held, chat)
+        return Alignment(stored, arriving)
+    return retimed_or_edited(stored, chat)
+
+
+def repeats(stored: Sequence[Turn], chat: Conversation) -> bool:
+    """Whether turns with neither id nor time are the stored ones again, rather than what was said next."""
+    known = {turn.id for turn in stored}
+    is_known = [turn.id in known for turn in chat.turns]
+    overlaps = len(is_known) >= MIN_SHARED_TURNS and all(is_known[:MIN_SHARED_TURNS])
+    return overlaps or 2 * sum(is_known) > min(len(stored), len(is_known)) or align(stored, chat).is_same_text

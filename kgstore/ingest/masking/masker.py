@@ -13,28 +13,29 @@ from pydantic import JsonValue
 
 from kgstore.errors import InputError
 from kgstore.graph.keys import HASH_BYTES
-from kgstore.ingest.plan import came_without_id, identified
-from kgstore.ingest.secrets import Span, secrets_in
+from kgstore.ingest.content_ids import came_without_id, with_ids
+from kgstore.ingest.masking.secrets import SecretSpan, secrets_in
 from kgstore.language.terms import UNSPACED, fold
 from kgstore.model import LINK, MASK, MAX_NAME, MAX_TEXT, Turn
 
-MAX_WORDS = 200
-"""In a text that is to be redacted."""
+_MAX_WORDS = 200
+"""The most words in a text to redact."""
+_MAX_REPEATED = 20
+"""This many secrets of a turn are also masked where the turn repeats them with no label."""
 
 _MASK = regex.compile(MASK.pattern.encode())
 _WORD = regex.compile(
     rf"({MASK.pattern}|{UNSPACED}|[[\p{{L}}\p{{M}}\p{{N}}]--{UNSPACED}]+(?:\+\+|\#)?)", regex.VERSION1
 )
-_REPEATED = 20
-"""Secrets of a turn that are also masked where it repeats them with nothing to show what they are."""
+"""A mask, a character of a script that has no spaces, or a word such as "Zoë", "555" or "C++"."""
 
 
 def redaction_hashes(text: str) -> frozenset[str]:
-    """What a space keeps in order to find these words again: a hash of them, and one of their number."""
+    """What a space keeps to find these words again: a hash of the words, and a hash of their count."""
     words = list(map(fold, _WORD.findall(text)))
-    if not 0 < len(words) <= MAX_WORDS:
+    if not 0 < len(words) <= _MAX_WORDS:
         raise InputError(
-            f"The text to redact has {len(words):,} words, and must have between 1 and {MAX_WORDS}. "
+            f"The text to redact has {len(words):,} words, and must have between 1 and {_MAX_WORDS}. "
             "To remove a whole turn, use `kgstore forget`."
         )
     return frozenset({_hashed(words), _hashed(["", str(len(words))])})
@@ -56,15 +57,13 @@ class Masker:
         stale = [new is not old and came_without_id(old) for old, new in zip(turns, masked, strict=True)]
         if not any(stale):
             return masked
-        return identified(
-            [
-                turn.model_copy(update={"id": None}) if is_stale else turn
-                for turn, is_stale in zip(masked, stale, strict=True)
-            ]
+        pairs = zip(masked, stale, strict=True)
+        return with_ids(
+            [turn.model_copy(update={"id": None}) if is_stale else turn for turn, is_stale in pairs]
         )
 
     def turn(self, turn: Turn) -> Turn:
-        """The same object, if it has nothing to mask."""
+        """Returns the same object if it has nothing to mask."""
         seen: dict[bytes, str] = {}
 
         def triple(subject: str, relation: str, value: str) -> tuple[str, ...]:
@@ -96,15 +95,15 @@ class Masker:
         return self._text(value, seen, lead=f"{key}: ") if isinstance(value, str) else value
 
     def _text(self, text: str, seen: dict[bytes, str], lead: str = "") -> str:
-        """`seen` holds the secrets that this turn has shown so far. `lead` is read, but is not part of it."""
+        """`seen` collects the turn's secrets. `lead` is scanned as if it stood before the text."""
         encoded = (lead + text).encode()
         spans = list(secrets_in(encoded, self.cache_folder)) if self.masks_secrets else []
         for start, end, kind in spans:
-            if len(seen) < _REPEATED and end - start > 5 and regex.search(rb"\d", encoded[start:end]):
+            if len(seen) < _MAX_REPEATED and end - start > 5 and regex.search(rb"\d", encoded[start:end]):
                 seen.setdefault(encoded[start:end], kind)
         for secret, kind in seen.items():
             repeats = regex.finditer(rb"(?<!\w)" + regex.escape(secret) + rb"(?!\w)", encoded)
-            spans += [Span(*repeat.span(), kind) for repeat in repeats]
+            spans += [SecretSpan(*repeat.span(), kind) for repeat in repeats]
         position = len(lead.encode())
         spans += self._redacted_in(text, position)
         if not spans:
@@ -116,33 +115,33 @@ class Masker:
             self.counts[kind] += 1
         return b"".join([*pieces, encoded[position:]]).decode(errors="ignore")
 
-    def _redacted_in(self, text: str, offset: int) -> Iterator[Span]:
-        """Whole words, in any case and with any punctuation between them."""
-        if not self._lengths:
+    def _redacted_in(self, text: str, offset: int) -> Iterator[SecretSpan]:
+        """Finds the redacted texts as whole words, in any case and with any punctuation between them."""
+        if not self._word_counts:
             return
-        pieces = _WORD.split(text)  # Every other one is a word.
+        pieces = _WORD.split(text)  # The words are at the odd positions.
         words = list(map(fold, pieces[1::2]))
-        found = [
+        matches = [
             (first, length)
-            for length in self._lengths
+            for length in self._word_counts
             for first in range(len(words) - length + 1)
             if _hashed(words[first : first + length]) in self.redacted
         ]
-        ends = list(accumulate(len(piece.encode()) for piece in pieces)) if found else []
-        for first, length in found:
-            yield Span(offset + ends[2 * first], offset + ends[2 * (first + length) - 1], "text")
+        ends = list(accumulate(len(piece.encode()) for piece in pieces)) if matches else []
+        for first, length in matches:
+            yield SecretSpan(offset + ends[2 * first], offset + ends[2 * (first + length) - 1], "text")
 
     @cached_property
-    def _lengths(self) -> list[int]:
-        possible = range(1, MAX_WORDS + 1) if self.redacted else ()
+    def _word_counts(self) -> list[int]:
+        possible = range(1, _MAX_WORDS + 1) if self.redacted else ()
         return [length for length in possible if _hashed(["", str(length)]) in self.redacted]
 
 
-def _to_mask(text: bytes, spans: Sequence[Span]) -> list[Span]:
-    """In order, with overlaps merged. A span may take in earlier masks, but not cut or repeat one."""
+def _to_mask(text: bytes, spans: Sequence[SecretSpan]) -> list[SecretSpan]:
+    """Sorts the spans and merges overlaps. A span may contain earlier masks, but not cut or repeat one."""
     masks = {mask.span() for mask in _MASK.finditer(text)}
     inside = {position for start, end in masks for position in range(start + 1, end)}
-    merged: list[Span] = []
+    merged: list[SecretSpan] = []
     for span in sorted(spans, key=lambda span: span.start):
         if span.start in inside or span.end in inside or span[:2] in masks:
             continue

@@ -1,0 +1,98 @@
+"""`forget`: removes the selected turns and all that came of them, and leaves markers."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from kgstore.graph.write.access import Access
+from kgstore.graph.write.aliases import Alias, remove_aliases, stored_aliases
+from kgstore.graph.write.records import Marker, StoredConversation, StoredTurn
+from kgstore.graph.write.repair import damaged, repair
+from kgstore.graph.write.space import Space
+from kgstore.ingest.markers.create import TurnsToForget, revoke_markers
+from kgstore.ingest.rewriting.aliases import aliases_to_remove
+from kgstore.ingest.rewriting.rewrite import rewrite
+from kgstore.ingest.rewriting.selection import ForgetSelection, orphans
+from kgstore.ingest.titles import title_without
+from kgstore.ingest.writer import SpaceWriter
+from kgstore.model import Forgetting, Turn
+
+
+def forget(writer: SpaceWriter, selection: ForgetSelection, dry_run: bool) -> Forgetting:
+    space = writer.space
+    scope = [space.keys.conversation(selection.conversation_id)] if selection.conversation_id else None
+
+    def selected(*stand_ins: StoredConversation) -> list[StoredConversation]:
+        stored = space.conversations(scope).values() if scope else space.all_conversations()
+        return list(filter(selection.has_conversation, [*stored, *stand_ins]))
+
+    broken = damaged(space, scope)
+    conversations = selected(*orphans(space, broken, selection.conversation_id))
+    summary, aliases, markers = _effects(space, selection, conversations)
+    if dry_run:
+        return summary
+    destination = writer.destination() if selection.has_turn else None
+    with writer.erasing("Forgetting turns", summary.turns) as advance:
+        # The removal of this marker tells other machines to drop what they have cached meanwhile.
+        under_way = space.keys.key("forgetting")
+        space.mark([*markers, Marker(under_way)])  # First, so that no other writer adds more of the same.
+        remove_aliases(space, aliases)  # Once the turns are gone, a second attempt could not find these.
+        if broken or not selection.make_markers:
+            repair(space, broken)
+        keys = [conversation.key for conversation in selected()]
+        rewrite(writer, destination, keys, advance, partial(_without, selection))
+        if selection.make_markers:
+            space.unmark(under_way)
+        else:
+            space.delete_remains()
+    return summary.model_copy(update={"purge": writer.request_purge()})
+
+
+def _effects(
+    space: Space, selection: ForgetSelection, conversations: Sequence[StoredConversation]
+) -> tuple[Forgetting, list[Alias], set[Marker]]:
+    """The summary of what would be forgotten, the aliases to remove, and the markers to leave."""
+    access = space.access(conversation.key for conversation in conversations)
+    removed: dict[str, list[StoredTurn]] = {}
+    whole: list[StoredConversation] = []
+    touched: list[str] = []
+    markers = set(selection.fixed_markers)
+    for conversation in conversations:
+        stored = space.turns(conversation.key)
+        turns = [old.turn for old in stored]
+        if not (positions := selection.positions(conversation.id, turns)):
+            continue
+        removed[conversation.key] = [stored[position] for position in positions]
+        if is_whole := len(positions) == len(turns):
+            whole.append(conversation)
+        else:
+            touched.append(conversation.id)
+        if selection.make_markers:
+            forgotten = TurnsToForget(
+                conversation.id, turns, positions, access.get(conversation.key, Access())
+            )
+            markers.update(selection.make_markers(forgotten))
+            markers.update(revoke_markers(space.keys, forgotten) if is_whole else ())
+    aliases = all_aliases = stored_aliases(space)
+    if selection.make_markers:
+        aliases = aliases_to_remove(space, all_aliases, removed, selection.is_speaker)
+    pairs = {alias.pair for alias in aliases}
+    kept = {alias.names for alias in set(all_aliases) - set(aliases) if alias.pair in pairs}
+    removed_turns = [turn for turns in removed.values() for turn in turns]
+    summary = Forgetting(
+        conversations=tuple(sorted(conversation.id for conversation in whole)),
+        turns=len(removed_turns),
+        touched=tuple(sorted(touched)),
+        aliases=len(pairs),
+        aliases_kept=tuple(sorted(kept)),
+        attached=space.attached(removed_turns, [conversation.key for conversation in whole]),
+    )
+    return summary, aliases, markers
+
+
+def _without(
+    selection: ForgetSelection, conversation: StoredConversation, turns: Sequence[Turn]
+) -> tuple[str | None, list[Turn]]:
+    """The title and the turns that remain."""
+    removed = [turns[position] for position in selection.positions(conversation.id, turns)]
+    ids = {turn.id for turn in removed}
+    return title_without(conversation.title, turns, removed), [turn for turn in turns if turn.id not in ids]
