@@ -16,11 +16,12 @@ from kgstore.arguments import checked_name, invalid
 from kgstore.errors import InputError, NotFoundError
 from kgstore.graph.backup import restore_records
 from kgstore.graph.database import Database
-from kgstore.graph.read.view import ViewReads
+from kgstore.graph.read.view import ViewReads, forget_state
 from kgstore.graph.write import links, tokens
 from kgstore.graph.write.access import AccessChange
 from kgstore.graph.write.aliases import Alias, remove_aliases, set_aliases, stored_aliases
 from kgstore.graph.write.space import Space
+from kgstore.index import IndexCache
 from kgstore.inference.models import Models
 from kgstore.ingest.derive import rules
 from kgstore.ingest.intake.live import add_turn
@@ -42,7 +43,6 @@ from kgstore.model import (
     well_formed,
 )
 from kgstore.progress import Progress, silent
-from kgstore.recall.corpora import Corpora
 from kgstore.settings import Settings
 from kgstore.view import Shared, View
 
@@ -61,7 +61,7 @@ class Store:
         space: str,
         settings: Settings,
         progress: Progress,
-        corpora: Corpora | None = None,
+        index_cache: IndexCache | None = None,
     ) -> None:
         self.space = space
         self.me = settings.me or "me"
@@ -69,13 +69,12 @@ class Store:
         self._database, self._settings, self._progress = database, settings, progress
         self._space = Space(database, space)
         self._models = Models(settings.cache, progress)
-        corpora = corpora or Corpora(settings.home)
-        clear_index = partial(corpora.clear, self._space.keys.space)
+        self._index_cache = index_cache or IndexCache(settings.home, partial(forget_state, database))
+        clear_index = partial(self._index_cache.clear, self._space.keys.space)
         self._writer = SpaceWriter(self._space, self._models, settings.embedding_model, progress, clear_index)
         self._shared = Shared(
             settings,
             progress,
-            corpora,
             self._writer.embedder,
             lambda: self._models.answering(settings),
             self._tell_if_outdated,
@@ -115,7 +114,7 @@ class Store:
     def in_space(self, space: str) -> Self:
         """Another space, on this store's connection and caches. Closing either store closes both."""
         name = checked_name(space, "space")
-        return type(self)(self._database, name, self._settings, self._progress, self._shared.corpora)
+        return type(self)(self._database, name, self._settings, self._progress, self._index_cache)
 
     def init(self) -> None:
         """Creates the schema on your own server. Until then, nothing is written there."""
@@ -124,13 +123,16 @@ class Store:
     def view(self, *readers: str) -> View:
         """What any of `readers` may read. With none, that is what `everyone` may: never everything."""
         names = [checked_name(reader, "reader") for reader in readers if reader.strip()]
-        return View(
-            partial(self._shared.corpora.reads, self._database, self._space.keys, names), self._shared
-        )
+        return self._view(names)
 
     def owner_view(self) -> View:
         """Everything in the space."""
-        return View(partial(self._shared.corpora.reads, self._database, self._space.keys, None), self._shared)
+        return self._view(None)
+
+    def _view(self, readers: list[str] | None) -> View:
+        return View(
+            partial(ViewReads, self._database, self._space.keys, readers, self._index_cache), self._shared
+        )
 
     def ingest(
         self,

@@ -5,14 +5,11 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
-from kgstore.graph import tags
 from kgstore.graph.read.names import Surrounded, spellings_of, surrounded
 from kgstore.graph.read.view import ViewReads
-from kgstore.graph.speaker_refs import SpeakerRef
+from kgstore.index import Totals, ViewIndex, spelling_tags
+from kgstore.language.speaker_refs import SpeakerRef
 from kgstore.people.names import NameKey, full_names, key_of
-from kgstore.search.index import Index
-from kgstore.search.supports import spelt_after
-from kgstore.search.totals import Totals
 
 _CACHE_SIZE = 50_000
 
@@ -50,7 +47,7 @@ class NameUses:
     """No read has a limit, because a turn that is cut off could be the one that tells two people apart."""
 
     reads: ViewReads
-    index: Index
+    index: ViewIndex
     totals: Totals
     cache: NameUseCache
     overtaken: set[str]
@@ -58,27 +55,22 @@ class NameUses:
 
     def claiming_turns(self) -> list[TurnWithName]:
         """The turns in which somebody may be saying what to call them."""
-        return self._turns({key: [] for key in self.index.holding([tags.CLAIM])})
+        return self._turns({key: [] for key in self.index.claiming_nicknames()})
 
     def turns_using(self, nicknames: Collection[str]) -> list[TurnWithName]:
         """The turns that call somebody by one of these nicknames, or object to one."""
-        by_turn: dict[str, list[str]] = {}
-        counts = self.index.frequencies(map(tags.calling, nicknames))
-        for nickname in (word for word in nicknames if counts[tags.calling(word)]):
-            for key in self.index.holding([tags.calling(nickname)]):
-                by_turn.setdefault(key, []).append(nickname)
-        return self._turns(by_turn)
+        return self._turns(self.index.using_nicknames(nicknames))
 
     def full_names(self, firsts: Collection[NameKey]) -> dict[NameKey, dict[NameKey, FullName]]:
         """For each first name, the longer names in assertions that begin with it."""
-        tagged = {first: spelt_after(self.index, first[-1]) for first in firsts}
+        tagged = {first: self.index.assertions.spelt_after(first[-1]) for first in firsts}
         spellings = self.cache.spellings
         new = [
             sample for ends in tagged.values() for tag, (sample, _) in ends.items() if tag not in spellings
         ]
         if unread := {key: conversation for sample in new for key, conversation in sample.items()}:
             for text in spellings_of(self.reads.within(unread.values()), unread):
-                spellings.update(dict.fromkeys(tags.spelling_tags(text), text))
+                spellings.update(dict.fromkeys(spelling_tags(text), text))
         names: dict[NameKey, dict[NameKey, FullName]] = {first: {} for first in firsts}
         for first, ends in tagged.items():
             for tag in sorted(ends, key=lambda tag: spellings.get(tag, "")):

@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
+from kgstore.index import Totals
 from kgstore.people.name_index import NameIndex, Speakers
 from kgstore.people.name_uses import FullName, NameUses, TurnWithName
 from kgstore.people.names import NameKey, key_of
 from kgstore.people.nicknames import NicknameEvidence, is_confirmed
 from kgstore.people.speakers import Speaker
-from kgstore.search.totals import Totals
 
 
 class Resolver:

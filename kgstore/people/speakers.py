@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import combinations
 
-from kgstore.graph.speaker_refs import SpeakerRef, accounts
+from kgstore.language.speaker_refs import SpeakerRef, accounts
 from kgstore.people.names import NameKey, key_of
 
 _NO_ID = "no id"

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from kgstore.graph.read.filter import Filter
 from kgstore.graph.read.view import ViewReads
+from kgstore.index import Filter
 from kgstore.inference.embedder import Embedder
 from kgstore.llm.client import open_model
 from kgstore.model import Evidence

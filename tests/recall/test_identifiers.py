@@ -27,7 +27,7 @@ def view(new_store, request):
     with pytest.MonkeyPatch.context() as patch:
         if request.param != "reindexed":
             patch.setattr("kgstore.ingest.derive.terms", stems)
-            for module in ("write.edges", "sketching"):
+            for module in ("write.edges", "blocks"):
                 patch.setattr(f"kgstore.graph.{module}.terms_of", lambda *parts: stems(" ".join(parts)))
         store.ingest(RELEASES)
     return store.owner_view()
@@ -57,6 +57,12 @@ def view(new_store, request):
 )
 def test_the_graph_answers_only_of_the_identifier_asked(view, question, expected):
     assert view.ask(question, method="walk").answer == expected
+
+
+def test_a_compound_that_no_turn_has_is_matched_by_its_words(store):
+    store.ingest(chat("c", "Ana: I like ice cream."))
+    answer = store.owner_view().ask("Does Ana like ice-cream?", method="walk", explain=True)
+    assert answer.evidence[0].signals["walk"] == 1
 
 
 @pytest.mark.parametrize(

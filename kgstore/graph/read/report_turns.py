@@ -4,8 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate
 from operator import xor
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
+from kgstore.batching import batches
 from kgstore.errors import DatabaseError
 from kgstore.graph.connection import Row, Run
 from kgstore.graph.keys import revision_share
@@ -25,7 +26,6 @@ _MAX_LATE_TURNS = 100_000
 """The most turns that may be added during a build."""
 
 Triple = tuple[str, str, str]
-Item = TypeVar("Item")
 
 
 class ConcurrentChangeError(DatabaseError):
@@ -88,7 +88,7 @@ def conversation_ids(reads: ViewReads, keys: Collection[str]) -> dict[str, str]:
 
 def pages(reads: ViewReads, sizes: Mapping[str, int], *, whole: bool = False) -> Iterator[list[ReportTurn]]:
     """The turns at the view's revisions, in order: many short conversations a page, or part of a long one."""
-    for conversations in _batches(((key, size) for key, size in sizes.items() if size), _PAGE_TURNS):
+    for conversations in batches(((key, size) for key, size in sizes.items() if size), _PAGE_TURNS):
         after = dict.fromkeys(conversations, "")
         while after and (turns := _turns(reads, list(after.items()), _PAGE_TURNS, {}, whole)):
             late = added_since(reads.database.read_latest, {key: reads.revisions[key] for key in after})
@@ -113,18 +113,18 @@ def sample(reads: ViewReads, sizes: Mapping[str, int], share: float) -> list[Rep
     starts = [(key, "") for key, size in sizes.items() if size and key <= last]
     if long:
         starts += _read(reads, long, "report_sample", below=key_at(share / _STRETCH_TURNS))["places"]
-    batches = _batches(((start, min(sizes[start[0]], _STRETCH_TURNS)) for start in starts), _PAGE_TURNS)
+    pages = batches(((start, min(sizes[start[0]], _STRETCH_TURNS)) for start in starts), _PAGE_TURNS)
     turns = {
-        turn.key: turn for batch in batches for turn in _turns(reads, batch, _STRETCH_TURNS, {}, whole=True)
+        turn.key: turn for batch in pages for turn in _turns(reads, batch, _STRETCH_TURNS, {}, whole=True)
     }
     return sorted(turns.values())
 
 
 def by_key(reads: ViewReads, wanted: Mapping[str, str], *, whole: bool = False) -> list[ReportTurn]:
     """`wanted` maps turns' keys to their conversations' keys. Deleted turns are left out."""
-    batches = _batches(((key, 1) for key in sorted(wanted, key=wanted.__getitem__)), _PAGE_TURNS)
+    pages = batches(((key, 1) for key in sorted(wanted, key=wanted.__getitem__)), _PAGE_TURNS)
     return sorted(
-        turn for keys in batches for turn in _turns(reads, [], 0, {key: wanted[key] for key in keys}, whole)
+        turn for keys in pages for turn in _turns(reads, [], 0, {key: wanted[key] for key in keys}, whole)
     )
 
 
@@ -146,7 +146,7 @@ def added_since(run: Run, revisions: Mapping[str, str]) -> set[str]:
 
 def in_context(reads: ViewReads, arrived: Sequence[NewTurns]) -> Iterator[tuple[list[ReportTurn], set[str]]]:
     """Batches of new turns with their neighbours and their threads, each with the keys of its new turns."""
-    for batch in _batches(((run, len(run.with_context)) for run in arrived), _PAGE_TURNS):
+    for batch in batches(((run, len(run.with_context)) for run in arrived), _PAGE_TURNS):
         new = {key for run in batch for key in run.new}
         wanted = {key: run.conversation for run in batch for key in run.with_context}
         turns = by_key(reads, wanted)
@@ -173,7 +173,7 @@ def _new_turns(
     while changes:
         if len(changes) > max_turns:
             return None
-        for keys in _batches(((key, limit) for key in changes), 10 * _PAGE_TURNS):
+        for keys in batches(((key, limit) for key in changes), 10 * _PAGE_TURNS):
             for row in run("read/report_tails", conversations=keys, limit=limit):
                 key, tail = row["conversation"], row["turns"]
                 if new := _run_of([revision_share(*turn[1:]) for turn in tail], changes[key]):
@@ -220,17 +220,3 @@ def _turns(
 def _read(reads: ViewReads, conversations: Iterable[str], query: str, /, **parameters: object) -> Row:
     """The one row of a query on only some of the view's conversations, which spares sending the others."""
     return reads.within(conversations).read(query, **parameters)[0]
-
-
-def _batches(sized: Iterable[tuple[Item, int]], max_turns: int) -> Iterator[list[Item]]:
-    """Groups items by how many turns each stands for. An item of over `max_turns` is a batch of its own."""
-    batch: list[Item] = []
-    total = 0
-    for item, size in sized:
-        if batch and total + size > max_turns:
-            yield batch
-            batch, total = [], 0
-        batch.append(item)
-        total += size
-    if batch:
-        yield batch

@@ -10,10 +10,10 @@ from dataclasses import replace
 from functools import partial
 
 from kgstore.graph.blocks import rewrite_blocks
+from kgstore.graph.checksums import update_checksums
 from kgstore.graph.connection import Run
-from kgstore.graph.keys import Keys, tally_key
-from kgstore.graph.names import Names
-from kgstore.graph.tallies import update_checksums
+from kgstore.graph.keys import Keys, bucket_key
+from kgstore.graph.names import NamedNodes
 from kgstore.graph.write import batch
 from kgstore.graph.write.edges import EdgeChanges
 from kgstore.graph.write.records import NO_REVISION, Change, Step, StoredConversation, StoredTurn
@@ -77,7 +77,7 @@ def _retract_missing(run: Run, keys: Keys, conversation: str) -> None:
     edges = EdgeChanges(keys)
     for row in run("stored/unsupported", conversation=conversation):
         edges.retract(row["turn"], [row["edge"]])
-    edges.update(run, Names(keys))
+    edges.update(run, NamedNodes(keys))
 
 
 def _repair_shared(keys: Keys, run: Run) -> None:
@@ -88,7 +88,7 @@ def _repair_shared(keys: Keys, run: Run) -> None:
     run("write/retire_names", keys=leftovers["names"], forgetting=False)
     errors = Counter({bucket: -total for bucket, total in leftovers["tallies"]})
     for key, checksum, *_ in run("stored/stamps", keys=conversations)[0]["conversations"]:
-        errors[tally_key(key)] += checksum
+        errors[bucket_key(key)] += checksum
     sums = sorted((bucket, error) for bucket, error in errors.items() if error)
     run("write/tallies", space=keys.space_name, stamps=[], sums=sums)
     run("write/delete_empty_space", space=keys.space)

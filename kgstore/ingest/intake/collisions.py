@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from kgstore.graph.speaker_refs import service_of
+from kgstore.language.speaker_refs import service_of
 from kgstore.language.terms import fold, words
 from kgstore.model import Reattributed, Turn
 

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from kgstore.graph.keys import Keys, content_id, is_mail, opening_of
-from kgstore.graph.speaker_refs import SpeakerRef, is_label
 from kgstore.graph.write.access import Access
 from kgstore.graph.write.records import Marker
 from kgstore.ingest.content_ids import came_without_id, opening_digests
 from kgstore.ingest.markers import hashes
 from kgstore.ingest.matching.alignment import is_distinctive
 from kgstore.ingest.matching.traces import TracedTurns, short_hash
+from kgstore.language.speaker_refs import SpeakerRef, is_label
 from kgstore.model import Turn
 
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import partial
 
 from kgstore.errors import InputError, NotFoundError
-from kgstore.graph.speaker_refs import SpeakerRef, accounts
 from kgstore.graph.write.records import Marker, StoredConversation
 from kgstore.graph.write.repair import damaged
 from kgstore.graph.write.space import Space
 from kgstore.ingest.markers.create import TurnsToForget, conversation_marker, speaker_marker, turn_markers
+from kgstore.language.speaker_refs import SpeakerRef, accounts
 from kgstore.language.terms import fold
 from kgstore.model import Turn
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import get_args
 
 from kgstore.errors import InputError
-from kgstore.graph.read.filter import Filter
+from kgstore.index import Filter
 from kgstore.language.terms import terms
 from kgstore.llm.client import LanguageModel
 from kgstore.model import citation

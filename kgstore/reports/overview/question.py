@@ -7,7 +7,7 @@ from itertools import islice
 
 import regex
 
-from kgstore.graph.read.filter import Filter
+from kgstore.index import Filter
 from kgstore.language.lexicon import one_of
 from kgstore.language.ranges import Range, find_ranges, period_of
 from kgstore.language.terms import stems, terms, words
@@ -153,7 +153,7 @@ def _titled(corpus: Corpus, phrase: str, *, wants_summary: bool) -> list[str]:
     """The conversations whose title is mostly `phrase`. "In general" is no channel, but "in #general" is."""
     wanted = stems(phrase)
     is_marked = "#" in phrase or wanted[-1:] == ["channel"]
-    titled = corpus.titles.among(wanted)
+    titled = corpus.index.title_matches(wanted)
     unknown = set(wanted) - titled.terms - {"channel", "chat", "meet", "call", "convers"}
     if unknown or not titled.conversations or (_BROAD_TERMS.issuperset(wanted) and not is_marked):
         return []
