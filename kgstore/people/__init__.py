@@ -1,1 +1,1 @@
-"""Entity resolution for people: who each name stands for in a view. The rules are in `docs/identity.md`."""
+"""Entity resolution: who each name stands for in a view. See `docs/development/people-and-time.md`."""

@@ -1,4 +1,4 @@
-"""What can be said for each candidate before any model reads it. docs/recall.md explains each signal."""
+"""What can be said for each candidate before any model reads it. See docs/development/recall.md."""
 
 import math
 from collections import defaultdict
