@@ -1,5 +1,6 @@
-"""The manual has every command, its links lead somewhere, and its examples run."""
+"""The manual is complete, its links and paths lead somewhere, and its examples print what it shows."""
 
+import doctest
 import json
 import os
 import re
@@ -12,27 +13,65 @@ from pathlib import Path
 import pytest
 import uvicorn
 
-from kgstore import Store
-from tests.commands import commands
+from kgstore.settings import DownloadSettings, Settings
+from tests.commands import commands, options_of
 from tests.serve.clients import serving
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+USER_PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+DEVELOPER_PAGES = sorted(ROOT.glob("docs/development/*.md"))
+PAGES = USER_PAGES + DEVELOPER_PAGES
 NEEDS_MORE = {"docker.md", "language-model.md"}
-"""Their examples need a Docker engine or a model server."""
+"""The examples of these pages need a Docker engine or a model server."""
 SERVER = "http://127.0.0.1:8420"
 
+BLOCK = re.compile(r'^```(\w*)(?: title="(.+?)")?\n(.*?)^```', re.DOTALL | re.MULTILINE)
+"""A fenced block: its language, the name of the file that it shows, and its text."""
+SHELL_LINE = re.compile(r"^(?:export (\w+)=\$\()?((?:kgstore|curl) .*?)(?(1)\))$", re.MULTILINE)
+"""A command in an `sh` block, with the variable that its output is exported as, if any."""
+CONSOLE_ENTRY = re.compile(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
+"""A command in a `console` block, and the output that is shown for it."""
 
-def blocks(page, language):
-    return re.findall(
-        rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE
+
+def text_of(page):
+    return page.read_text(encoding="utf-8")
+
+
+def name_of(page):
+    return page.relative_to(ROOT).as_posix()
+
+
+def prose_of(page):
+    return BLOCK.sub("", text_of(page))
+
+
+def links_of(page):
+    """The file and the anchor of each link within the project."""
+    links = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose_of(page))
+    return [((page.parent / path).resolve() if path else page.resolve(), anchor) for path, anchor in links]
+
+
+def anchors_of(page):
+    headings = re.findall(r"(?m)^#+ (.+)", prose_of(page))
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def has_examples(page):
+    return any(
+        language in ("console", "pycon", "python", "cypher") or (language == "sh" and SHELL_LINE.search(text))
+        for language, _, text in BLOCK.findall(text_of(page))
     )
 
 
-def command_lines(page):
-    """Each with the variable that its output is exported as, if any."""
-    lines = "".join(blocks(page, "(?:sh|console)"))
-    return re.findall(r"(?m)^(?:\$ |export (\w+)=\$\()?((?:kgstore|curl) .*?)(?(1)\))$", lines)
+def matches(shown, printed):
+    """`...` stands for any text within a line or, alone, for any lines. `NN%` stands for a percentage."""
+    pattern = "".join(
+        r"(?:.*\n)*"
+        if line == "..."
+        else re.escape(line).replace(re.escape("..."), ".*").replace("NN%", r"\d+%") + "\n"
+        for line in shown.splitlines()
+    )
+    return bool(re.fullmatch(pattern, printed.removesuffix("\n") + "\n"))
 
 
 @pytest.fixture(scope="module")
@@ -42,19 +81,14 @@ def demo(run):
 
 @pytest.fixture(scope="module")
 def url(new_store):
-    """Of the server that the examples call, in place of the one on `SERVER`."""
+    """The address of the server that the examples call, in place of `SERVER`."""
     with serving(new_store(), every_space=True) as url:
         yield url
 
 
-def stopping_at_once(server, sockets, run=uvicorn.Server.run):
-    server.should_exit = True
-    run(server, sockets)
-
-
 @pytest.fixture
-def folder(demo, run, tmp_path, monkeypatch):
-    """A working folder with the export that the examples name, and a default space that holds it."""
+def folder(tmp_path, monkeypatch):
+    """A working folder with the export that the examples name, and an empty default space."""
     people = [{"id": "U1", "name": "ben", "real_name": "Ben", "profile": {"email": "ben@example.com"}}]
     message = {
         "type": "message",
@@ -68,51 +102,121 @@ def folder(demo, run, tmp_path, monkeypatch):
         export.writestr("team/2024-03-01.json", json.dumps([message]))
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("KGSTORE_SPACE", uuid.uuid4().hex)
+    return tmp_path
+
+
+@pytest.fixture
+def own_node(driver):
+    """The user's own node, which one example links to."""
+    driver.execute_query("MERGE (:Person {name: 'Ana'})")
+    yield
+    driver.execute_query("MATCH (person:Person) DETACH DELETE person")
+
+
+def stopping_at_once(server, sockets, run=uvicorn.Server.run):
+    server.should_exit = True
+    run(server, sockets)
+
+
+@pytest.fixture
+def shell(run, url, monkeypatch):
+    """Runs a command line of the manual, and returns its output."""
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.setattr("webbrowser.open", lambda address: True)
-    assert run("ingest", "slack-export.zip")[0] == 0
+    monkeypatch.setattr(uvicorn.Server, "run", stopping_at_once)
+
+    def shell(line):
+        program, *arguments = shlex.split(os.path.expandvars(line.replace(SERVER, url)), comments=True)
+        if program == "curl":
+            return subprocess.check_output([program, "--fail", "--silent", *arguments], text=True)
+        assert program == "kgstore"
+        code, out, messages = run(*arguments, *["--port", "0"] * (arguments[0] == "serve"))
+        assert code == 0, f"{line}: {messages}"
+        return out
+
+    return shell
 
 
 @pytest.mark.parametrize("words", commands(), ids=" ".join)
-def test_every_command_is_in_the_manual(words):
-    assert f"`kgstore {' '.join(words)}" in (ROOT / "docs" / "commands.md").read_text(encoding="utf-8")
+def test_every_command_and_option_is_in_the_manual(words):
+    assert f"`kgstore {' '.join(words)}" in text_of(ROOT / "docs" / "commands.md")
+    documented = set(re.findall(r"--[\w-]+", "".join(map(text_of, USER_PAGES))))
+    documented |= {option.replace("--no-", "--") for option in documented}
+    assert {option for option in options_of(commands()[words]) if option.startswith("--")} <= documented
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_setting_is_in_the_manual():
+    fields = Settings.model_fields | DownloadSettings.model_fields
+    variables = {(field.validation_alias or f"kgstore_{name}").upper() for name, field in fields.items()}
+    assert variables <= set(re.findall(r"\w+", "".join(map(text_of, USER_PAGES))))
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=name_of)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
-    assert page.name == "README.md" or f"(docs/{page.name})" in PAGES[0].read_text(encoding="utf-8")
+    broken = [
+        f"{target.name}#{anchor}"
+        for target, anchor in links_of(page)
+        if not target.exists() or (anchor and anchor not in anchors_of(target))
+    ]
+    assert broken == []
 
 
 @pytest.mark.parametrize(
-    "page",
-    [
-        page
-        for page in PAGES
-        if page.name not in NEEDS_MORE and (command_lines(page) or blocks(page, "(?:python|cypher)"))
-    ],
-    ids=lambda page: page.name,
+    ("contents", "pages"), [("README.md", USER_PAGES), ("docs/development/README.md", DEVELOPER_PAGES)]
 )
-def test_examples_run(page, folder, run, driver, url, request, monkeypatch):
-    # One example goes from a user's own node.
-    driver.execute_query("MERGE (:Person {name: 'Ana'})")
-    request.addfinalizer(lambda: driver.execute_query("MATCH (person:Person) DETACH DELETE person"))
-    Store.open("demo", driver=driver).link("Person", "name")
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr(uvicorn.Server, "run", stopping_at_once)
-    for variable, line in command_lines(page):
-        program, *arguments = shlex.split(os.path.expandvars(line.replace(SERVER, url)), comments=True)
-        if program == "curl":
-            subprocess.run([program, "--fail", *arguments], check=True, capture_output=True)
-            continue
-        code, out, messages = run(*arguments, *["--port", "0"] * (arguments[0] == "serve"))
-        assert code == 0, f"{line}: {messages}"
-        if variable:
-            monkeypatch.setenv(variable, out.strip())
-    for code in blocks(page, "python"):
-        exec(
-            code.replace(SERVER, url).replace('space="team"', f'space="{uuid.uuid4().hex}"'),
-            {"view": Store.open("demo", driver=driver).owner_view()},
-        )
-    for query in blocks(page, "cypher"):
-        assert driver.execute_query(query).records
+def test_every_page_is_in_a_table_of_contents(contents, pages):
+    linked = {target for target, _ in links_of(ROOT / contents)}
+    assert [name_of(page) for page in pages if page.resolve() not in linked] == [contents]
+
+
+@pytest.mark.parametrize("page", DEVELOPER_PAGES, ids=name_of)
+def test_source_paths_exist(page):
+    words = " ".join(re.findall(r"`([^`]+)`", prose_of(page))).split()
+    paths = [word for word in words if re.fullmatch(r"[\w./-]+(/|\.(py|cypher|json|toml|txt))", word)]
+    assert [
+        path for path in paths if not (ROOT / path).exists() and not (ROOT / "kgstore" / path).exists()
+    ] == []
+
+
+@pytest.mark.parametrize(
+    ("shown", "expected"),
+    [
+        ("Lisbon\nConfidence NN%\n...\n", True),
+        ("Lis...\n...\nSources\n...\n", True),
+        ("Berlin\n...\n", False),
+        ("Lisbon\nConfidence NN%\n", False),
+        ("Lisbon...Sources\n", False),
+    ],
+)
+def test_only_the_marked_parts_of_an_output_may_vary(shown, expected):
+    assert matches(shown, "Lisbon\nConfidence 83%\n\nSources\n") is expected
+
+
+@pytest.mark.usefixtures("demo", "own_node")
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if page.name not in NEEDS_MORE and has_examples(page)], ids=name_of
+)
+def test_examples_print_what_the_manual_shows(page, folder, shell, driver, monkeypatch):
+    names = {}
+    text = text_of(page).replace('space="team"', f'space="{uuid.uuid4().hex}"')
+    for language, file_name, block in BLOCK.findall(text):
+        if file_name:
+            (folder / file_name).write_text(block, encoding="utf-8")
+        elif language == "sh":
+            for variable, line in SHELL_LINE.findall(block):
+                printed = shell(line)
+                if variable:
+                    monkeypatch.setenv(variable, printed.strip())
+        elif language == "console":
+            for line, shown in CONSOLE_ENTRY.findall(block):
+                printed = shell(line)
+                assert matches(shown, printed), f"$ {line}\n{printed}"
+        elif language == "pycon":
+            session = doctest.DocTestParser().get_doctest(block, names, page.name, str(page), 0)
+            runner = doctest.DocTestRunner(verbose=False, optionflags=doctest.ELLIPSIS)
+            assert runner.run(session, clear_globs=False).failed == 0
+            names = session.globs
+        elif language == "python":
+            exec(block, names)
+        elif language == "cypher":
+            assert driver.execute_query(block).records
