@@ -39,7 +39,7 @@ def run(page, command=None):
     frames = page.get_by_test_id("frame")
     before = frames.count()
     if command:
-        page.get_by_test_id("activeEditor").locator("textarea").keywords()
+        page.get_by_test_id("activeEditor").locator("textarea").focus()
         page.keyboard.insert_text(command)
     page.get_by_test_id("editor-Run").click()
     expect(frames).to_have_count(before + 1)
