@@ -10,7 +10,7 @@ from pathlib import Path
 
 from kgstore import Conversation, Turn
 
-SETS = ["locomo", "personal", "support", "group", "assistant", "meetings", "slack", "multihop"]
+SETS = ["locomo", "personal", "support", "group", "assistant", "meetings", "slack", "multihop", "calls"]
 FOLDS = 5
 LOCOMO_KINDS = dict(enumerate(["multi-hop", "temporal", "open-domain", "single-hop", "adversarial"], 1))
 SLACK_QUESTIONS = Path(__file__).parent / "data"
@@ -23,11 +23,18 @@ class Question:
     evidence: frozenset[str] = frozenset()
     answers: tuple[str, ...] = ()
     answerable: bool = True
+    near: frozenset[str] = frozenset()
+    """In `calls`, whose timestamps are loose: the evidence, the turn before it and the two after it."""
 
     @classmethod
     def of(cls, row):
         return cls(
-            **row | {"evidence": frozenset(row.get("evidence", ())), "answers": tuple(row.get("answers", ()))}
+            row["question"],
+            row.get("kind"),
+            frozenset(row.get("evidence", ())),
+            tuple(row.get("answers", ())),
+            row.get("answerable", True),
+            frozenset(row.get("near", ())),
         )
 
 
