@@ -2,9 +2,10 @@
 
 import json
 import re
+from collections.abc import Iterable
 from datetime import UTC, date, datetime, timedelta, timezone
 from functools import cache
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -81,6 +82,8 @@ Metadata = Annotated[dict[str, JsonValue], AfterValidator(_storable)]
 Role = Literal["person", "assistant", "note"]
 """A note is written down for its speaker, and may call them "the user"."""
 Method = Literal["fused", "walk", "pagerank"]
+Sort = Literal["relevance", "newest", "oldest"]
+ListingSort = Literal["id", "newest", "oldest"]
 MentionKind = Literal[
     "person", "organisation", "place", "ticket", "version", "link", "thing", "code", "topic"
 ]
@@ -280,6 +283,20 @@ class Evidence(Source):
     """With `explain`: what each signal added to the score."""
     edges: tuple[str, ...] | None = left_out_if_none()
     """With `explain`: the assertions that led to it."""
+    reply: Source | None = left_out_if_none()
+    """From a search, if the turn asks: the next turn by somebody else, in its thread if it has one."""
+
+
+class Matches(tuple[Evidence, ...]):
+    """The turns that a search found."""
+
+    missing: tuple[str, ...]
+    """The words of the text that no turn has, within the view and the filters."""
+
+    def __new__(cls, evidence: Iterable[Evidence] = (), missing: Iterable[str] = ()) -> Self:
+        matches = super().__new__(cls, evidence)
+        matches.missing = tuple(missing)
+        return matches
 
 
 class Value(Model):

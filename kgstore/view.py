@@ -9,21 +9,35 @@ from typing import TYPE_CHECKING, TextIO, Unpack, get_args
 
 from kgstore.arguments import checked_name
 from kgstore.errors import InputError
-from kgstore.graph.read.conversations import count_assertions, listings
+from kgstore.graph.read.conversations import count_assertions
 from kgstore.graph.read.view import ViewReads
 from kgstore.graph.rows import EmbeddingModel
 from kgstore.index import Filter
 from kgstore.inference.answering import AnswerModels
 from kgstore.inference.embedder import Embedder
-from kgstore.model import Answer, Evidence, Listing, Method, Profile, Stats, WholeTurn, well_formed
+from kgstore.model import (
+    Answer,
+    Evidence,
+    Listing,
+    ListingSort,
+    Matches,
+    Method,
+    Profile,
+    Sort,
+    Stats,
+    WholeTurn,
+    well_formed,
+)
 from kgstore.progress import Progress
-from kgstore.recall.ask import ask, draw, search
+from kgstore.recall.ask import ask, draw
 from kgstore.recall.context import block, current_facts
+from kgstore.recall.conversations import conversations
 from kgstore.recall.corpus import Corpus
 from kgstore.recall.filters import Filters, filter_on
 from kgstore.recall.rank.rankings import Scorers
 from kgstore.recall.read import Page, read
 from kgstore.recall.retrieve.retriever import for_walk
+from kgstore.recall.search import best_turns, search
 from kgstore.recall.show import show
 from kgstore.recall.slots import load_slots
 from kgstore.recall.understand import checked_question, understand
@@ -108,21 +122,20 @@ class View:
         text: str,
         *,
         k: int = 10,
+        sort: Sort = "relevance",
         at: date | str | None = None,
         me: str | None = None,
         explain: bool = False,
         **filters: Unpack[Filters],
-    ) -> tuple[Evidence, ...]:
+    ) -> Matches:
         """The `k` turns that best match `text`. It is faster than `ask`, and needs none of its models.
 
         A turn must have every phrase that `text` puts in quotation marks. One that has all of a pasted error
-        comes first.
+        comes first. Sorted by time, they are the newest or oldest of all turns that have most of the words.
         """
         text, k = checked_question(text), _checked_k(k)
         corpus = self._corpus(at, **filters)
-        return search(
-            corpus, self._scorers(), text, k=k, me=self._me(corpus, me), exact=True, explain=explain
-        )
+        return search(corpus, self._scorers(), text, k=k, me=self._me(corpus, me), sort=sort, explain=explain)
 
     def context(
         self,
@@ -145,7 +158,7 @@ class View:
         if not corpus.totals.turns:
             return ""
         me = self._me(corpus, me)
-        evidence = search(corpus, self._scorers(), question, k=k, me=me, exact=False)
+        evidence = best_turns(corpus, self._scorers(), question, k=k, me=me)
         facts = for_walk(corpus, understand(question, corpus.people, me, corpus.today), k).facts
         return block(question, current_facts(corpus, facts, evidence, me), evidence, max_characters)
 
@@ -155,27 +168,40 @@ class View:
         *,
         turn: str | None = None,
         around: int | None = None,
+        forwards: bool = False,
         after: str | None = None,
         limit: int | None = None,
     ) -> tuple[WholeTurn, ...]:
         """The turns of the conversation with that id or title, whole and in order.
 
         With the id of a `turn`, only its thread or, if it is in none, the five turns on each side of it.
-        With `around` too, that many on each side, thread or not. Of those turns, it gives at most `limit`,
-        from the one `after` the turn with that id.
+        With `around` too, that many on each side, thread or not. `forwards` starts at the turn, and without
+        `around` goes to the end of its thread or, if it is in none, of the conversation. Of those turns, it
+        gives at most `limit`, from the one `after` the turn with that id.
         """
         turn, after = (None if id is None else checked_name(id, "turn id") for id in (turn, after))
-        return read(
-            self._reads(), checked_name(conversation, "conversation"), turn, around, Page(after, limit)
-        )
+        conversation = checked_name(conversation, "conversation")
+        return read(self._reads(), conversation, turn, around, Page(after, limit), forwards=forwards)
 
     def show(self, name: str, *, limit: int = 100, **filters: Unpack[Filters]) -> Profile:
         """Who talks of `name`, when and with what, and its `limit` best attested assertions."""
         return show(self._corpus(**filters), well_formed(name), limit)
 
-    def conversations(self) -> list[Listing]:
-        """The conversations, by id. The owner is also told who may read each."""
-        return listings(self._reads())
+    def conversations(
+        self,
+        text: str = "",
+        *,
+        sort: ListingSort = "id",
+        after: str | None = None,
+        limit: int | None = None,
+        **filters: Unpack[Filters],
+    ) -> list[Listing]:
+        """The conversations that have `text` in their id or title, and a turn that passes the filters.
+
+        It gives at most `limit`, from the one `after` that id. The owner is also told who may read each.
+        """
+        reads, after = self._reads(), after and checked_name(after, "conversation")
+        return conversations(reads.filtered(filter_on(reads, filters)), well_formed(text), sort, after, limit)
 
     def stats(self) -> Stats:
         reads = self._reads()
@@ -278,7 +304,7 @@ class View:
 
     def _search(self, only: Filter, text: str, k: int) -> tuple[Evidence, ...]:
         corpus = self._corpus_of(self._reads().filtered(only))
-        return search(corpus, self._scorers(), text, k=k, me=self._me(corpus, None), exact=False)
+        return best_turns(corpus, self._scorers(), text, k=k, me=self._me(corpus, None))
 
     def _corpus(self, at: date | str | None = None, **filters: Unpack[Filters]) -> Corpus:
         reads = self._reads()

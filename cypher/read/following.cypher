@@ -1,6 +1,7 @@
 // The turns of a conversation, whole and in order: from its start, or after one of them.
 // $conversations: the keys of the view's conversations
 // $readers: the keys of its readers, one of whom must have a grant. Null for the owner
+// $filter: the days (`since`, `until`) and the `speakers` that count
 // $conversation: the key of the conversation to read
 // $after: the key of one of its turns, or null
 // $limit: how many at most
@@ -16,6 +17,8 @@ WHERE $readers IS NULL OR EXISTS {
 UNWIND COLLECT {
   MATCH (turn:Turn) USING INDEX SEEK turn:Turn(conversation, place)
   WHERE turn.conversation = $conversation AND turn.place > start
+    AND $filter.since <= coalesce(left(toString(turn.at), 10), '') <= $filter.until
+    AND coalesce(turn.speaker IN $filter.speakers, true)
   RETURN turn ORDER BY turn.conversation, turn.place LIMIT $limit
 } AS turn
 RETURN turn {.id, .speaker, .text, .thread, .url, .metadata, at: toString(turn.at)} AS turn

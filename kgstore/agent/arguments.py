@@ -12,6 +12,7 @@ _Names = Annotated[Annotated[list[str], Field(max_length=100)] | str | None, _Em
 Text = Annotated[str, Field(coerce_numbers_to_str=True)]
 _Day = Annotated[Text | None, _EmptyAsNone]
 
+After = Annotated[Text | None, _EmptyAsNone, Field(description="To go on: the `after` of the last reply.")]
 At = Annotated[_Day, Field(description="Use only what had been said by this day.")]
 K = Annotated[int, Field(ge=1, le=100, description="How many turns to give at most.")]
 TurnId = Annotated[Text, Field(description="The `id` of a cited turn.")]

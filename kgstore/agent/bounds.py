@@ -7,8 +7,8 @@ from typing import Any, TypeVar, cast
 
 from pydantic import BaseModel
 
-from kgstore.agent.replies import Context, Transcript
-from kgstore.model import Evidence, Source, Value, WholeTurn
+from kgstore.agent.replies import Context, Conversations, Transcript
+from kgstore.model import MAX_NAME, Evidence, Listing, Source, Value, WholeTurn
 from kgstore.recall.citations import sources_in, with_sources
 from kgstore.recall.quotation import quotation
 
@@ -17,6 +17,7 @@ Cited = TypeVar("Cited", bound=Source)
 
 _EXCERPT_CHARACTERS = 200
 """The length to which a turn is cut if it is only cited in support of something else."""
+_LISTED_NAMES = 10
 _SHORTENED = "This reply was shortened to fit. Narrow the request, or read a turn, for more."
 
 
@@ -53,6 +54,20 @@ def fit_transcript(turns: Sequence[WholeTurn], max_bytes: int, *, has_more: bool
     if not offset and (count := _largest_fit(max_bytes, len(turns), page)):
         return page(count)
     return piece(max(_largest_fit(max_bytes, max_bytes, piece), _EXCERPT_CHARACTERS))
+
+
+def fit_listings(listings: Sequence[Listing], max_bytes: int, *, has_more: bool) -> Conversations:
+    """As many of `listings` as fit, with only their first names if that makes room for more."""
+
+    def page(listings: Sequence[Listing], note: str | None, count: int) -> Conversations:
+        after = listings[count - 1].id if count < len(listings) or has_more else None
+        return Conversations(conversations=tuple(listings[:count]), after=after, note=note)
+
+    if _size(whole := page(listings, None, len(listings))) <= max_bytes:
+        return whole
+    brief = [_truncated(listing, _LISTED_NAMES, MAX_NAME) for listing in listings]
+    note = f"Only the first {_LISTED_NAMES} names of each are given." if brief != list(listings) else None
+    return page(brief, note, _largest_fit(max_bytes, len(brief), partial(page, brief, note)) or 1)
 
 
 def fit_context(block: Callable[[int], str], characters: int, max_bytes: int) -> Context:
@@ -94,6 +109,8 @@ def _without_large_metadata(source: Cited, max_bytes: int) -> Cited:
 def _truncated(part: Any, items: int, characters: int) -> Any:
     """Limits every list to `items` and every text to `characters`. A value keeps its latest source."""
     if isinstance(part, Source):  # Only the text is cut, because `read` needs the ids whole.
+        if isinstance(part, Evidence) and part.reply:
+            part = part.model_copy(update={"reply": _truncated(part.reply, items, characters)})
         text = _cut(part.text, characters)
         return part if text == part.text else part.model_copy(update={"text": text, "excerpt": True})
     if isinstance(part, BaseModel):

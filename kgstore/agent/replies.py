@@ -1,11 +1,20 @@
 """The replies of those tools whose `View` or `Store` method does not return a model."""
 
-from kgstore.model import Evidence, Model, WholeTurn, left_out_if_none
+from kgstore.model import Evidence, Listing, Model, WholeTurn, left_out_if_none
 
 
 class SearchResults(Model):
     evidence: tuple[Evidence, ...]
-    """Best first."""
+    """In the order of `sort`."""
+    missing: tuple[str, ...] = ()
+    """The words of the text that no turn has, within the filters. Try other spellings, or leave them out."""
+    note: str | None = left_out_if_none()
+
+
+class Conversations(Model):
+    conversations: tuple[Listing, ...]
+    after: str | None = left_out_if_none()
+    """Set if there are more conversations. Pass it back to get them."""
     note: str | None = left_out_if_none()
 
 

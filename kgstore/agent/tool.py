@@ -7,6 +7,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from kgstore import advice
 from kgstore.agent.arguments import Arguments, argument_model
 from kgstore.agent.session import ToolSession
 
@@ -39,7 +40,8 @@ class Tool:
 
     def call(self, session: ToolSession, arguments: Arguments) -> BaseModel:
         """Runs the tool. `arguments` is an instance of `self.arguments`."""
-        return self._function(session, **dict(arguments))
+        with advice.for_agent():
+            return self._function(session, **dict(arguments))
 
     def argument_error(self, name: object, error: Mapping[str, Any]) -> str:
         """Words one of pydantic's errors as a line that an agent can act on."""

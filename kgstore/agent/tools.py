@@ -4,14 +4,14 @@ from typing import Annotated, Unpack
 
 from pydantic import Field, JsonValue
 
-from kgstore.agent.arguments import At, K, Text, TurnId
-from kgstore.agent.bounds import fit_context, fit_reply, fit_transcript
-from kgstore.agent.replies import Context, Forgotten, SearchResults, Transcript
+from kgstore.agent.arguments import After, At, K, Text, TurnId
+from kgstore.agent.bounds import fit_context, fit_listings, fit_reply, fit_transcript
+from kgstore.agent.replies import Context, Conversations, Forgotten, SearchResults, Transcript
 from kgstore.agent.session import ToolSession
 from kgstore.agent.tool import Effect, Tool
 from kgstore.errors import InputError
 from kgstore.ingest.notes import as_asked_by_the_user
-from kgstore.model import MAX_NAME, Answer, Profile, Source
+from kgstore.model import MAX_NAME, Answer, ListingSort, Profile, Sort, Source
 from kgstore.recall.filters import Filters
 from kgstore.recall.understand import MAX_QUESTION
 from kgstore.reports.model import Overview, OverviewMethod
@@ -29,11 +29,18 @@ def ask(session: ToolSession, question: str, k: K = 10, at: At = None, **filters
 
 
 def search(
-    session: ToolSession, text: str, k: K = 10, at: At = None, **filters: Unpack[Filters]
+    session: ToolSession,
+    text: str,
+    k: K = 10,
+    sort: Annotated[
+        Sort, Field(description="By time, it takes all turns with most of the words. Use few words.")
+    ] = "relevance",
+    at: At = None,
+    **filters: Unpack[Filters],
 ) -> SearchResults:
-    """Find the turns that best match some words, fast. A "quoted phrase" must occur as it is written."""
-    evidence = session.view.search(text, k=k, at=at, me=session.me, **filters)
-    return fit_reply(SearchResults(evidence=evidence), session.max_bytes)
+    """Find the turns that match some words, fast. A "quoted phrase" must occur as it is written."""
+    matches = session.view.search(text, k=k, sort=sort, at=at, me=session.me, **filters)
+    return fit_reply(SearchResults(evidence=matches, missing=matches.missing), session.max_bytes)
 
 
 def read(
@@ -41,7 +48,10 @@ def read(
     conversation: Annotated[str, Field(description="An id or a title.")],
     turn: TurnId | None = None,
     around: Annotated[int | None, Field(ge=0, le=100, description="Turns on each side of `turn`.")] = None,
-    after: Annotated[Text | None, Field(description="To go on: the `after` of the last reply.")] = None,
+    forwards: Annotated[
+        bool, Field(description="Start at `turn`, and go on through its thread, or else the conversation.")
+    ] = False,
+    after: After = None,
     offset: Annotated[int, Field(ge=0, description="To go on in a long `turn`: the last reply's.")] = 0,
     limit: Annotated[int | None, Field(ge=1, description="Turns at most.")] = None,
 ) -> Transcript:
@@ -51,8 +61,23 @@ def read(
         if turn is None:
             raise InputError("offset counts characters of a turn. Name the turn too.")
     page = min(limit or _PAGE_TURNS, _PAGE_TURNS)
-    turns = session.view.read(conversation, turn=turn, around=around, after=after, limit=page + 1)
+    turns = session.view.read(
+        conversation, turn=turn, around=around, forwards=forwards, after=after, limit=page + 1
+    )
     return fit_transcript(turns[:page], session.max_bytes, has_more=len(turns) > page, offset=offset)
+
+
+def conversations(
+    session: ToolSession,
+    text: Annotated[Text, Field(max_length=MAX_NAME, description="Part of an id or a title.")] = "",
+    sort: ListingSort = "newest",
+    after: After = None,
+    limit: Annotated[int, Field(ge=1, le=500, description="Conversations at most.")] = 25,
+    **filters: Unpack[Filters],
+) -> Conversations:
+    """List the chats, channels and meetings, with their speakers and dates."""
+    listings = session.view.conversations(text, sort=sort, after=after, limit=limit + 1, **filters)
+    return fit_listings(listings[:limit], session.max_bytes, has_more=len(listings) > limit)
 
 
 def show(
@@ -122,6 +147,7 @@ TOOLS = (
     Tool(ask, Effect.READS),
     Tool(search, Effect.READS),
     Tool(read, Effect.READS),
+    Tool(conversations, Effect.READS),
     Tool(show, Effect.READS),
     Tool(overview, Effect.STORES_REPORTS, is_slow=True),
     Tool(context, Effect.READS),

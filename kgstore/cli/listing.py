@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from math import inf
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal, Unpack
 
 import typer
 
@@ -11,6 +11,7 @@ from kgstore.cli.terminal import counted, day_range, say, say_json, shortened
 
 if TYPE_CHECKING:
     from kgstore.model import Listing
+    from kgstore.recall.filters import Filters
 
 _CONVERSATIONS, _NAMES = 25, 5
 
@@ -20,36 +21,38 @@ def list_conversations(
     text: Annotated[
         str, typer.Argument(help="Only those with this in their id or title.", show_default=False)
     ] = "",
+    sort: Annotated[
+        Literal["id", "newest", "oldest"], typer.Option(help="By id, by last turn, or by first turn.")
+    ] = "id",
+    after: Annotated[str | None, typer.Option(metavar="ID", help="Begin after this conversation.")] = None,
+    limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="How many at most.")] = None,
     everything: Annotated[
         bool, typer.Option("--all", help="Every conversation, speaker and reader, as --json gives.")
     ] = False,
+    **filters: "Unpack[Filters]",
 ) -> None:
     """List the conversations, and who may read them.
 
-    Example: kgstore list general --all
+    Example: kgstore list general --sort newest --since 2024-03
     """
-    from kgstore.language.terms import fold
-
-    wanted = fold(text).removeprefix("#")
     with options.open_view() as view:
-        listings = [
-            listing
-            for listing in view.conversations()
-            if wanted in fold(f"{listing.id} {listing.title or ''}")
-        ]
+        listings = view.conversations(text, sort=sort, after=after, limit=limit, **filters)
     if options.as_json:
         say_json({"conversations": listings})
         return
-    latest = sorted(listings, key=lambda listing: -listing.last_at.timestamp() if listing.last_at else inf)
-    shown = listings if everything else sorted(latest[:_CONVERSATIONS], key=lambda listing: listing.id)
+    shown, which = listings if everything or limit else listings[:_CONVERSATIONS], "first"
+    if len(shown) < len(listings) and sort == "id" and after is None:
+        latest = sorted(
+            listings, key=lambda listing: -listing.last_at.timestamp() if listing.last_at else inf
+        )
+        shown, which = sorted(latest[:_CONVERSATIONS], key=lambda listing: listing.id), "latest"
     for listing in shown:
         _print_listing(listing, None if everything else _NAMES)
     if not listings:
         say("No conversations.")
-    elif len(listings) > _CONVERSATIONS and not everything:
-        hint = f"The latest {_CONVERSATIONS} of {len(listings):,}. Name part of a title, or pass --all."
+    elif len(shown) < len(listings):
         say()
-        say((hint, "dim"))
+        say((f"The {which} {len(shown)} of {len(listings):,}. Name part of a title, or pass --all.", "dim"))
 
 
 def _print_listing(listing: "Listing", max_names: int | None) -> None:

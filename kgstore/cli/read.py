@@ -54,6 +54,10 @@ def search(
     options: ViewOptions,
     text: Annotated[str, typer.Argument(help='Words, a question, a pasted error or a "quoted phrase".')],
     k: Annotated[int, typer.Option("-k", min=1, max=1000, help="How many turns to give.")] = 10,
+    sort: Annotated[
+        Literal["relevance", "newest", "oldest"],
+        typer.Option(help="By time, it takes all the turns that have most of the words."),
+    ] = "relevance",
     at: AtOption = None,
     me: MeOption = None,
     explain: _ExplainOption = False,
@@ -64,13 +68,11 @@ def search(
     Example: kgstore search "double charges" -k 5
     """
     with options.open_view() as view:
-        evidence = view.search(text, k=k, at=at, me=me, explain=explain, **filters)
+        matches = view.search(text, k=k, sort=sort, at=at, me=me, explain=explain, **filters)
     if options.as_json:
-        say_json({"evidence": evidence})
-    elif evidence:
-        print_matches(evidence, text)
+        say_json({"evidence": matches, "missing": matches.missing})
     else:
-        say("No turns.")
+        print_matches(matches, text)
 
 
 def context(
@@ -106,6 +108,10 @@ def read(
         int | None,
         typer.Option(min=0, max=1000, metavar="N", help="With --turn: so many turns on each side of it."),
     ] = None,
+    forwards: Annotated[
+        bool,
+        typer.Option("--forwards", help="With --turn: start there, and keep to its thread if it has one."),
+    ] = False,
     after: Annotated[str | None, typer.Option(metavar="ID", help="Begin after this turn.")] = None,
     limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="How many turns at most.")] = None,
 ) -> None:
@@ -113,10 +119,11 @@ def read(
 
     Example: kgstore read team --turn 12 --around 2
     """
-    if around is not None and turn is None:
-        raise typer.BadParameter("It counts from a turn. Pass --turn too.", param_hint="--around")
+    if turn is None and (around is not None or forwards):
+        option = "--forwards" if forwards else "--around"
+        raise typer.BadParameter("It counts from a turn. Pass --turn too.", param_hint=option)
     with options.open_view() as view:
-        turns = view.read(conversation, turn=turn, around=around, after=after, limit=limit)
+        turns = view.read(conversation, turn=turn, around=around, forwards=forwards, after=after, limit=limit)
     if options.as_json:
         say_json({"turns": turns})
     else:

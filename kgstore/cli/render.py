@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from kgstore.cli.terminal import Piece, counted, day_range, say, say_unwrapped, shortened
 
 if TYPE_CHECKING:
-    from kgstore.model import Answer, Evidence, Profile, Relation, Source, WholeTurn
+    from kgstore.model import Answer, Evidence, Matches, Profile, Relation, Source, WholeTurn
 
 _QUOTE_LENGTH, _TITLE_LENGTH = 280, 60
 _SHORT_LIST = 10
@@ -51,7 +51,7 @@ def print_answer(answer: "Answer", question: str, *, turns: int | None = None) -
         _print_explanation(hit, 4)
 
 
-def print_matches(evidence: "Iterable[Evidence]", text: str) -> None:
+def print_matches(matches: "Matches", text: str) -> None:
     """Prints search results, and highlights the words of `text` in any inflection."""
     from kgstore.language.terms import stem, stems, words
     from kgstore.recall.phrases import Phrases
@@ -61,9 +61,15 @@ def print_matches(evidence: "Iterable[Evidence]", text: str) -> None:
         *stems(text),
         *(stem(word) for phrase in phrases.texts * phrases.are_required for word in words(phrase)),
     }
-    for hit in evidence:
+    if matches.missing:
+        say((f"No turn has: {', '.join(matches.missing)}", "dim"))
+    if not matches:
+        say("No turns.")
+    for hit in matches:
         _print_source(hit, 0, text, next(iter(phrases.texts), ""), marked)
         _print_explanation(hit, 2)
+        if hit.reply:
+            _print_source(hit.reply.model_copy(update={"title": None}), 2, "", "", marked, label="Reply: ")
 
 
 def print_turns(turns: "Sequence[WholeTurn]", wanted: str | None = None) -> None:
@@ -155,7 +161,7 @@ def _turn_key(source: "Source") -> tuple[str, str]:
 
 
 def _print_source(
-    source: "Source", indent: int, question: str, answer: str, marked: Set[str] = frozenset()
+    source: "Source", indent: int, question: str, answer: str, marked: Set[str] = frozenset(), label: str = ""
 ) -> None:
     from kgstore.recall.quotation import quotation
 
@@ -164,6 +170,7 @@ def _print_source(
         said += f", in {shortened(source.title, _TITLE_LENGTH)}"
     where = f"{' (excerpt)' * source.excerpt} [{source.conversation} {source.id}]"
     say(
+        (label, "dim"),
         (f"{said}: ", "green"),
         *_highlighted(quotation(source.text, _QUOTE_LENGTH, question, answer), marked),
         (where, "dim"),

@@ -20,6 +20,7 @@ from kgstore.index.surroundings import Surroundings
 from kgstore.index.tokens import name_id, spelling_tags
 from kgstore.index.totals import Totals
 from kgstore.index.view_index import ViewIndex
+from kgstore.index.word_matches import WordMatch
 
 __all__ = [
     "Anchor",
@@ -36,6 +37,7 @@ __all__ = [
     "Totals",
     "ViewIndex",
     "WalkQuery",
+    "WordMatch",
     "binary_embeddings_in",
     "cut_into_blocks",
     "delete_index_files",

@@ -21,6 +21,7 @@ from kgstore.index.surroundings import POSITION_BITS, AddressMap, Surroundings, 
 from kgstore.index.tokens import CLAIMS_NICKNAME, hashes_of, nickname_tag
 from kgstore.index.top_k import ScoredRows, top_k
 from kgstore.index.totals import Totals
+from kgstore.index.word_matches import WordMatch, word_matches
 
 _MASKED_DISTANCE = 2**14
 """Added to the distance of a masked row. It is more bits than any embedding has."""
@@ -192,6 +193,12 @@ class ViewIndex:
             days = table.heads["day"][turns].astype(int)
             matches += zip((-days).tolist(), table.keys(turns, self.space), strict=True)
         return [key for _, key in sorted(matches)]
+
+    def with_most_terms(
+        self, query: PassageQuery, *, required: Collection[str], names: Collection[str], share: float
+    ) -> list[WordMatch]:
+        """See `word_matches`."""
+        return word_matches(self.segments, self.space, query, required=required, names=names, share=share)
 
     def claiming_nicknames(self) -> list[str]:
         """The keys of the turns in which somebody may be saying what to call them."""

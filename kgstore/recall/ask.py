@@ -4,13 +4,12 @@ import logging
 from itertools import islice
 
 from kgstore.graph.read.statements import drawing
-from kgstore.model import Answer, Evidence, Method
-from kgstore.recall.answer.assembly import assemble, evidence, turns_to_cite
+from kgstore.model import Answer, Method
+from kgstore.recall.answer.assembly import assemble, turns_to_cite
 from kgstore.recall.answer.replies import reply_to, turns_to_read
 from kgstore.recall.corpus import Corpus
-from kgstore.recall.phrases import Phrases, exact_first
 from kgstore.recall.rank.rankings import Scorers, by_fit, by_fusion, by_pagerank, without_models
-from kgstore.recall.retrieve.retriever import for_fusion, for_pagerank, for_search, for_walk
+from kgstore.recall.retrieve.retriever import for_fusion, for_pagerank, for_walk
 from kgstore.recall.understand import understand
 from kgstore.timing import timed
 
@@ -44,22 +43,6 @@ def ask(
     with timed(_log, "answer"):
         reply = reply_to(question, retrieved, ranking, cited, scorers)
         return assemble(question, reply, retrieved.facts, ranking.hits, cited.turns, k, explain=explain)
-
-
-def search(
-    corpus: Corpus, scorers: Scorers, text: str, *, k: int, me: str | None, exact: bool, explain: bool = False
-) -> tuple[Evidence, ...]:
-    """The first ranking of fused recall, which needs no reranker and no answer model.
-
-    With `exact`, turns that have the text's phrases word for word come first.
-    """
-    if not corpus.totals.turns:
-        return ()
-    question = understand(text, corpus.people, me, corpus.today)
-    hits = without_models(question, for_search(corpus, question, k), scorers, k).hits
-    if exact:
-        hits = exact_first(corpus, Phrases.of(text), hits, k)
-    return evidence(hits, corpus.cited(hit.turn for hit in hits).turns, question.text, explain=explain)
 
 
 def draw(corpus: Corpus, scorers: Scorers, text: str, me: str | None) -> str:

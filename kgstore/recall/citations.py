@@ -15,17 +15,17 @@ Result = TypeVar("Result")
 def sources_in(result: object) -> Iterator[Source]:
     if isinstance(result, Source):
         yield result
-    elif isinstance(result, BaseModel | tuple | list):
+    if isinstance(result, BaseModel | tuple | list):
         for part in vars(result).values() if isinstance(result, BaseModel) else result:
             yield from sources_in(part)
 
 
 def with_sources(result: Result, change: Callable[[Source], Source]) -> Result:
     """`result`, with `change` made to each turn that it cites."""
-    if isinstance(result, Source):
-        return cast(Result, change(result))
     if isinstance(result, BaseModel):
-        return result.model_copy(update={name: with_sources(part, change) for name, part in result})
+        changed = change(result) if isinstance(result, Source) else result
+        parts = {name: with_sources(part, change) for name, part in changed}
+        return cast(Result, changed.model_copy(update=parts))
     if isinstance(result, tuple | list):
         return cast(Result, type(result)(with_sources(part, change) for part in result))
     return result

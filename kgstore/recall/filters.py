@@ -8,6 +8,7 @@ from typing import TypedDict
 
 from dateutil.relativedelta import relativedelta
 
+from kgstore import advice
 from kgstore.arguments import checked_name
 from kgstore.errors import InputError, NotFoundError
 from kgstore.graph.read.conversations import Heading, headings
@@ -86,7 +87,7 @@ def conversations_called(reads: ViewReads, name: str) -> list[Heading]:
     if reads.listed(key := reads.keys.conversation(name)) and (by_id := headings(reads, [key])):
         return by_id
     if not (by_title := headings(reads, reads.catalog.titled(name))):
-        raise NotFoundError(f'There is no conversation "{name}". `kgstore list` shows them.')
+        raise NotFoundError(f'There is no conversation "{name}". {advice.LIST_CONVERSATIONS}')
     return [heading for heading in by_title if heading.title == name] or by_title
 
 
@@ -105,7 +106,7 @@ def _speakers_called(reads: ViewReads, name: str) -> set[str]:
         people = list(everybody.bearing(words(name))) if words(name) else []
     names = {ref.name for ref in exact} | {speaker for person in people for speaker, _ in person.speaker_refs}
     if not names:
-        raise NotFoundError(f'There is no speaker "{name}". `kgstore list` shows who speaks where.')
+        raise NotFoundError(f'There is no speaker "{name}". {advice.LIST_SPEAKERS}')
     return names
 
 

@@ -48,6 +48,15 @@ class Phrases:
         plain = _normalised(text)
         return all(_has_phrase(plain, phrase) for phrase in self.texts)
 
+    def passage_of(self, turn: Quotable) -> str | None:
+        """The passage that has the first phrase, or else the one with most of its words."""
+        if not self.texts:
+            return None
+        text, first = turn.whole.text, self.texts[0]
+        pieces = passages(text) if len(text) > MAX_QUOTED else [text]
+        whole = (piece for piece in pieces if _has_phrase(_normalised(piece), first))
+        return next(whole, None) or turn.about(first).text
+
 
 def exact_first(corpus: Corpus, phrases: Phrases, hits: Sequence[Hit], k: int) -> list[Hit]:
     """The turns that have the phrases, as `hits` rank them and then the latest first. Then the other hits."""
@@ -77,13 +86,7 @@ def _with_phrases(corpus: Corpus, phrases: Phrases, keys: Sequence[str]) -> Iter
 
 
 def _promoted(hit: Hit, turn: Quotable, phrases: Phrases) -> Hit:
-    """A long turn is cited by the passage that has a phrase, or else by the one with most of its words."""
-    text, first = turn.whole.text, phrases.texts[0]
-    pieces = passages(text) if len(text) > MAX_QUOTED else [text]
-    passage = (
-        next((piece for piece in pieces if _has_phrase(_normalised(piece), first)), None)
-        or turn.about(first).text
-    )
+    passage = phrases.passage_of(turn)
     return replace(
         hit, score=hit.score + _EXACT_BONUS, signals=hit.signals | {"exact": _EXACT_BONUS}, passage=passage
     )

@@ -1,7 +1,9 @@
-"""Reads a conversation's turns whole: all of them, a thread, or the neighbours of one turn."""
+"""Reads a conversation's turns whole: all of them, a thread, or those around or after one turn."""
 
+from itertools import dropwhile
 from typing import NamedTuple
 
+from kgstore import advice
 from kgstore.errors import InputError, NotFoundError
 from kgstore.graph.read.conversations import Heading
 from kgstore.graph.read.transcripts import following, in_threads, neighbours
@@ -23,35 +25,50 @@ class Page(NamedTuple):
 
 
 def read(
-    reads: ViewReads, conversation: str, turn: str | None, around: int | None, page: Page
+    reads: ViewReads,
+    conversation: str,
+    turn: str | None,
+    around: int | None,
+    page: Page,
+    *,
+    forwards: bool = False,
 ) -> tuple[WholeTurn, ...]:
-    if around is not None and turn is None:
-        raise InputError("around counts from a turn. Name the turn too.")
+    """As `View.read`. Turns that the filter of `reads` does not admit are left out."""
+    if turn is None and (around is not None or forwards):
+        raise InputError(f"{'forwards' if forwards else 'around'} counts from a turn. Name the turn too.")
     if around is not None and not 0 <= around <= MAX_AROUND:
         raise InputError(f"around is {around}. It must be between 0 and {MAX_AROUND:,}.")
     if page.limit is not None and page.limit < 1:
         raise InputError(f"limit is {page.limit}. It must be at least 1.")
     heading = _only_conversation(reads, conversation)
     if turn is None:
-        if page.after is not None and not neighbours(reads, heading, page.after, 0):
-            raise _no_turn(heading, page.after)
-        return following(reads, heading, *page)
-    turns = _near(reads, heading, turn, around)
+        return _page_of_all(reads, heading, page)
+    centre = _turn(reads, heading, turn)
+    turns = in_threads(reads, heading, {turn, centre.thread or turn}) if around is None else ()
+    if len(turns) < 2:
+        if forwards and around is None:
+            if page.after is not None:
+                return _page_of_all(reads, heading, page)
+            return (centre, *following(reads, heading, turn, page.limit))[: page.limit]
+        turns = neighbours(reads, heading, turn, AROUND if around is None else around)
+    if forwards:
+        turns = tuple(dropwhile(lambda earlier: earlier.id != turn, turns))
     ids = [None, *(neighbour.id for neighbour in turns)]
     if page.after not in ids:
         raise NotFoundError(f'Turn "{page.after}" is not among those near "{turn}". Go on after one that is.')
     return turns[ids.index(page.after) :][: page.limit]
 
 
-def _near(reads: ViewReads, heading: Heading, turn: str, around: int | None) -> tuple[WholeTurn, ...]:
-    near = neighbours(reads, heading, turn, AROUND if around is None else around)
-    centre = next((neighbour for neighbour in near if neighbour.id == turn), None)
-    if centre is None:
-        raise _no_turn(heading, turn)
-    if around is not None:
-        return near
-    thread = in_threads(reads, heading, {turn, centre.thread or turn})
-    return thread if len(thread) > 1 else near
+def _page_of_all(reads: ViewReads, heading: Heading, page: Page) -> tuple[WholeTurn, ...]:
+    if page.after is not None:
+        _turn(reads, heading, page.after)
+    return following(reads, heading, *page)
+
+
+def _turn(reads: ViewReads, heading: Heading, turn: str) -> WholeTurn:
+    if not (found := neighbours(reads, heading, turn, 0)):
+        raise NotFoundError(f'Conversation "{heading.id}" has no turn "{turn}". {advice.FIND_TURNS}')
+    return found[0]
 
 
 def _only_conversation(reads: ViewReads, name: str) -> Heading:
@@ -60,9 +77,3 @@ def _only_conversation(reads: ViewReads, name: str) -> Heading:
         listed = ", ".join(heading.id for heading in matches[:_LISTED]) + ", …" * (len(matches) > _LISTED)
         raise InputError(f'{len(matches):,} conversations are called "{name}". Name one by its id: {listed}')
     return first
-
-
-def _no_turn(heading: Heading, turn: str) -> NotFoundError:
-    return NotFoundError(
-        f'Conversation "{heading.id}" has no turn "{turn}". `kgstore search` shows the ids of turns.'
-    )

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from operator import itemgetter
 from statistics import multimode
 
+from kgstore import advice
 from kgstore.errors import NotFoundError
 from kgstore.graph.edges import Edge, owners
 from kgstore.graph.keys import name_hash
@@ -34,7 +35,7 @@ def show(corpus: Corpus, name: str, limit: int) -> Profile:
     asserted = assertions_of(corpus, names, limit + 1, None if people else typed)
     mentions = mentions_of(corpus.reads, names)
     if not (asserted or people or mentions.turns):
-        raise NotFoundError(f'Nothing is known of "{name}". `kgstore ask` searches the turns for words.')
+        raise NotFoundError(f'Nothing is known of "{name}". {advice.SEARCH_WORDS}')
     name_hashes, past = set(map(name_hash, names)), Timeline(corpus).past(asserted[:limit])
     # Assertions with the name as their subject come before those about its things, and about others.
     ordered = sorted(

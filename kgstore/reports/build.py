@@ -8,6 +8,7 @@ from typing import NamedTuple, get_args
 
 from tenacity import retry, retry_if_exception_type, stop_after_attempt
 
+from kgstore import advice
 from kgstore.algorithms.partitions import check_resolution
 from kgstore.algorithms.planner import Artifact, Decision, Receipt, State, plan
 from kgstore.errors import InputError, KgstoreError, NotFoundError, RefusalError, ReplyError
@@ -151,7 +152,7 @@ class _Builder:
         partition, only = self.current_partition() or self._update_partition(), self._options.only
         keys = partition.report_keys
         if only is not None and only not in keys:
-            raise NotFoundError(f'There is no report "{only}". `kgstore reports list` shows their ids.')
+            raise NotFoundError(f'There is no report "{only}". {advice.LIST_REPORTS}')
         needed = list(keys) if only is None else [only]
         decisions = self._plan(partition, needed)
         stale = [community for community in needed if decisions[community].state is State.REBUILD]

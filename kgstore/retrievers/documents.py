@@ -16,4 +16,4 @@ def content_of(turn: Evidence) -> str:
 
 
 def fields_of(turn: Evidence) -> dict[str, Any]:
-    return turn.model_dump(mode="json", exclude={"text"})
+    return turn.model_dump(mode="json", exclude={"text", "reply"})

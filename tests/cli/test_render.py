@@ -5,6 +5,7 @@ import re
 import pytest
 from rich.console import Console
 
+from kgstore import Matches
 from kgstore.cli.render import print_answer, print_matches
 from kgstore.model import Answer, Evidence, Source
 from kgstore.recall.quotation import quotation
@@ -78,11 +79,11 @@ def test_a_quotation_with_nothing_that_was_asked_keeps_its_start():
 
 def test_a_match_has_its_title_its_link_and_on_a_terminal_its_words_marked(capsys, monkeypatch):
     hit = OTHER.model_copy(update={"title": "#home", "url": "https://example.org/1"})
-    print_matches([hit], "losing keys")
+    print_matches(Matches([hit]), "losing keys")
     assert capsys.readouterr().out == "Ben, in #home: I lost my key. [c 1]\n  https://example.org/1\n"
     monkeypatch.setattr("sys.stdout.isatty", lambda: True)
     monkeypatch.setattr(
         "rich.get_console", lambda: Console(force_terminal=True, color_system="standard", no_color=False)
     )
-    print_matches([hit], "losing keys")
+    print_matches(Matches([hit]), "losing keys")
     assert re.findall(r"\x1b\[1;33m(\w+)", capsys.readouterr().out) == ["lost", "key"]

@@ -82,6 +82,7 @@ def _tour(store, doomed, driver):
     view.ask("Where has Ana camped?", at=date(2024, 2, 1))
     driver.execute_query(view.cypher("Where has Ana camped?"))
     view.read("threaded", turn="2"), view.read("a", turn="2", around=1), view.read("a", after="2")
+    view.search("invoices late", sort="newest")
     view.show("Priya"), view.conversations(), view.stats(), view.to_networkx(mentions=True)
     store.owner_view().export(io.StringIO(), format="jsonl")
     _report_as_if_large(store, view)

@@ -39,8 +39,15 @@ ARGUMENTS = {
 """What to call with, by parameter name. A method that needs something else fails until it is added."""
 VARIATIONS = {
     "ask": [{"method": "walk"}, {"method": "pagerank", "explain": True}, {"at": date(2024, 1, 17)}],
-    "search": [{"k": 2, "explain": True}, {"at": date(2024, 1, 17)}],
-    "read": [{"turn": "1"}, {"turn": "2", "around": 1}, {"turn": "none"}, {"after": "1", "limit": 2}],
+    "search": [{"k": 2, "explain": True}, {"at": date(2024, 1, 17)}, {"sort": "newest", "k": 3}],
+    "conversations": [{"text": "team"}, {"sort": "newest", "limit": 1}, {"since": "2024-01-10"}],
+    "read": [
+        {"turn": "2", "forwards": True},
+        {"turn": "1"},
+        {"turn": "2", "around": 1},
+        {"turn": "none"},
+        {"after": "1", "limit": 2},
+    ],
     "overview": [{"method": "drift"}],
 }
 MISSING = re.compile(
@@ -57,6 +64,8 @@ def outcome(call, arguments, expected=MISSING):
         if not expected.search(str(error)):
             raise
         return str(error)
+    if hasattr(result, "missing"):
+        return result, result.missing
     if hasattr(result, "edges"):
         return list(result.nodes(data=True)), list(result.edges(data=True))
     if hasattr(result, "matrix"):
@@ -119,7 +128,9 @@ async def reply_of(client, tool, arguments):
 async def everything_over_mcp(store):
     async with Client(create_server(store, ["ben"], read_only=True)) as client:
         return [
-            await reply_of(client, tool, {name: ARGUMENTS[name][1] for name in tool.input_schema["required"]})
+            await reply_of(
+                client, tool, {name: ARGUMENTS[name][1] for name in tool.input_schema.get("required", ())}
+            )
             for tool in (await client.list_tools()).tools
         ]
 
@@ -248,7 +259,7 @@ async def everything_over_http(url, token):
     """Every route and every tool, with each filter that it takes."""
 
     def calls(schema):
-        required = {name: WANTED[name] for name in schema["required"]}
+        required = {name: WANTED[name] for name in schema.get("required", ())}
         return [required | only for only in FILTERS if only.keys() <= schema["properties"].keys()]
 
     replies = []

@@ -6,6 +6,7 @@ import pytest
 
 from kgstore import Conversation, Turn
 from kgstore.errors import InputError, NotFoundError
+from kgstore.recall.read import Page, read
 from tests.chats import START, chat, rambling
 
 THREADS = {3: "3", 5: "3", 9: "3", 6: "no turn", 8: "no turn", 12: "11"}
@@ -62,6 +63,32 @@ def test_a_turn_brings_its_thread_or_its_neighbours(view, turn, around, expected
 
 
 @pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ({"turn": "5"}, [5, 9]),
+        ({"turn": "3", "after": "5"}, [9]),
+        ({"turn": "5", "around": 2}, [5, 6, 7]),
+        ({"turn": "7"}, range(7, 15)),
+        ({"turn": "7", "limit": 2}, [7, 8]),
+        ({"turn": "7", "after": "12"}, [13, 14]),
+    ],
+)
+def test_forwards_starts_at_the_turn_and_keeps_to_its_thread(view, options, expected):
+    assert [int(each.id) for each in view.read("C1", forwards=True, **options)] == list(expected)
+
+
+def test_reading_under_a_filter_gives_only_the_turns_that_it_admits(store):
+    store.ingest(
+        chat("c", *(f"{'Ana' if day % 3 else 'Ben'}: Hi." for day in range(9)), apart=timedelta(days=1))
+    )
+    reads = store.owner_view()._corpus(speakers="Ben", until="2024-01-14").reads
+    assert [each.id for each in read(reads, "c", None, None, Page(None, 2))] == ["1", "4"]
+    assert [each.id for each in read(reads, "c", "4", 3, Page(None, None))] == ["1", "4"]
+    with pytest.raises(NotFoundError, match='no turn "7"'):
+        read(reads, "c", "7", None, Page(None, None), forwards=True)
+
+
+@pytest.mark.parametrize(
     ("name", "expected"),
     [("C1", "C1"), ("#team", "C1"), ("TEAM", "C1"), ("Café", "c"), ("cafe", "d"), ("Plans", "f")],
 )
@@ -83,6 +110,7 @@ def test_a_hidden_conversation_is_as_one_that_does_not_exist(view, name, turn):
         ("Retro", {}, InputError, "2 conversations .* by its id: a, b$"),
         ("team", {"turn": "99"}, NotFoundError, '"C1" has no turn "99"'),
         ("team", {"around": 1}, InputError, "Name the turn"),
+        ("team", {"forwards": True}, InputError, "Name the turn"),
         ("team", {"turn": "1", "around": -1}, InputError, "between 0 and 1,000"),
         (" ", {}, InputError, "conversation"),
     ],

@@ -3,13 +3,14 @@ import json
 import os
 import sys
 from collections import defaultdict
+from datetime import timedelta
 
 import pytest
 from mcp import Client, StdioServerParameters
 
 from kgstore import Conversation
 from kgstore.mcp import create_server
-from tests.chats import rambling
+from tests.chats import START, chat, rambling
 from tests.interop.chats import SECRET, TEAM, said
 
 QUESTION = {"question": "Where has Ana camped?"}
@@ -68,8 +69,9 @@ def test_no_tool_takes_a_space_or_a_reader_and_none_writes_as_another(store):
     filters = ["conversations", "speakers", "since", "until"]
     reading = {
         "ask": ["question", "k", "at", *filters],
-        "search": ["text", "k", "at", *filters],
-        "read": ["conversation", "turn", "around", "after", "offset", "limit"],
+        "search": ["text", "k", "sort", "at", *filters],
+        "read": ["conversation", "turn", "around", "forwards", "after", "offset", "limit"],
+        "conversations": ["text", "sort", "after", "limit", *filters],
         "show": ["name", "limit", *filters],
         "overview": ["question", "method", "limit", *filters],
         "context": ["question", "max_characters", "k", "at", *filters],
@@ -105,6 +107,57 @@ def test_a_bad_argument_gets_one_line_that_lists_the_right_ones(store, tool, arg
     server = create_server(store, ["ben"])
     assert call(server, tool, **arguments) == f"{cause}. The arguments are {', '.join(tools(server)[tool])}."
     assert store.owner_view().stats().turns == 0
+
+
+def test_advice_names_a_tool_for_an_agent_and_a_command_for_a_person(store):
+    store.ingest(TEAM, readers="everyone")
+    server = create_server(store, ["everyone"])
+    messages = [
+        call(server, "read", conversation="x"),
+        call(server, "read", conversation="team", turn="x"),
+        call(server, "search", text="camp", speakers="Zed"),
+        call(server, "show", name="Zed"),
+        call(server, "ask", question="Where do I live?")["note"],
+    ]
+    assert [message.rpartition(": ")[2] for message in messages] == [
+        'There is no conversation "x". The tool `conversations` lists them.',
+        'Conversation "team" has no turn "x". The tool `search` shows the ids of turns.',
+        'There is no speaker "Zed". The tool `conversations` shows who speaks where.',
+        'Nothing is known of "Zed". The tool `search` searches the turns for words.',
+        'It cannot tell who "I" is. Ask with the person\'s name instead.',
+    ]
+    assert store.view().ask("Where do I live?").note.endswith("Pass --me with the name that you speak under.")
+
+
+def test_conversations_come_newest_first_in_pages_that_fit(store):
+    crowd = [f"Speaker Number {name}: Hi." for name in "ABCDEFGHIJKLMNOPQRSTUVWXYZ"]
+    days = {f"call {n}": START + timedelta(days=n * 5 % 12) for n in range(12)}
+    store.ingest(*(chat(name, *crowd, start=day) for name, day in days.items()), readers="ben")
+    store.ingest(chat("old", "Ana: Hi.", start=None, title="Plans"), readers="ben")
+    store.ingest(chat("call hidden", "Ana: Hi."))
+    server, listed, reply = create_server(store, ["ben"], max_tokens=500), [], {"after": None}
+    while "after" in reply:
+        reply = call(server, "conversations", text="CALL", after=reply["after"])
+        assert size(reply) <= 1_500
+        assert ("note" in reply) == (len(reply["conversations"][0]["speakers"]) < len(crowd))
+        listed += [listing["id"] for listing in reply["conversations"]]
+    assert listed == sorted(days, key=days.get, reverse=True)
+    for arguments, expected in [
+        ({"sort": "oldest", "limit": 2}, ["call 0", "call 5"]),
+        ({"since": "2024-01-21"}, ["call 7"]),
+        ({"speakers": "Ana"}, ["old"]),
+        ({"text": "plan"}, ["old"]),
+    ]:
+        reply = call(server, "conversations", **arguments)
+        assert [listing["id"] for listing in reply["conversations"]] == expected
+    assert 'no conversation "call hidden" in this list' in call(server, "conversations", after="call hidden")
+
+
+def test_a_long_reply_to_a_hit_is_shortened_too(store):
+    store.ingest(chat("c", "Ana: Which lake?", f"Ben: {'湖' * 900}"), readers="ben")
+    reply = call(create_server(store, ["ben"], max_tokens=500), "search", text='"lake" zebra')
+    assert (size(reply) <= 1_500, reply["missing"]) == (True, ["zebra"])
+    assert reply["evidence"][0]["reply"]["excerpt"]
 
 
 def test_a_time_of_day_is_refused(store):
@@ -244,8 +297,8 @@ def test_only_tools_that_write_nothing_are_marked_read_only(store):
         listed = asyncio.run(create_server(store, ["ben"], **options).list_tools())
         return [tool.name for tool in listed if tool.annotations.read_only_hint]
 
-    assert marked() == ["ask", "search", "read", "show", "context"]
-    assert marked(read_only=True) == ["ask", "search", "read", "show", "overview", "context"]
+    assert marked() == ["ask", "search", "read", "conversations", "show", "context"]
+    assert marked(read_only=True) == ["ask", "search", "read", "conversations", "show", "overview", "context"]
 
 
 def test_what_is_remembered_is_the_first_readers_alone(store):

@@ -3,11 +3,15 @@
 Every deliberate difference is listed here with its reason.
 """
 
+import ast
 import inspect
+import re
+from pathlib import Path
 from typing import Literal, get_args, get_origin
 
 import pytest
 
+import kgstore
 from kgstore import Filters, View
 from kgstore.agent.tool import Effect
 from kgstore.agent.tools import TOOLS
@@ -26,7 +30,7 @@ COMMAND_NAMES = {
 """The commands that are not named as their methods are."""
 NO_COMMAND = {"to_networkx", "to_scipy", "cypher"}
 """Two return Python objects, and the third is `ask --cypher`."""
-NO_TOOL = NO_COMMAND | {"export", "conversations", "stats", "build_reports", "reports", "report"}
+NO_TOOL = NO_COMMAND | {"export", "stats", "build_reports", "reports", "report"}
 """These describe or maintain a whole view, and answer no question."""
 
 CALLABLES = {"summarizer", "map", "reduce"}
@@ -34,11 +38,13 @@ NOT_IN_COMMANDS = CALLABLES | {"read_only", "target"}
 """Only a server is read-only. An export's `target` is the command's `file`."""
 ONLY_IN_COMMANDS = {"readers", "space", "as_json", "verbose", "markdown"}
 """These choose the view and the form of the output."""
-ONLY_IN_COMMAND = {"ask": {"cypher"}, "export": {"file"}, "conversations": {"text", "everything"}}
+ONLY_IN_COMMAND = {"ask": {"cypher"}, "export": {"file"}, "conversations": {"everything"}}
 NOT_IN_TOOLS = CALLABLES | {"me", "read_only", "explain"}
 """The session fixes `me` and `read_only`. `explain` is for debugging, and would crowd out the evidence."""
 NOT_IN_TOOL = {"ask": {"method"}}
 """The other methods are there to be compared with the default, and an agent would only lose by them."""
+OWN_DEFAULTS = {"conversations": {"sort": "newest", "limit": 25}}
+"""A tool's reply is bounded, so it starts with what an agent most likely wants."""
 ONLY_IN_TOOL = {"read": {"offset"}}
 """It pages through a turn that is too long for one reply."""
 
@@ -93,6 +99,8 @@ def test_the_commands_that_read_a_view_are_the_methods_of_view():
 @pytest.mark.parametrize("name", READING_TOOLS)
 def test_a_tool_takes_the_arguments_of_its_method(name):
     expected = without(method_arguments(METHODS[name]), NOT_IN_TOOLS, NOT_IN_TOOL.get(name, ()))
+    for argument, default in OWN_DEFAULTS.get(name, {}).items():
+        expected[argument] = (default, expected[argument][1])
     assert without(tool_arguments(READING_TOOLS[name]), ONLY_IN_TOOL.get(name, ())) == expected
 
 
@@ -103,3 +111,15 @@ def test_a_command_takes_the_arguments_of_its_method(name):
     if name == "export":  # The method takes any string, since it may be a file's extension in any case.
         actual["format"] = (actual["format"][0], set())
     assert actual == without(method_arguments(METHODS[name]), NOT_IN_COMMANDS)
+
+
+def test_code_that_tools_run_leaves_naming_commands_and_options_to_advice():
+    package = Path(kgstore.__file__).parent
+    naming = [
+        f"{path.name}: {node.value}"
+        for folder in ("agent", "recall", "reports", "people", "graph/read")
+        for path in (package / folder).rglob("*.py")
+        for node in ast.walk(ast.parse(path.read_text("utf-8")))
+        if isinstance(node, ast.Constant) and re.search(r"`kgstore \w| --[a-z]|KGSTORE_ME", str(node.value))
+    ]
+    assert naming == []

@@ -21,7 +21,7 @@ def following(
         after=after and reads.keys.turn(conversation.id, after),
         limit=min(limit or _ALL, _ALL),
     )
-    return _whole(conversation, (row["turn"] for row in rows))
+    return _whole(reads, conversation, rows)
 
 
 def neighbours(reads: ViewReads, conversation: Heading, turn_id: str, around: int) -> tuple[WholeTurn, ...]:
@@ -29,7 +29,7 @@ def neighbours(reads: ViewReads, conversation: Heading, turn_id: str, around: in
     rows = reads.within([conversation.key]).read(
         "neighbours", key=reads.keys.turn(conversation.id, turn_id), around=around
     )
-    return _whole(conversation, (row["turn"] for row in rows))
+    return _whole(reads, conversation, rows)
 
 
 def in_threads(reads: ViewReads, conversation: Heading, threads: Collection[str]) -> tuple[WholeTurn, ...]:
@@ -40,11 +40,12 @@ def in_threads(reads: ViewReads, conversation: Heading, threads: Collection[str]
         threads=sorted(threads),
         roots=sorted(reads.keys.turn(conversation.id, thread) for thread in threads),
     )
-    return _whole(conversation, (row["turn"] for row in rows))
+    return _whole(reads, conversation, rows)
 
 
-def _whole(conversation: Heading, turns: Iterable[Row]) -> tuple[WholeTurn, ...]:
-    return tuple(
+def _whole(reads: ViewReads, conversation: Heading, rows: Iterable[Row]) -> tuple[WholeTurn, ...]:
+    turns = (
         WholeTurn(**source_fields(turn, conversation.id, conversation.title), thread=turn["thread"])
-        for turn in turns
+        for turn in (row["turn"] for row in rows)
     )
+    return tuple(turn for turn in turns if reads.filter.admits(turn.speaker, turn.at))

@@ -15,6 +15,8 @@ from kgstore.language.passages import Quotable
 from kgstore.model import Role, Source
 
 _REPLIES_PER_STEP = 6
+_REPLY_WITHIN = 8
+"""A reply may come after the asker's own afterthoughts, and after turns of other threads."""
 
 
 class Cited(NamedTuple):
@@ -38,6 +40,15 @@ def cited_turns(reads: ViewReads, keys: Iterable[str], asserting: Collection[str
         if reads.filter.admits(source.speaker, source.at)
     }
     return Cited(admitted, reads.edges(row["assertions"]))
+
+
+def replies_to(reads: ViewReads, keys: Collection[str]) -> dict[str, Source]:
+    """By turn key, the turn that replies to it, if there is one and the filter admits it."""
+    replies = {
+        row["key"]: Source(**source_fields(row["turn"], row["conversation"], row["title"]))
+        for row in reads.read("replies", keys=list(keys), within=_REPLY_WITHIN)
+    }
+    return {key: reply for key, reply in replies.items() if reads.filter.admits(reply.speaker, reply.at)}
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from kgstore import advice
 from kgstore.graph.read.turns import Cited
 from kgstore.recall.answer.choice import choose, confidence, is_sure_enough
 from kgstore.recall.answer.context import Line, context, likeliest, readable, replied_to
@@ -39,7 +40,7 @@ def turns_to_read(question: Question, found: Retrieved, ranking: Ranking) -> lis
 
 def reply_to(question: Question, found: Retrieved, ranking: Ranking, read: Cited, scorers: Scorers) -> Reply:
     if question.asker_unknown:
-        return Reply(None, note='It cannot tell who "I" is. Pass --me with the name that you speak under.')
+        return Reply(None, note=f'It cannot tell who "I" is. {advice.PASS_ME}')
     if ranking.graph_answers:
         return _from_the_graph(question, found, ranking, read, scorers)
     if name := unheard_of(question, found, ranking.candidates):
