@@ -86,6 +86,9 @@ MentionKind = Literal[
 ]
 """A `thing` has a proper name, as a product has. A `topic` is a common noun. The more specific come first."""
 Tense = Literal["past", "present", "future"]
+Origin = Literal["rule", "model", "given"]
+"""What made an assertion: the rules, the language model, or the caller who stored its turn."""
+AssertionKind = Literal["fact", "decision", "action"]
 Precision = Literal["day", "weekend", "week", "month", "season", "year"]
 Purge = Literal["done", "pending", "out of reach"]
 """Whether removed text is gone from the database's files too. Only the local Neo4j can be purged."""
@@ -233,9 +236,16 @@ class Assertion(Model):
     value: str
     tense: Tense = "present"
     when: Period | None = None
-    """When it happened, where the turn says so and has a time to count from."""
+    """When it happened or is due, where the turn says so and has a time to count from."""
     ended: bool = False
     """The turn says that this held once and is over: "used to", "no longer", "not any more"."""
+    by: Origin = "rule"
+    kind: AssertionKind = "fact"
+    """Only a model tells decisions and action items from facts. An action item's subject is its owner."""
+    statement: str = ""
+    """From a model: one sentence that stands alone."""
+    quote: str = ""
+    """From a model: the turn's own words behind the statement."""
 
 
 class Source(Model):
@@ -371,6 +381,8 @@ class Listing(Model):
     last_at: datetime | None
     readers: tuple[str, ...] | None = left_out_if_none()
     """Who may read the conversation. Only the owner is told."""
+    enriched: int = Field(default=0, exclude_if=lambda turns: not turns)
+    """How many of its turns have the language model's assertions in place of the rules'."""
 
 
 class Token(Model):

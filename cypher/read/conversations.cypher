@@ -8,7 +8,7 @@ WHERE conversation.kg_id IN $conversations AND ($readers IS NULL OR EXISTS {
   WHERE reader.kg_id IN $readers AND (reader)-[:MAY_READ]->(conversation)
 })
 RETURN conversation.id AS id, conversation.title AS title, conversation.turns AS turns,
-       conversation.speakers AS speakers,
+       conversation.speakers AS speakers, coalesce(conversation.enriched, 0) AS enriched,
        head(COLLECT {
          MATCH (turn:Turn) USING INDEX SEEK turn:Turn(conversation, place)
          WHERE turn.conversation = conversation.kg_id AND turn.place > '000000000000000001'

@@ -22,6 +22,7 @@ RETURN key AS conversation, COLLECT {
   RETURN assertion {
     key: assertion.kg_id, .conversation, .relation, turns: [turn IN turns | turn.id],
     .docs, .subjects, .values, .speakers, .speaker_ids, .said_at, .tenses, .periods, .ended,
+    .by, .kinds, .statements, .quotes,
     deleted: [doc IN assertion.docs WHERE NOT EXISTS { MATCH (turn:Turn {kg_id: doc}) USING INDEX SEEK turn:Turn(kg_id) }]
   }
 } AS items

@@ -36,6 +36,7 @@ WITH [
      collect(best {.*, assertion: assertion {
          key: assertion.kg_id, .conversation, .relation,
          .docs, .subjects, .values, .speakers, .speaker_ids, .said_at, .tenses, .periods, .ended,
+         .by, .kinds, .statements, .quotes,
          deleted: [doc IN assertion.docs WHERE NOT EXISTS { MATCH (turn:Turn {kg_id: doc}) USING INDEX SEEK turn:Turn(kg_id) }]
        }}) AS steps
 RETURN steps

@@ -9,9 +9,12 @@ from kgstore.graph.connection import Row
 from kgstore.graph.keys import name_hash
 from kgstore.graph.rows import moment_from
 from kgstore.language.terms import fold, terms
-from kgstore.model import Period, Tense
+from kgstore.model import AssertionKind, Origin, Period, Tense
 
-PER_TURN = ("docs", "subjects", "values", "speakers", "speaker_ids", "said_at", "tenses", "periods", "ended")
+PER_TURN = (
+    *("docs", "subjects", "values", "speakers", "speaker_ids", "said_at", "tenses", "periods", "ended"),
+    *("by", "kinds", "statements", "quotes"),
+)
 """The lists that run parallel to `docs`. Neo4j's lists hold no null, so "" stands for none."""
 
 
@@ -27,7 +30,7 @@ def period_from(text: str) -> Period | None:
 
 
 class Support(NamedTuple):
-    """One turn's part in an edge."""
+    """One turn's part in an edge. A decision was made `at`, and an action item is due `when`."""
 
     turn: str
     subject: str
@@ -38,6 +41,10 @@ class Support(NamedTuple):
     tense: Tense
     when: Period | None
     ended: bool
+    by: Origin = "rule"
+    kind: AssertionKind = "fact"
+    statement: str = ""
+    quote: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,9 +60,9 @@ class Edge:
     def from_row(cls, row: Row) -> Self:
         supports = (
             Support(
-                turn, subject, value, speaker, speaker_id, moment_from(at), tense, period_from(when), ended
+                turn, subject, value, speaker, speaker_id, moment_from(at), tense, period_from(when), *rest
             )
-            for turn, subject, value, speaker, speaker_id, at, tense, when, ended in zip(
+            for turn, subject, value, speaker, speaker_id, at, tense, when, *rest in zip(
                 *(row[name] for name in PER_TURN), strict=True
             )
         )

@@ -211,6 +211,13 @@ def _message_ids(run: Run, after: str) -> str | None:
     return _last_key(conversations)
 
 
+def _origins(run: Run, after: str) -> str | None:
+    """Edges did not say whether a support came from the rules or with its turn, nor of what kind it is."""
+    page = run("migrate/turns", after=after, limit=BATCH)
+    run("migrate/origins", keys=[row["key"] for row in page])
+    return _last_key(page)
+
+
 MIGRATIONS: dict[str, Migration] = {
     "aliases by reader": _aliases_by_reader,
     "wide hashes": _fingerprints,
@@ -222,6 +229,7 @@ MIGRATIONS: dict[str, Migration] = {
     "message ids": _message_ids,
     "terms and passages of format 1": _terms_and_passages,
     "blocks of format 1": partial(_blocks_and_checksums, only_format_1=True),
+    "origins of assertions": _origins,
 }
 """They run in this order. A name is stored once its migration is done, so add at the end, and rename none."""
 

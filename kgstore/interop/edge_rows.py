@@ -9,7 +9,7 @@ from kgstore.language.terms import fold
 
 
 class EdgeRow(NamedTuple):
-    """The wording is that of the edge's first turn. `tense`, `when` and `ended` come from its last turn."""
+    """The wording is that of the edge's first turn. The fields from `tense` on come from its last turn."""
 
     subject: str
     relation: str
@@ -22,9 +22,13 @@ class EdgeRow(NamedTuple):
     tense: str = ""
     when: str = ""
     ended: bool = False
+    by: str = ""
+    kind: str = ""
+    statement: str = ""
+    quote: str = ""
 
     @property
-    def kind(self) -> str:
+    def counted_as(self) -> str:
         return "mentions" if self.relation.startswith("MENTIONS") else "assertions"
 
 
@@ -58,6 +62,10 @@ def _assertions(reads: ViewReads) -> Iterator[EdgeRow]:
             tense=last.tense,
             when=f"{last.when.start}/{last.when.end}" if last.when else "",
             ended=last.ended,
+            by=last.by,
+            kind=last.kind,
+            statement=last.statement,
+            quote=last.quote,
         )
 
 

@@ -93,7 +93,7 @@ def _write_graphml(rows: Iterable[EdgeRow], stream: TextIO) -> Counts:
             nodes += 1
         data = "".join(_data(name, getattr(row, name)) for name in _EDGE_ATTRIBUTES)
         stream.write(f'<edge id="e{counts.total()}" source="n{source}" target="n{target}">{data}</edge>\n')
-        counts[row.kind] += 1
+        counts[row.counted_as] += 1
     stream.write("</graph>\n</graphml>\n")
     return {"nodes": nodes, **counts}
 
@@ -110,7 +110,7 @@ def _write_csv(rows: Iterable[EdgeRow], stream: TextIO) -> Counts:
     for row in rows:
         # A spreadsheet would run what begins like a formula.
         writer.writerow(f"'{text}" if _FORMULA.match(text) else text for text in map(_text, row))
-        counts[row.kind] += 1
+        counts[row.counted_as] += 1
     return dict(counts)
 
 

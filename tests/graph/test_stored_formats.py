@@ -72,6 +72,13 @@ def test_the_first_command_finds_everything(old, settings):
     assert old.execute_query(theirs).records[0].values() == ["ana", "I live in Berlin."]
 
 
+def test_an_older_edge_learns_whether_each_support_came_with_its_turn(old, settings):
+    old.execute_query("""MATCH (turn:Turn {text: 'I live in Berlin.'}) SET turn.assertions = '[]'""")
+    graph = Store.open(SPACE, driver=old, settings=settings).owner_view().to_networkx()
+    origins = {(edge["relation"], edge["by"], edge["kind"]) for *_, edge in graph.edges(data=True)}
+    assert {("live in", "given", "fact"), ("move to", "rule", "fact")} <= origins
+
+
 @only_format_1
 def test_what_format_1_forgot_is_purged(old, settings):
     LocalServer(settings)._home._purge_due.unlink(missing_ok=True)

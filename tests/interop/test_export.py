@@ -74,6 +74,10 @@ def test_csv_has_a_row_for_each_assertion(full):
         "tense": "present",
         "when": "",
         "ended": "false",
+        "by": "given",
+        "kind": "fact",
+        "statement": "",
+        "quote": "",
     }
 
 

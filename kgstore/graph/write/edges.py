@@ -60,6 +60,10 @@ class EdgeChanges:
                 "tenses": assertion.tense,
                 "periods": period_text(assertion.when),
                 "ended": assertion.ended,
+                "by": assertion.by,
+                "kinds": assertion.kind,
+                "statements": assertion.statement,
+                "quotes": assertion.quote,
             }
             added.rows.append((stored.placement.place, entries))
             edges[edge] = indexed_support(

@@ -61,7 +61,7 @@ class Extractor:
         parsed = [trees[text] for text in prose.sentences]
         mentions = find_mentions(turn, context, parsed, self._parser.dictionary)
         if turn.assertions is not None:
-            supplied = [Assertion(subject=s, relation=r, value=v) for s, r, v in turn.assertions]
+            supplied = [Assertion(subject=s, relation=r, value=v, by="given") for s, r, v in turn.assertions]
             return Extracted(supplied, with_ends(mentions, turn, supplied))
         assertions = islice(self._assertions(turn, context, prose, trees), MAX_ASSERTIONS)
         return Extracted(list(dict.fromkeys(assertions)), mentions)
