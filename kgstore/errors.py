@@ -50,6 +50,14 @@ class RefusalError(ReplyError):
     """The language model, or a content filter before it, will not work on this text."""
 
 
+class ContextError(ReplyError):
+    """A request and its reply do not fit the model's context, of `tokens` if the endpoint says."""
+
+    def __init__(self, message: str, tokens: int | None = None) -> None:
+        super().__init__(message)
+        self.tokens = tokens
+
+
 class DatabaseError(KgstoreError):
     """Neo4j cannot be reached, refuses us, or holds a format that this version does not know."""
 

@@ -53,8 +53,8 @@ class Settings(_FromEnvironment):
     llm_url: str | None = None
     llm_model: str = "default"
     llm_key: SecretStr | None = None
-    llm_input_tokens: int = Field(default=3_000, ge=1_000)
-    llm_output_tokens: int = Field(default=1_000, ge=1)
+    llm_input_tokens: int | None = Field(default=None, ge=1_000)
+    llm_output_tokens: int | None = Field(default=None, ge=1)
     llm_timeout: float = Field(default=120, gt=0)
     llm_concurrency: int = Field(default=4, ge=1)
 

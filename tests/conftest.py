@@ -14,6 +14,7 @@ from hypothesis import settings as hypothesis_settings
 from kgstore import Settings, Store
 from kgstore.cli import main
 from kgstore.local import LocalServer
+from tests.llm.stub import Stub
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -67,6 +68,14 @@ def store(new_store):
 @pytest.fixture
 def other_store(new_store):
     return new_store()
+
+
+@pytest.fixture
+def stub():
+    """An endpoint for `Settings(llm_url=stub.url)`. Set `stub.respond`, or call `stub.first`."""
+    with Stub() as server:
+        yield server
+        server.shutdown()
 
 
 @pytest.fixture(scope="session")

@@ -1,31 +1,72 @@
 """Requests to the language model that fit its input budget, and whose items are numbered for citing."""
 
-import json
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from importlib.resources import files
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
+from kgstore.errors import ContextError, ModelError
 from kgstore.language.passages import Quotable
-from kgstore.llm.replies import MAX_NUMBERS, citing
+from kgstore.llm.budget import (
+    DEFAULT_BUDGET,
+    MIN_CONTEXT,
+    REPORT_BUDGET,
+    Usage,
+    budget_within,
+    estimated_tokens,
+    json_bytes,
+)
+from kgstore.llm.replies import MAX_NUMBERS, Reply, citing
 from kgstore.model import Source
 from kgstore.settings import Settings
 
 if TYPE_CHECKING:
     from kgstore.llm.endpoint import ChatEndpoint
 
-_BYTES_PER_TOKEN = 3
-"""Fewer than most tokenizers manage, since we do not have the model's own."""
 _MAX_TEXT_BYTES = 650
 """The limit on one turn, question or note, so that a long one leaves room for the rest. A passage fits."""
 
 
 class LanguageModel:
-    """In each request, `prompt` is the instructions, and `fields` is the data beside the numbered items."""
+    """In each request, `prompt` is the instructions, and `fields` is the data beside the numbered items.
+
+    `request` works within `budget`, which adapts to the endpoint. The other methods serve reports, and work
+    within `report_budget`. An instance lasts for one command, and is safe to share between threads.
+    """
 
     def __init__(self, settings: Settings, endpoint: "ChatEndpoint") -> None:
-        self.settings, self.complete = settings, endpoint.complete
+        self.settings, self._endpoint = settings, endpoint
+        self.budget = DEFAULT_BUDGET.unless_set(settings)
+        self.report_budget = REPORT_BUDGET.unless_set(settings)
+
+    @property
+    def usage(self) -> Usage:
+        """What has been used so far, as the endpoint counts it or else by estimate."""
+        return self._endpoint.usage
+
+    def request(self, prompt: str, data: Mapping[str, object], shape: type[Reply]) -> Reply:
+        """The reply to `data`, which the caller has fitted into `budget`.
+
+        `ContextError` means that `budget` has just shrunk: fit the data again, and repeat the request. When
+        it can shrink no further, the error is a plain `ModelError`, so such a loop ends.
+        """
+        tried = self.budget
+        try:
+            return self._endpoint.complete(prompt, data, shape, tried.output)
+        except ContextError as error:
+            context = error.tokens
+            if context is None or context >= sum(tried):
+                # The endpoint names no size, or its tokenizer needs more tokens than we estimate.
+                context = (estimated_tokens(prompt, data) + tried.output) * 3 // 4
+            smaller = budget_within(context, self.settings)
+            if smaller == tried or min(context, 2 * smaller.input) < MIN_CONTEXT:
+                raise ModelError(str(error)) from None
+            self.budget = min(self.budget, smaller, key=sum)
+            raise
+
+    def complete(self, prompt: str, data: Mapping[str, object], shape: type[Reply]) -> Reply:
+        return self._endpoint.complete(prompt, data, shape, self.report_budget.output)
 
     def complete_with_turns(
         self, prompt: str, fields: Mapping[str, str], turns: Iterable[Source], shape: Any
@@ -51,7 +92,7 @@ class LanguageModel:
         sent: list[dict[str, object]] = []
         for number, row in enumerate(islice(rows, MAX_NUMBERS), 1):
             item = {"number": number, **row}
-            room -= _json_bytes(item) + len(", ")
+            room -= json_bytes(item) + len(", ")
             if room < 0 and sent:
                 break
             sent.append(item)
@@ -59,7 +100,7 @@ class LanguageModel:
 
     def room(self, prompt: str, fields: Mapping[str, str]) -> int:
         """How many bytes of the input budget are left for the items."""
-        return self.settings.llm_input_tokens * _BYTES_PER_TOKEN - _json_bytes([prompt, fields, "turns"])
+        return self.report_budget.room(prompt, fields, "turns")
 
 
 @contextmanager
@@ -74,16 +115,16 @@ def open_model(settings: Settings) -> Iterator[LanguageModel | None]:
         yield LanguageModel(settings, endpoint)
 
 
-def load_prompt(name: str) -> str:
-    """A prompt, followed by the rules that all share. `a/b` is the file `kgstore/a/data/b.txt`."""
+def read_prompt(name: str) -> str:
+    """`a/b` is the file `kgstore/a/data/b.txt`."""
     package, _, stem = name.rpartition("/")
-    paths = f"{package}/data/{stem}.txt", "llm/data/rules.txt"
-    return "\n".join((files("kgstore") / path).read_text(encoding="utf-8") for path in paths)
+    return (files("kgstore") / f"{package}/data/{stem}.txt").read_text(encoding="utf-8")
+
+
+def load_prompt(name: str) -> str:
+    """A prompt for reports, followed by the rules that all of those share."""
+    return f"{read_prompt(name)}\n{read_prompt('llm/rules')}"
 
 
 def truncated(text: str, max_bytes: int = _MAX_TEXT_BYTES) -> str:
     return text[:max_bytes].encode(errors="replace")[:max_bytes].decode(errors="ignore")
-
-
-def _json_bytes(data: object) -> int:
-    return len(json.dumps(data, ensure_ascii=False).encode())

@@ -13,6 +13,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict
 
 Number = TypeVar("Number", bound=int)
 Item = TypeVar("Item")
+Reply = TypeVar("Reply", bound=BaseModel)
 
 MAX_NUMBERS = 500
 """The most values that hosted endpoints allow in a schema's enums."""

@@ -1,7 +1,6 @@
 import pytest
 
 from tests.reports.chats import secret, team
-from tests.reports.stub import Stub
 
 
 @pytest.fixture(scope="session")
@@ -23,10 +22,3 @@ def shared(ingested, driver):
 @pytest.fixture
 def view(shared):
     return shared.view("ben")
-
-
-@pytest.fixture
-def stub():
-    with Stub() as server:
-        yield server
-        server.shutdown()

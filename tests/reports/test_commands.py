@@ -9,8 +9,8 @@ from typer.testing import CliRunner
 
 from kgstore import Conversation, Settings, Store, Turn
 from kgstore.cli import app
+from tests.llm.stub import fitting
 from tests.reports.chats import nodes, team
-from tests.reports.stub import fitting
 
 
 @pytest.fixture

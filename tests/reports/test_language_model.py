@@ -18,7 +18,7 @@ from kgstore.mcp import create_server
 from kgstore.reports.briefs.writer import ReportReply
 from kgstore.reports.model import Build, ReportError
 from kgstore.reports.overview.writer import ReduceReply, SearchReply
-from tests.reports.stub import Stub, fitting, reply
+from tests.llm.stub import Stub, fitting, reply
 from tests.serve.test_mcp import call
 
 REFUSALS = [
@@ -56,7 +56,7 @@ def proxy(monkeypatch):
 
 def complete(stub, **settings):
     with closing(ChatEndpoint(Settings(**{"llm_url": stub.url} | settings))) as endpoint:
-        return endpoint.complete("Say it.", {}, citing(StatementsReply, 2)).statements[0].text
+        return endpoint.complete("Say it.", {}, citing(StatementsReply, 2), 9).statements[0].text
 
 
 def test_the_model_writes_reports_and_the_overview_from_readable_turns_only(ben, stub):
@@ -228,7 +228,7 @@ def test_a_retry_waits_as_long_as_the_server_asks(stub, waits):
 
 def test_a_model_that_refuses_max_tokens_gets_the_newer_name(stub):
     stub.first((400, {}, {"error": {"param": "max_tokens"}}))
-    assert complete(stub, llm_output_tokens=9) == "The model says."
+    assert complete(stub) == "The model says."
     assert stub.bodies[1]["max_completion_tokens"] == 9
 
 
@@ -277,7 +277,7 @@ def test_an_endpoint_that_keeps_failing_is_left_alone_unless_it_refuses_single_t
     with closing(ChatEndpoint(Settings(llm_url=stub.url))) as endpoint:
         for _ in range(20):
             with pytest.raises(ModelError) as raised:
-                endpoint.complete("Say it.", {}, citing(StatementsReply, 1))
+                endpoint.complete("Say it.", {}, citing(StatementsReply, 1), 9)
             messages.add(str(raised.value))
     assert (len(stub.bodies), len(messages)) == (requests, 1)
 
@@ -285,7 +285,7 @@ def test_an_endpoint_that_keeps_failing_is_left_alone_unless_it_refuses_single_t
 @pytest.mark.parametrize("shape", [StatementsReply, ReduceReply, SearchReply, ReportReply])
 def test_the_schema_has_only_keywords_that_azure_supports(stub, shape):
     with closing(ChatEndpoint(Settings(llm_url=stub.url))) as endpoint:
-        endpoint.complete("Say it.", {}, citing(shape, 2))
+        endpoint.complete("Say it.", {}, citing(shape, 2), 9)
     schema = stub.bodies[0]["response_format"]["json_schema"]["schema"]
     keys = set(re.findall(r'"([^"]+)":', json.dumps(schema)))
     names = {*schema["$defs"], "lead", "statements", "cites", "text", "kind", "questions"}

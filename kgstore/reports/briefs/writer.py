@@ -36,8 +36,8 @@ def model_summarizer(model: LanguageModel) -> Summarizer:
     configuration = {
         "model": settings.llm_model,
         "prompt": digest(_PROMPT),
-        "input_tokens": settings.llm_input_tokens,
-        "output_tokens": settings.llm_output_tokens,
+        "input_tokens": model.report_budget.input,
+        "output_tokens": model.report_budget.output,
     }
     return Summarizer(
         partial(_summarize, model), "llm-3", json.dumps(configuration), settings.llm_concurrency

@@ -10,6 +10,23 @@ def reply(content, finish_reason="stop", **more):
     return 200, {}, {"choices": [{"message": {"content": content, **more}, "finish_reason": finish_reason}]}
 
 
+def with_usage(response, sent, written):
+    status, headers, content = response
+    return status, headers, content | {"usage": {"prompt_tokens": sent, "completion_tokens": written}}
+
+
+def too_long(context):
+    """llama.cpp's answer to a request that does not fit its context."""
+    message = f"request (9000 tokens) exceeds the available context size ({context} tokens)"
+    error = {"code": 400, "message": message, "type": "exceed_context_size_error", "n_ctx": context}
+    return 400, {}, {"error": error}
+
+
+def data_of(body):
+    """The data that a request holds beside its instructions."""
+    return json.loads(body["messages"][-1]["content"])
+
+
 def fitting(body, cites=(1,)):
     """A reply of the shape that `body` asks for."""
     wanted = body["response_format"]["json_schema"]["schema"]["properties"]
