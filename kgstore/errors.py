@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from kgstore.model import IngestSummary
+    from kgstore.model import Enrichment, IngestSummary
 
 
 class KgstoreError(Exception):
@@ -40,6 +40,14 @@ class SetupError(KgstoreError):
 
 class ModelError(KgstoreError):
     """The language model cannot be reached, or its reply cannot be used."""
+
+
+class EnrichError(ModelError):
+    """`enrich` left some turns unread. The rest was stored, and `summary` counts it."""
+
+    def __init__(self, message: str, summary: "Enrichment") -> None:
+        super().__init__(message)
+        self.summary = summary
 
 
 class ReplyError(ModelError):

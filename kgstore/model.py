@@ -427,6 +427,23 @@ class IngestSummary(Model):
     """Set if the ingest masked secrets that were already stored."""
 
 
+class Enrichment(Model):
+    """What an `enrich` did, or with `dry_run` would send."""
+
+    windows: int = 0
+    """The stretches of conversation whose replies were stored."""
+    requests: int = 0
+    tokens: int = 0
+    """Sent and received, by the endpoint's count or else by estimate. A dry run estimates only those sent."""
+    assertions: int = 0
+    dropped: int = 0
+    """The model's items that failed a check."""
+    left_to_rules: int = 0
+    """The `windows` for which the model gave nothing usable, so that the rules' assertions stay."""
+    complete: bool = True
+    """False if some turns are still unread."""
+
+
 class Forgetting(Model):
     """What a `forget` removes."""
 

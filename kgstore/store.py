@@ -7,14 +7,14 @@ from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
 from datetime import date, datetime, tzinfo
 from functools import partial
-from typing import TYPE_CHECKING, BinaryIO, Literal, Self
+from typing import TYPE_CHECKING, BinaryIO, Literal, Self, Unpack
 
 from neo4j import Driver
 from pydantic import JsonValue, ValidationError
 
 from kgstore.arguments import checked_name, invalid
 from kgstore.errors import InputError, NotFoundError
-from kgstore.graph.backup import restore_records
+from kgstore.graph.backup import ReadingRecord, restore_records
 from kgstore.graph.database import Database
 from kgstore.graph.read.view import ViewReads, forget_state
 from kgstore.graph.write import links, tokens
@@ -34,6 +34,7 @@ from kgstore.ingest.writer import SpaceWriter
 from kgstore.language.terms import fold
 from kgstore.model import (
     Conversation,
+    Enrichment,
     Forgetting,
     IngestSummary,
     Redaction,
@@ -43,6 +44,7 @@ from kgstore.model import (
     well_formed,
 )
 from kgstore.progress import Progress, silent
+from kgstore.recall.filters import Filters, filter_on
 from kgstore.settings import Settings
 from kgstore.view import Shared, View
 
@@ -167,10 +169,11 @@ class Store:
     def restore(
         self, backup: str | os.PathLike[str] | BinaryIO, *, executor: Executor | None = None
     ) -> IngestSummary:
-        """Loads the owner's turn-file export: its turns, then its grants, aliases and markers.
+        """Loads the owner's turn-file export: its turns, its grants, aliases and markers, and its readings.
 
         The file decides who may read what, so it must be one that you trust.
         """
+        from kgstore.ingest.enrichment.saving import restore_readings
         from kgstore.ingest.inputs import read_options
         from kgstore.ingest.intake.bulk import ingest_inputs
         from kgstore.interop.backup import open_backup
@@ -181,7 +184,26 @@ class Store:
             if has_turns:
                 summary = ingest_inputs(self._writer, [turn_file], parsing, options, None, executor)
         restore_records(self._space, records)
+        restore_readings(self._writer, (record for record in records if isinstance(record, ReadingRecord)))
         return summary
+
+    def enrich(
+        self,
+        *,
+        dry_run: bool = False,
+        max_tokens: int | None = None,
+        fresh: bool = False,
+        **filters: Unpack[Filters],
+    ) -> Enrichment:
+        """Has the language model extract facts, decisions and action items from the turns it has not read.
+
+        Only turns that pass the `filters` are sent. With `fresh`, those that were read before are too. If the
+        model fails or is too weak, what it has read well is stored and `EnrichError` is raised.
+        """
+        from kgstore.ingest.enrichment.run import enrich
+
+        only = filter_on(ViewReads(self._database, self._space.keys, None, self._index_cache), filters)
+        return enrich(self._writer, self._settings, only, dry_run=dry_run, fresh=fresh, max_tokens=max_tokens)
 
     def add(
         self,

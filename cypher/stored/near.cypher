@@ -7,8 +7,9 @@ CALL (centre) {
   UNION
   MATCH (centre)<-[edge:FOLLOWS WHERE 'kg_id' IN keys(edge)]-{1,4}(turn) RETURN turn
 }
+WITH DISTINCT turn
 RETURN turn {
   key: turn.kg_id, .id, .speaker, .speaker_id, .role, .text, .thread, .assertions, .url, .metadata,
   at: toString(turn.at), edited_at: toString(turn.edited_at),
-  .place, .follows, .sitting, .depth, .derivation, .length, .asserts
+  .place, .follows, .sitting, .depth, .derivation, .length, .asserts, .readings
 } AS turn

@@ -11,6 +11,6 @@ RETURN conversation, COLLECT {
   RETURN turn {
     key: turn.kg_id, .id, .speaker, .speaker_id, .role, .text, .thread, .assertions, .url, .metadata,
     at: toString(turn.at), edited_at: toString(turn.edited_at),
-    .place, .follows, .sitting, .depth, .derivation, .length, .asserts
+    .place, .follows, .sitting, .depth, .derivation, .length, .asserts, .readings
   }
 } AS turns

@@ -1,5 +1,6 @@
 """The records of a backup: what a space holds besides its turns. No record names the space."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Annotated, Literal
@@ -9,11 +10,12 @@ from pydantic import Field, StringConstraints
 from kgstore.graph.checksums import update_checksums
 from kgstore.graph.connection import Run
 from kgstore.graph.read.view import ViewReads
+from kgstore.graph.readings import Held, Reading
 from kgstore.graph.write.access import Access, AccessChange, access_of, keep_revokes, write_access
 from kgstore.graph.write.aliases import Alias, stored_aliases, write_aliases
-from kgstore.graph.write.records import Marker
+from kgstore.graph.write.records import Marker, StoredTurn
 from kgstore.graph.write.space import Space, add_markers
-from kgstore.model import Model, Name
+from kgstore.model import Assertion, Model, Name
 
 Hash = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{24}$")]
 Trace = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{8}(;[0-9a-f ]*){8}$")]
@@ -24,7 +26,7 @@ class Header(Model):
 
     kgstore: Literal["backup"] = "backup"
     version: Literal[1, 2, 3] = 3
-    """Version 1 has no `End`, and version 2 no `traces`."""
+    """Version 1 has no `End`, and version 2 no `traces` or readings."""
 
 
 class End(Model):
@@ -64,13 +66,30 @@ class MarkerRecord(Model):
     traces: tuple[Trace, ...] = ()
 
 
+class ReadingRecord(Model):
+    """The readings that one request to the language model gave."""
+
+    kgstore: Literal["reading"] = "reading"
+    conversation: Name
+    held: Held
+    turns: dict[Name, tuple[tuple[int, ...], int, tuple[Assertion, ...] | None]]
+    """By turn id, the other fields of its `Reading`."""
+
+    def readings(self) -> dict[str, Reading]:
+        return {
+            turn_id: Reading(held=self.held, passages=passages, of=of, assertions=assertions)
+            for turn_id, (passages, of, assertions) in self.turns.items()
+        }
+
+
 Record = Annotated[
-    Header | End | ConversationRecord | AliasRecord | MarkerRecord, Field(discriminator="kgstore")
+    Header | End | ConversationRecord | ReadingRecord | AliasRecord | MarkerRecord,
+    Field(discriminator="kgstore"),
 ]
 
 
 def stored_records(reads: ViewReads) -> Iterator[Record]:
-    """The records of the conversations, then of the aliases, then of the markers."""
+    """The records of the conversations and their readings, then of the aliases, then of the markers."""
     assert reads.readers is None, "only the owner is told"
     space, conversations = Space(reads.database, reads.keys.space_name), reads.conversations
     access, stored = space.access(conversations), space.conversations(conversations)
@@ -90,6 +109,8 @@ def stored_records(reads: ViewReads) -> Iterator[Record]:
         )
         if record != ConversationRecord(id=record.id):
             yield record
+        if conversation.turns_read:
+            yield from _reading_records(conversation.id, space.turns(key))
     for names, apart, reader in stored_aliases(space):
         yield AliasRecord(names=names, apart=apart, readers=(reader,) if reader else (), owner=not reader)
     for key, hashes, traces in sorted(space.markers()):
@@ -98,8 +119,17 @@ def stored_records(reads: ViewReads) -> Iterator[Record]:
         )
 
 
+def _reading_records(conversation_id: str, turns: Sequence[StoredTurn]) -> Iterator[ReadingRecord]:
+    by_request: defaultdict[str, dict[str | None, object]] = defaultdict(dict)
+    for stored in turns:
+        for reading in stored.readings:
+            by_request[reading.held][stored.turn.id] = reading.passages, reading.of, reading.assertions
+    for held, fields in by_request.items():
+        yield ReadingRecord.model_validate({"conversation": conversation_id, "held": held, "turns": fields})
+
+
 def restore_records(space: Space, records: Sequence[Record]) -> None:
-    """Adds all the records, or none. A conversation that is not stored keeps only its revokes."""
+    """Adds all but the readings, or nothing. A conversation that is not stored keeps only its revokes."""
     keys = space.keys
     conversations = {
         keys.conversation(record.id): record for record in records if isinstance(record, ConversationRecord)

@@ -1,9 +1,11 @@
 """All that is computed from a turn: its assertions, its mentions, and its passages' terms and vectors."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
+from kgstore.graph.readings import replace_rules
 from kgstore.graph.rows import EmbeddingModel
-from kgstore.graph.write.records import Derived, DerivedPassage
+from kgstore.graph.write.records import Derived, DerivedPassage, StoredTurn
 from kgstore.inference.embedder import Embedder, pack, signs
 from kgstore.inference.models import Models
 from kgstore.ingest.notes import in_own_words
@@ -60,6 +62,17 @@ def derive(
         )
         for (turn, _), findings, pairs in zip(job, extracted, passages_by_turn, strict=True)
     ]
+
+
+def with_readings(derived: Derived, stored: StoredTurn) -> Derived:
+    """Puts in the model's assertions. The turn mentions their names, however it garbled or implied them."""
+    if not stored.readings:
+        return derived
+    from kgstore.language.extraction.mentions.extract import with_ends  # Readers need none of the rules.
+
+    read = [assertion for reading in stored.readings for assertion in reading.assertions or ()]
+    assertions = read if replace_rules(stored.readings) else [*read, *derived.assertions]
+    return replace(derived, assertions=assertions, mentions=with_ends(derived.mentions, stored.turn, read))
 
 
 def _unmasked(turn: Turn) -> Turn:

@@ -13,6 +13,7 @@ from kgstore.graph.write.batch import WriteTotals
 from kgstore.graph.write.records import Change, Derived, Step, StoredTurn
 from kgstore.graph.write.space import Space
 from kgstore.inference.models import Models
+from kgstore.ingest.derive import with_readings
 from kgstore.ingest.derivers import Deriver, ExecutorDeriver, ProcessDeriver
 from kgstore.ingest.plan import TurnInContext
 from kgstore.progress import Advance
@@ -128,10 +129,17 @@ class Pipeline:
         ready = {new.key: reusable[new.derivation] for new, _ in wanted if new.derivation in reusable}
         sized = (((new, context), _weight(new)) for new, context in wanted if new.key not in ready)
         jobs = [
-            ([new.key for new, _ in job], self._deriver.submit([(new.turn, context) for new, context in job]))
+            ([new for new, _ in job], self._deriver.submit([(new.turn, context) for new, context in job]))
             for job in batches(sized, _JOB)
         ]
-        return lambda: ready | dict(pair for keys, wait in jobs for pair in zip(keys, wait(), strict=True))
+        return lambda: (
+            ready
+            | {
+                new.key: with_readings(derived, new)
+                for turns, wait in jobs
+                for new, derived in zip(turns, wait(), strict=True)
+            }
+        )
 
     def _write(self, batch: list[Change], wait_for_derived: _WaitForDerived) -> None:
         if self._stopped:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 from kgstore.graph.keys import Keys, digest
+from kgstore.graph.readings import Readings, all_held_in, readings_text, turn_hash
 from kgstore.graph.write.records import Placement, Step, StoredTurn
 from kgstore.language.extraction import CONTEXT
 from kgstore.model import Turn
@@ -71,18 +72,24 @@ class Planner:
     def __init__(self, keys: Keys, conversation_id: str, version: str) -> None:
         self._keys, self._conversation_id, self._version = keys, conversation_id, version
 
-    def steps(self, stored: Sequence[StoredTurn], wanted: Sequence[Turn]) -> list[Step]:
+    def steps(
+        self,
+        stored: Sequence[StoredTurn],
+        wanted: Sequence[Turn],
+        readings: Mapping[str, Readings] | None = None,
+    ) -> list[Step]:
         """The steps from the `stored` turns to `wanted`: moves, then derivations, then removals.
 
         If the work stops anywhere after the moves, the stored turns are in order, and planning again gives
         the steps that are left. Removals come last, so that a `forget` that was cut short still
-        finds what it was asked for.
+        finds what it was asked for. `readings`, by turn key, take the place of those that are stored.
         """
-        return _steps(stored, self._laid_out(wanted, None, {}))
+        standing = _standing(_readings_of(stored) if readings is None else readings, wanted)
+        return _steps(stored, self._laid_out(wanted, None, {}, standing))
 
     def steps_to_create(self, wanted: Sequence[Turn]) -> Iterator[Step]:
         """Yields the steps of a conversation that is not stored yet, lazily."""
-        return (Step(None, new, context) for new, context in self._laid_out(wanted, None, {}))
+        return (Step(None, new, context) for new, context in self._laid_out(wanted, None, {}, {}))
 
     def steps_to_append(
         self,
@@ -105,7 +112,7 @@ class Planner:
         for thread in threads:
             in_thread = [old for old in kept if _thread(old.turn) == thread]
             chains[thread] = in_thread[-CONTEXT:] if len(in_thread) >= CONTEXT else fetch_chain(thread, place)
-        return _steps(later, self._laid_out(wanted, place, chains))
+        return _steps(later, self._laid_out(wanted, place, chains, _readings_of(later)))
 
     def steps_to_edit(self, near: Mapping[str, StoredTurn], old: StoredTurn, turn: Turn) -> list[Step] | None:
         """The steps that replace `old` with `turn`, given the turns `near` it. None if it would move."""
@@ -113,17 +120,34 @@ class Planner:
             return None
         (turn,) = merged([old.turn], [turn])
         wanted = {**near, old.key: replace(old, turn=turn)}
+        affected = [key for key in wanted if wanted[key].placement.place >= old.placement.place]
+        return self._steps_in_place(near, wanted, affected)
+
+    def steps_to_enrich(self, near: Mapping[str, StoredTurn], readings: Mapping[str, Readings]) -> list[Step]:
+        """The steps that give the turns with these keys their `readings`, given the turns `near` them."""
+        wanted = {**near, **{key: replace(near[key], readings=readings[key]) for key in readings}}
+        return self._steps_in_place(near, wanted, readings)
+
+    def _steps_in_place(
+        self, near: Mapping[str, StoredTurn], wanted: Mapping[str, StoredTurn], affected: Iterable[str]
+    ) -> list[Step]:
         steps = []
-        for new in sorted(wanted.values(), key=lambda stored: stored.placement.place):
-            if new.placement.place >= old.placement.place:
-                context = tuple(earlier.turn for earlier in chain_to(new.placement.follows, wanted))
-                derivation = digest(self._version, *map(_content, (new.turn, *context)))
-                if derivation != new.derivation:
-                    steps.append(Step(near[new.key], replace(new, derivation=derivation), context))
+        for new in sorted(map(wanted.__getitem__, affected), key=lambda stored: stored.placement.place):
+            context = tuple(earlier.turn for earlier in chain_to(new.placement.follows, wanted))
+            derivation = self._derivation(map(_content, (new.turn, *context)), new.readings)
+            if derivation != new.derivation:
+                steps.append(Step(near[new.key], replace(new, derivation=derivation), context))
         return steps
 
+    def _derivation(self, contents: Iterable[str], readings: Readings) -> str:
+        return digest(self._version, *contents, *([readings_text(readings)] if readings else ()))
+
     def _laid_out(
-        self, turns: Sequence[Turn], after: str | None, chains: Mapping[str | None, Sequence[StoredTurn]]
+        self,
+        turns: Sequence[Turn],
+        after: str | None,
+        chains: Mapping[str | None, Sequence[StoredTurn]],
+        readings: Mapping[str, Readings],
     ) -> Iterator[TurnInContext]:
         """Places `turns` after the place `after`. `chains` has the last turns of each thread up to there."""
         # By turn id, and by thread: the last few turns up to there, with the hashes of their contents.
@@ -133,10 +157,10 @@ class Planner:
         for turn, place in _with_places(turns, after):
             thread, key = _thread(turn), self._keys.turn(self._conversation_id, turn.id or "")
             chain = threads.get(thread) or ending_at.get(thread, ())
-            content = _content(turn)
-            derivation = digest(self._version, content, *(earlier for _, earlier in chain))
+            content, read = _content(turn), readings.get(key, ())
+            derivation = self._derivation([content, *(earlier for _, earlier in chain)], read)
             placement = _placement(key, turn, place, chain[-1][0] if chain else None)
-            new = StoredTurn(key, turn, placement, derivation)
+            new = StoredTurn(key, turn, placement, derivation, readings=read)
             yield new, tuple(earlier.turn for earlier, _ in chain)
             threads[thread] = (*chain, (new, content))[-CONTEXT:]
             if turn.id in replied_to:
@@ -152,7 +176,21 @@ def _steps(stored: Sequence[StoredTurn], wanted: Iterable[TurnInContext]) -> lis
             moves.append(Step(current, current := replace(current, placement=new.placement)))
         if not current or current.derivation != new.derivation:
             derivations.append(Step(current, new, context))
+    # An edit comes after the readings that it undoes, so that no kill leaves them with the old text gone.
+    derivations.sort(key=lambda step: not step.drops_reading or step.changes_turn)
     return [*moves, *derivations, *(Step(old, None) for old in unmatched.values())]
+
+
+def _readings_of(stored: Iterable[StoredTurn]) -> dict[str, Readings]:
+    return {old.key: old.readings for old in stored if old.readings}
+
+
+def _standing(readings: Mapping[str, Readings], turns: Sequence[Turn]) -> dict[str, Readings]:
+    """Leaves out each reading whose request held a turn that is not among `turns`, as it was then."""
+    requests = {reading.held for of_turn in readings.values() for reading in of_turn}
+    hashes = set(map(turn_hash, turns)) if requests else set()
+    intact = {held for held in requests if all_held_in(held, hashes)}
+    return {key: tuple(reading for reading in readings[key] if reading.held in intact) for key in readings}
 
 
 def _with_places(turns: Sequence[Turn], after: str | None) -> Iterator[tuple[Turn, str]]:

@@ -11,6 +11,7 @@ from kgstore.graph.checksums import update_checksums
 from kgstore.graph.connection import Row, Run
 from kgstore.graph.keys import Keys, passage_key
 from kgstore.graph.names import NamedNodes
+from kgstore.graph.readings import readings_text
 from kgstore.graph.rows import EmbeddingModel
 from kgstore.graph.write.access import access_of, change_access, keep_revokes
 from kgstore.graph.write.conflicts import conflicting
@@ -114,7 +115,10 @@ class _Batch:
             else:
                 self._turns.create(row, may_have_followers=had_turns)
             # The same words now assert less: the rest may have come from a turn forgotten just before.
-            if old and not step.changes_turn and set(old.asserts) - set(row["properties"]["asserts"]):
+            is_same = old and not step.changes_turn and old.readings == new.readings
+            if step.drops_reading or (
+                old and is_same and set(old.asserts) - set(row["properties"]["asserts"])
+            ):
                 self._shrunk.add(conversation.key)
         elif new:
             self._turns.move({"kg_id": new.key, **new.placement._asdict()})
@@ -148,6 +152,7 @@ class _Batch:
             **turn.model_dump(exclude={"at", "edited_at", "assertions", "metadata"}),
             "metadata": _as_json(turn.metadata),
             "assertions": _as_json(turn.assertions),
+            "readings": readings_text(stored.readings),
             **stored.placement._asdict(),
             "fingerprint": self._keys.fingerprint_in(conversation.id, turn.id or "", turn.at),
             "derivation": stored.derivation,

@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 
 from kgstore.graph.connection import Row, Run
 from kgstore.graph.keys import Keys, revision_share
+from kgstore.graph.readings import Readings, readings_from, replace_rules
 from kgstore.graph.rows import turn_from
 from kgstore.graph.write.access import AccessChange
 from kgstore.language.extraction import Mention
@@ -41,13 +42,13 @@ class StoredTurn:
     length: int = 0
     asserts: tuple[str, ...] = ()
     """The keys of the edges that it supports."""
+    readings: Readings = ()
 
     @classmethod
     def from_row(cls, row: Row) -> Self:
         placement = Placement(*(row[name] for name in Placement._fields))
-        return cls(
-            row["key"], turn_from(row), placement, row["derivation"], row["length"], tuple(row["asserts"])
-        )
+        derived = row["derivation"], row["length"], tuple(row["asserts"])
+        return cls(row["key"], turn_from(row), placement, *derived, readings_from(row["readings"]))
 
     @classmethod
     def read(cls, run: Run, conversations: Iterable[str], last: int | None = None) -> dict[str, list[Self]]:
@@ -93,6 +94,10 @@ class StoredConversation:
     length: int = 0
     speakers: Counter[tuple[str, str]] = field(default_factory=Counter)
     """The number of turns, by speaker name and speaker id."""
+    turns_read: int = 0
+    """The number of turns that have a reading, usable or not."""
+    enriched: int = 0
+    """The number of turns whose assertions are a model's."""
 
     @classmethod
     def from_row(cls, row: Row) -> Self:
@@ -101,7 +106,8 @@ class StoredConversation:
         named = {
             name: row[name] for name in ("key", "id", "title", "account", "account_holder", "derived_by")
         }
-        return cls(**named, revision=row["revision"], length=row["length"], speakers=totals)
+        named |= {name: row[name] or 0 for name in ("length", "turns_read", "enriched")}
+        return cls(**named, revision=row["revision"], speakers=totals)
 
     @classmethod
     def read(cls, run: Run, keys: Iterable[str]) -> dict[str, Self]:
@@ -117,6 +123,8 @@ class StoredConversation:
         """Adds a turn to the totals (1), or takes it out (-1)."""
         self.revision = _toggled(self.revision, stored)
         self.length += sign * stored.length
+        self.turns_read += sign * bool(stored.readings)
+        self.enriched += sign * replace_rules(stored.readings)
         self.speakers[stored.turn.speaker, stored.turn.speaker_id or ""] += sign
 
     def to_row(self, keys: Keys) -> Row:
@@ -135,6 +143,8 @@ class StoredConversation:
             "derived_by": self.derived_by,
             "turns": self.speakers.total(),
             "length": self.length,
+            "turns_read": self.turns_read or None,
+            "enriched": self.enriched or None,
             "speakers": [name for (name, _), _ in speakers],
             "speaker_ids": [speaker_id for (_, speaker_id), _ in speakers],
             "speaker_turns": [turns for _, turns in speakers],
@@ -163,6 +173,11 @@ class Step(NamedTuple):
     def retracts(self) -> bool:
         """Whether the stored turn's assertions and mentions are removed, if only to be derived again."""
         return self.old is not None and (self.new is None or self.derives)
+
+    @property
+    def drops_reading(self) -> bool:
+        """Whether a turn that stays loses something that the model made of it."""
+        return bool(self.old and self.new and any(old not in self.new.readings for old in self.old.readings))
 
     @property
     def changes_turn(self) -> bool:

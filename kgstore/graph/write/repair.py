@@ -63,7 +63,9 @@ def _rebuild(keys: Keys, key: str, outdated: Collection[str], run: Run) -> None:
     rewrite_blocks(run, keys.space_name, {key: {"", "~"}})  # Every place sorts between these two.
     run("write/delete_partitions", conversations=[key], partitions=[])
     for stored in StoredConversation.read(run, [key]).values():
-        conversation = replace(stored, revision=NO_REVISION, length=0, speakers=Counter())
+        conversation = replace(
+            stored, revision=NO_REVISION, length=0, speakers=Counter(), turns_read=0, enriched=0
+        )
         turns = StoredTurn.read(run, [key])[key]
         for turn in turns:
             conversation.count(turn, 1)

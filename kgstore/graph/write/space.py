@@ -38,9 +38,9 @@ class Space:
     def turns_of(self, conversations: Iterable[str], last: int | None = None) -> dict[str, list[StoredTurn]]:
         return StoredTurn.read(self.database.read, conversations, last)
 
-    def near(self, turn: str) -> dict[str, StoredTurn]:
-        """By key: a turn, the turns that are its context, and the turns whose context it is."""
-        rows = self.database.read("stored/near", keys=[turn])
+    def near(self, *turns: str) -> dict[str, StoredTurn]:
+        """By key: some turns, the turns that are their context, and the turns whose context they are."""
+        rows = self.database.read("stored/near", keys=list(turns))
         return {row["turn"]["key"]: StoredTurn.from_row(row["turn"]) for row in rows}
 
     def thread_end(self, conversation_id: str, thread: str | None, place: str) -> str | None:

@@ -69,7 +69,8 @@ def _plan_locally(
         tail = space.turns(stored.key, _TAIL)
         steps = planner.steps_to_append(tail, chat.turns, fetch_chain)
         return None if steps is None else MergePlan(steps, tail[-1].placement.place, False)
-    if others or chat.title or came_without_id(first):
+    # An edit undoes the model's readings of whole windows, which reach further than the turns near it.
+    if others or chat.title or came_without_id(first) or stored.turns_read:
         return None
     if old := (near := space.near(keys[0])).get(keys[0]):
         check_ids(stored.id, [old.turn], [first])

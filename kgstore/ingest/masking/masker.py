@@ -13,10 +13,11 @@ from pydantic import JsonValue
 
 from kgstore.errors import InputError
 from kgstore.graph.keys import HASH_BYTES
+from kgstore.graph.readings import Reading, Readings
 from kgstore.ingest.content_ids import came_without_id, with_ids
 from kgstore.ingest.masking.secrets import SecretSpan, secrets_in
 from kgstore.language.terms import UNSPACED, fold
-from kgstore.model import LINK, MASK, MAX_NAME, MAX_TEXT, Turn
+from kgstore.model import LINK, MASK, MAX_NAME, MAX_TEXT, Assertion, Turn
 
 _MAX_WORDS = 200
 """The most words in a text to redact."""
@@ -85,6 +86,18 @@ class Masker:
 
     def title(self, title: str | None) -> str | None:
         return title and self._text(title, {})[:MAX_NAME]
+
+    def readings(self, readings: Readings) -> Readings:
+        """Leaves out assertions with redacted words, which a model may write where no turn spells them so."""
+        return tuple(map(self._reading, readings)) if self.redacted else readings
+
+    def _reading(self, reading: Reading) -> Reading:
+        def is_clean(said: Assertion) -> bool:
+            texts = said.subject, said.relation, said.value, said.statement
+            return not any(span for text in texts for span in self._redacted_in(text, 0))
+
+        kept = reading.assertions and tuple(filter(is_clean, reading.assertions))
+        return reading.model_copy(update={"assertions": kept})
 
     def _json(self, value: JsonValue, seen: dict[bytes, str], key: str = "") -> JsonValue:
         if isinstance(value, dict):

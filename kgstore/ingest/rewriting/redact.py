@@ -16,7 +16,7 @@ _AT_ONCE = 5_000
 def redact(writer: SpaceWriter, text: str | None, dry_run: bool) -> Redaction:
     """Masks the words that were redacted before, and either `text` or, with no `text`, the secrets."""
     space, marker = writer.space, writer.space.keys.redactions()
-    redacted = frozenset().union(*(stored.hashes for stored in space.markers([marker])))
+    redacted = redacted_hashes(space)
     masker = Masker(writer.models.cache, redacted)
     if text is not None:
         # Where part of the text is a secret or was redacted before, the stored turns have that part masked.
@@ -40,19 +40,26 @@ def redact(writer: SpaceWriter, text: str | None, dry_run: bool) -> Redaction:
             turns,
             advance,
             lambda chat, old: (masker.title(chat.title), masker.turns(old)),
+            lambda stored: masker.readings(stored.readings),
         )
         writer.announce_masking()
     return summary.model_copy(update={"purge": writer.request_purge()})
 
 
+def redacted_hashes(space: Space) -> frozenset[str]:
+    """The hashes of the words that have been redacted."""
+    return frozenset().union(*(marker.hashes for marker in space.markers([space.keys.redactions()])))
+
+
 def _turns_to_mask(space: Space, masker: Masker) -> dict[str, int]:
-    """Counts them by conversation key. A conversation in which only the title changes has a count of 0."""
+    """Counts them by conversation key. A conversation where only the title or a reading changes counts 0."""
     counts = {}
     sized = ((conversation, conversation.speakers.total()) for conversation in space.all_conversations())
     for batch in batches(sized, _AT_ONCE):
         titles = {conversation.key: conversation.title for conversation in batch}
         for key, stored in space.turns_of(titles).items():
             masked = sum(masker.turn(old.turn) is not old.turn for old in stored)
-            if masker.title(titles[key]) != titles[key] or masked:
+            is_in_readings = any(masker.readings(old.readings) != old.readings for old in stored)
+            if masker.title(titles[key]) != titles[key] or masked or is_in_readings:
                 counts[key] = masked
     return counts

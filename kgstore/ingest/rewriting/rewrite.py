@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
-from kgstore.graph.write.records import Change, Step, StoredConversation
+from kgstore.graph.readings import Readings
+from kgstore.graph.write.records import Change, Step, StoredConversation, StoredTurn
 from kgstore.ingest.derive import rules
 from kgstore.ingest.destination import Destination
 from kgstore.ingest.pipeline import Pipeline, Plan
@@ -21,9 +22,11 @@ def rewrite(
     keys: Iterable[str],
     advance: Advance,
     revise: _Revise = lambda conversation, turns: (conversation.title, turns),
+    reread: Callable[[StoredTurn], Readings] = lambda stored: stored.readings,
 ) -> int:
     """Revises these conversations, derives again the turns that are then out of date, and counts those.
 
+    `reread` returns the readings that a turn is to have.
     With no `destination` the conversations are removed whole, which needs no models.
     """
     space = writer.space
@@ -37,7 +40,9 @@ def rewrite(
         if destination is None:
             steps = [Step(old, None) for old in stored]
         else:
-            steps = destination.planner(conversation.id).steps(stored, wanted)
+            steps = destination.planner(conversation.id).steps(
+                stored, wanted, {old.key: reread(old) for old in stored}
+            )
         pipeline.expect(sum(step.derives for step in steps))
         new_title = None if title == conversation.title else title or ""
         change = Change(
@@ -45,7 +50,9 @@ def rewrite(
             conversation.id,
             conversation.revision,
             derived_by=rules() if destination else None,
-            forgets=list(wanted) != turns or new_title is not None,
+            forgets=list(wanted) != turns
+            or new_title is not None
+            or any(step.drops_reading for step in steps),
             title=new_title,
         )
         return (change, steps) if steps or change.forgets or conversation.derived_by != rules() else None
