@@ -356,6 +356,18 @@ class Event(Model):
     source: Source
 
 
+class Decision(Model):
+    """A decision that the language model found. It was made at the time of its `source`."""
+
+    statement: str
+    quote: str
+    """The turn's own words behind the statement."""
+    subject: str
+    relation: str
+    value: str
+    source: Source
+
+
 class Talker(Model):
     """A speaker who mentions a name."""
 
@@ -375,7 +387,7 @@ class Profile(Model):
     related: tuple[str, ...]
     """The names that most often share an assertion or a turn with this name."""
     complete: bool
-    """False where there were more assertions than were asked for."""
+    """False where there were more assertions or decisions than were asked for."""
     kind: MentionKind | None = None
     mentions: int = 0
     """How many turns mention the name."""
@@ -385,6 +397,8 @@ class Profile(Model):
     """The speakers who mention the name most."""
     sources: tuple[Source, ...] = ()
     """The turns that say most about the name."""
+    decisions: tuple[Decision, ...] = ()
+    """The latest first. Only enriched turns have any."""
 
 
 class Listing(Model):

@@ -291,6 +291,7 @@ class View:
     ) -> "Overview":
         """One brief that answers `question`, from at most `limit` up-to-date reports.
 
+        Decisions and action items of enriched turns are listed from their edges, with no report or request.
         A period or a title in the question narrows it as a filter does. Missing reports are built and
         stored. With `read_only`, or where it is narrowed, only this object keeps them.
         """

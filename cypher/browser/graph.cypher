@@ -1,6 +1,6 @@
 // The graph: what is talked of most
 // $space: the space's name
-// The names that most turns mention, each with two assertions, preferably to another name.
+// The names that most turns mention, each with two assertions, preferably a language model's, and to another name.
 // Mentions of code and of common nouns count less.
 MATCH (:Turn {space: $space})-[mention:MENTIONS]->(named:Named)
 WHERE mention.kg_id IS NOT NULL AND mention.times > 0 AND mention.kind <> 'link' AND NOT named:Speaker
@@ -13,8 +13,9 @@ ORDER BY weight DESC, named.name
 LIMIT 18
 RETURN named.name AS name, turns, named, COLLECT {
   MATCH path = (named)-[assertion:ASSERTS]-(other)
-  WHERE assertion.kg_id IS NOT NULL AND size(other.name) < 30 AND size(assertion.relation) < 20
+  WHERE assertion.kg_id IS NOT NULL AND ('model' IN assertion.by OR size(other.name) < 30 AND size(assertion.relation) < 20)
   WITH path, assertion, other,
        COUNT { MATCH (other)<-[naming:MENTIONS]-() WHERE naming.kind <> 'topic' AND naming.times > 0 RETURN 1 LIMIT 30 } AS popularity
-  RETURN path ORDER BY other:Speaker, popularity DESC, size(assertion.docs) DESC, assertion.kg_id LIMIT 2
+  RETURN path
+  ORDER BY 'model' IN assertion.by DESC, other:Speaker, popularity DESC, size(assertion.docs) DESC, assertion.kg_id LIMIT 2
 } AS assertions

@@ -4,6 +4,6 @@
 MATCH path = (named:Named {space: $space, name: toLower($name)})-[assertion:ASSERTS]-()
 WHERE named.kg_id IS NOT NULL AND assertion.kg_id IS NOT NULL
 RETURN assertion.subjects[0] AS subject, assertion.relation AS relation, assertion.values[0] AS value,
-       size(assertion.docs) AS turns, path
-ORDER BY turns DESC, relation, value
+       assertion.statements[-1] AS statement, size(assertion.docs) AS turns, path
+ORDER BY 'model' IN assertion.by DESC, turns DESC, relation, value
 LIMIT 100

@@ -8,6 +8,7 @@ UNWIND range(0, size(assertion.docs) - 1) AS support
 WITH assertion, support, left(assertion.periods[support] + assertion.said_at[support], 10) AS day
 WHERE day <> ''
 RETURN day, assertion.subjects[support] AS subject, assertion.relation AS relation, assertion.values[support] AS value,
-       assertion.ended[support] AS ended, left(assertion.said_at[support], 10) AS said
+       assertion.statements[support] AS statement, assertion.ended[support] AS ended,
+       left(assertion.said_at[support], 10) AS said
 ORDER BY day, relation, value
 LIMIT 1000

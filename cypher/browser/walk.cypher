@@ -14,5 +14,5 @@ WITH path, assertion, words, stems,
 WHERE shared <> []
 RETURN assertion.subjects[0] AS subject, assertion.relation AS relation, assertion.values[0] AS value,
        1.0 * size(shared) / size(words) * size(shared) / size(stems) AS fit, path
-ORDER BY fit DESC, relation, value
+ORDER BY fit DESC, 'model' IN assertion.by DESC, relation, value
 LIMIT 25

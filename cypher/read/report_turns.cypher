@@ -5,7 +5,7 @@
 // $pages: pairs of a conversation's key and the place after which its page begins
 // $limit: the turns in a page
 // $keys: the keys of the other turns
-// $text: whether the text is wanted, or only its terms
+// $text: whether the text and the language model's readings are wanted, or only the terms
 // $characters: how much of a long turn to read
 // $mentions: how many of its mentions, the most repeated first. Links and parts of names are left out
 CALL () {
@@ -38,5 +38,6 @@ RETURN collect([
     RETURN [mention.wording, mention.kind]
     ORDER BY mention.times DESC, mention.number LIMIT $mentions
   },
-  CASE WHEN $text THEN left(turn.text, $characters) ELSE '' END
+  CASE WHEN $text THEN left(turn.text, $characters) ELSE '' END,
+  CASE WHEN $text THEN turn.readings END
 ]) AS turns

@@ -93,11 +93,11 @@ def show(
 def overview(
     session: ToolSession,
     question: Annotated[str, Field(max_length=MAX_QUESTION)],
-    method: OverviewMethod = "map-reduce",
+    method: Annotated[OverviewMethod, Field(description="drift also searches for details.")] = "map-reduce",
     limit: Annotated[int, Field(ge=1, le=100, description="Reports to read at most.")] = 24,
     **filters: Unpack[Filters],
 ) -> Overview:
-    """Answer a broad question, such as "What are the main themes?". drift also searches for details."""
+    """Answer a broad question, such as "What are the main themes?", or list decisions or action items."""
     reply = session.view.overview(
         question, method=method, limit=limit, read_only=session.read_only, **filters
     )

@@ -89,23 +89,32 @@ def print_turns(turns: "Sequence[WholeTurn]", wanted: str | None = None) -> None
 
 def print_profile(profile: "Profile") -> None:
     say((profile.name, "bold"), (f" ({profile.kind})" if profile.kind else "", "dim"))
-    if not (profile.relations or profile.mentions):
+    if not (profile.relations or profile.mentions or profile.decisions):
         say("Speaks here, but nothing is asserted of them.")
     _print_mentions(profile)
-    in_timeline = {
-        (event.subject, event.relation, event.value) for event in profile.timeline if event.history
-    }
+    if profile.decisions:
+        say()
+        say(("Decisions", "bold"))
+    for decision in profile.decisions:
+        source = decision.source
+        say((f"{source.at.date()}: " if source.at else "", "green"), decision.statement, indent=2)
+        say((f'{source.speaker}: "{decision.quote}" [{source.conversation} {source.id}]', "dim"), indent=4)
+    decided = {(decision.subject, decision.relation, decision.value) for decision in profile.decisions}
+    events = [
+        event for event in profile.timeline if (event.subject, event.relation, event.value) not in decided
+    ]
+    printed = decided | {(event.subject, event.relation, event.value) for event in events if event.history}
     for relation in profile.relations:
         current = [
             value
             for value in relation.values
-            if (relation.subject, relation.relation, value.value) not in in_timeline
+            if (relation.subject, relation.relation, value.value) not in printed
         ]
         _print_relations([relation.model_copy(update={"values": current})] if current else [])
-    if profile.timeline:
+    if events:
         say()
         say(("Timeline", "bold"))
-    for event in profile.timeline:
+    for event in events:
         say(
             (f"{event.when}{'' if event.dated else ' (said)'}: ", "green"),
             event.subject,

@@ -12,12 +12,14 @@ from kgstore.graph.edges import Edge, owners
 from kgstore.graph.keys import name_hash
 from kgstore.graph.read.assertions import assertions_on
 from kgstore.graph.read.mentions import MentioningTurn, NameMentions, mentions_of
+from kgstore.graph.read.view import ViewReads
 from kgstore.language.passages import Quotable
 from kgstore.language.spellings import spellings
 from kgstore.language.terms import fold, stems, words
-from kgstore.model import Event, MentionKind, Period, Profile
+from kgstore.model import Decision, Event, MentionKind, Period, Profile
 from kgstore.recall.answer.relations import Grouped, cited
 from kgstore.recall.corpus import Corpus
+from kgstore.recall.items import Item, stored_items
 from kgstore.recall.timeline.claims import Past, is_history
 from kgstore.recall.timeline.timeline import Timeline
 
@@ -34,7 +36,8 @@ def show(corpus: Corpus, name: str, limit: int) -> Profile:
     names = {name, *(other for person in people for other in person.names)} if people else {*spellings(typed)}
     asserted = assertions_of(corpus, names, limit + 1, None if people else typed)
     mentions = mentions_of(corpus.reads, names)
-    if not (asserted or people or mentions.turns):
+    decided = list(_decisions_on(corpus.reads, names))
+    if not (asserted or people or mentions.turns or decided):
         raise NotFoundError(f'Nothing is known of "{name}". {advice.SEARCH_WORDS}')
     name_hashes, past = set(map(name_hash, names)), Timeline(corpus).past(asserted[:limit])
     # Assertions with the name as their subject come before those about its things, and about others.
@@ -46,7 +49,9 @@ def show(corpus: Corpus, name: str, limit: int) -> Profile:
     edges = [attributed for edge in ordered for attributed in corpus.people.attributed(edge, name_words)]
     grouped = Grouped(((edge, float(len(edge.supports))) for edge in edges), past)
     best_turns = _best_turns(mentions, asserted)
-    turns = corpus.cited([*grouped.turns(), *best_turns]).turns
+    turns = corpus.cited(
+        [*grouped.turns(), *best_turns, *(item.support.turn for item in decided[:limit])]
+    ).turns
     ends = [end for edge in ordered for end in (edge.subject, edge.value)]
     times = [moment for talker in mentions.talkers for moment in (talker.first_at, talker.last_at) if moment]
     return Profile(
@@ -57,12 +62,13 @@ def show(corpus: Corpus, name: str, limit: int) -> Profile:
             sorted(_events(edges, turns, past), key=lambda event: (event.when.start, event.when.end))
         ),
         related=_related(corpus, mentions, ends, names),
-        complete=len(asserted) <= limit,
+        complete=max(len(asserted), len(decided)) <= limit,
         mentions=sum(talker.turns for talker in mentions.talkers),
         first_at=min(times, default=None),
         last_at=max(times, default=None),
         talkers=tuple(mentions.talkers[:_TALKERS]),
         sources=tuple(turns[key].about(typed) for key in best_turns if key in turns),
+        decisions=tuple(_decision(item, turns) for item in decided[:limit] if item.support.turn in turns),
     )
 
 
@@ -72,6 +78,24 @@ def assertions_of(corpus: Corpus, names: set[str], limit: int, inside: str | Non
     if terms := stems(inside or "")[:_MAX_TERMS]:
         among |= corpus.index.assertions.with_terms(terms)
     return assertions_on(corpus.reads, among, name_hashes, limit, inside)
+
+
+def _decisions_on(reads: ViewReads, names: set[str]) -> Iterator[Item]:
+    """The decisions whose subject, value or statement has one of the names, the latest first."""
+    phrases = set(map(_spaced, names))
+    for item in stored_items(reads, ["decision"]):
+        texts = map(_spaced, (item.support.subject, item.support.value, item.support.statement))
+        if any(phrase in text for text in texts for phrase in phrases):
+            yield item
+
+
+def _spaced(text: str) -> str:
+    return f" {' '.join(words(text))} "
+
+
+def _decision(item: Item, turns: dict[str, Quotable]) -> Decision:
+    fields = {name: getattr(item.support, name) for name in ("statement", "quote", "subject", "value")}
+    return Decision(**fields, relation=item.edge.relation, source=item.source(turns))
 
 
 def _spelling(mentions: NameMentions, ends: Sequence[str], name_hashes: set[str]) -> str | None:

@@ -7,7 +7,7 @@ from typing import Literal, Self
 from pydantic import Field
 
 from kgstore.errors import KgstoreError
-from kgstore.model import MentionKind, Model, Source, citation
+from kgstore.model import Assertion, AssertionKind, MentionKind, Model, Source, citation
 
 PartitionMethod = Literal["leiden", "louvain", "local"]
 OverviewMethod = Literal["map-reduce", "drift"]
@@ -15,6 +15,7 @@ Kind = Literal["point", "decision", "promise", "open"]
 """An `open` finding is a question with no reply, or a matter that is called unsettled."""
 
 HEADINGS: dict[Kind, str] = {"point": "", "decision": "Decided", "promise": "Promised", "open": "Still open"}
+FINDING_KINDS: dict[AssertionKind, Kind] = {"fact": "point", "decision": "decision", "action": "promise"}
 
 
 class Setting(Model):
@@ -48,6 +49,8 @@ class Passage(Model):
     mentions: tuple[str, ...]
     """The community's members that the turn mentions."""
     setting: Setting = Setting()
+    statements: tuple[Assertion, ...] | None = None
+    """What the language model extracted from the turn, which may be nothing. None if it is not enriched."""
 
 
 class Material(Model):

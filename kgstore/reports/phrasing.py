@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 
+from kgstore.graph.edges import Support
 from kgstore.language.terms import terms
-from kgstore.model import MentionKind, Period
+from kgstore.model import Assertion, MentionKind, Period, Source
 
 _NAMED_SPEAKERS = 4
 
@@ -25,6 +26,15 @@ def describe_turns(turns_by_speaker: Counter[str], days: Iterable[date], unread:
     read = turns_by_speaker.total()
     count = f"{read:,} of {read + unread:,}" if unread else f"{read:,}"
     return f"{count} turn{'s' * (read + unread != 1)} by {speakers}{period}"
+
+
+def statement_line(said: Assertion | Support, source: Source) -> str:
+    """A model's statement, with its speaker and its day or, for an action item, its owner and deadline."""
+    is_action = said.kind == "action"
+    who = f"owner: {said.subject}" if is_action else source.speaker
+    day = str(source.at.date()) if source.at else None
+    due = f"due {said.when}" if is_action and said.when else None
+    return f"{said.statement} ({', '.join(filter(None, [who, day, due]))})"
 
 
 def distinct_names(names: Iterable[str]) -> Iterator[str]:

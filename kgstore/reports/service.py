@@ -1,9 +1,10 @@
 """The way into this package: `View` delegates its report and overview methods to `ViewReports`."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from kgstore.graph.read.conversations import enriched_conversations
 from kgstore.graph.read.view import ViewReads
 from kgstore.index import Filter
 from kgstore.inference.embedder import Embedder
@@ -18,7 +19,8 @@ from kgstore.reports.build import BuildOptions, CurrentReports, current_reports
 from kgstore.reports.concurrency import lock_for
 from kgstore.reports.model import Build, Overview, PartitionMethod, Report, Summarizer
 from kgstore.reports.overview.answering import OverviewOptions, answer_overview
-from kgstore.reports.overview.question import parse_question
+from kgstore.reports.overview.lists import Unenriched, asks_for_items, list_items, with_others
+from kgstore.reports.overview.question import OverviewQuestion, parse_question
 from kgstore.reports.overview.ranking import rank_reports
 from kgstore.reports.store import ReportMemory
 from kgstore.settings import Settings
@@ -78,15 +80,60 @@ class ViewReports:
         read_only: bool,
     ) -> Overview:
         question = parse_question(text, recall.corpus, recall.me)
+        # A caller's own steps are always run, and they need reports.
+        if asks_for_items(question) and not (summarizer or options.map or options.reduce):
+            reads = recall.corpus.reads.filtered(question.filter)
+            reads = reads.within(reads.load_index().totals.conversations)
+            if enriched := enriched_conversations(reads):
+                return self._from_edges(question, options, recall, reads, enriched, read_only=read_only)
+        return self._from_reports(question, options, recall, summarizer, None, read_only=read_only)
+
+    def _from_edges(
+        self,
+        question: OverviewQuestion,
+        options: OverviewOptions,
+        recall: OverviewSearch,
+        reads: ViewReads,
+        enriched: Mapping[str, bool],
+        *,
+        read_only: bool,
+    ) -> Overview:
+        """Reports cover only what no edge does: open matters, and turns that are not enriched."""
+        listed = list_items(question, recall.corpus, reads)
+        rest = tuple(key for key in reads.conversations if not enriched.get(key))
+        service = self
+        if "open" not in question.kinds:
+            if not rest:
+                return listed
+            if enriched.keys() >= set(
+                rest
+            ):  # A few turns since `enrich` must not cost a report on every topic.
+                question = replace(question, filter=replace(question.filter, conversations=rest))
+                service = replace(self, settings=self.settings.model_copy(update={"llm_url": None}))
+        only = Unenriched(reads, enriched)
+        others = service._from_reports(question, options, recall, None, only, read_only=read_only)
+        return with_others(question, listed, others, partly=bool(rest))
+
+    def _from_reports(
+        self,
+        question: OverviewQuestion,
+        options: OverviewOptions,
+        recall: OverviewSearch,
+        summarizer: Summarizer | None,
+        only: Unenriched | None,
+        *,
+        read_only: bool,
+    ) -> Overview:
         if question.filter != _NO_FILTER:
             build_options = BuildOptions(fresh=True, memory=self.memory.filtered)
         else:
             build_options = BuildOptions(memory=self.memory.read_only if read_only else None)
         _, reports, outline = self._current(build_options, summarizer, question.filter)
-        ranked = rank_reports(question, reports, recall.embedder)
+        ranked = rank_reports(question, only.reports(reports) if only else reports, recall.embedder)
 
         def search(query: str) -> Sequence[Evidence]:
-            return recall.search(question.filter, query, _TURNS_PER_SEARCH)
+            turns = recall.search(question.filter, query, _TURNS_PER_SEARCH)
+            return only.turns(turns) if only else turns
 
         with open_model(self.settings) as model:
             overview = answer_overview(question, ranked, outline, options, search, model)

@@ -1,11 +1,13 @@
 """Reads the assertions that the index has found for some names."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
+from kgstore.graph.connection import Row
 from kgstore.graph.edges import Edge
 from kgstore.graph.read.view import ViewReads
 from kgstore.language.terms import fold
+from kgstore.model import AssertionKind
 
 Located = Mapping[str, str]
 """Maps the keys of some assertions to the keys of their conversations."""
@@ -31,11 +33,20 @@ class PlacedEdge(NamedTuple):
 def placed_edges(reads: ViewReads, wanted: Located) -> list[PlacedEdge]:
     """The edges, earliest first."""
     rows = reads.within(wanted.values()).read("claims", keys=list(wanted)) if wanted else []
+    return _placed(reads, reversed(rows))
+
+
+def edges_of_kinds(reads: ViewReads, kinds: Collection[AssertionKind]) -> list[PlacedEdge]:
+    """The edges that have a support of one of these kinds, in no order."""
+    return _placed(reads, reads.read("items", kinds=sorted(kinds)))
+
+
+def _placed(reads: ViewReads, rows: Iterable[Row]) -> list[PlacedEdge]:
     return [
         PlacedEdge(
             edge,
             {doc: place or "" for doc, place in zip(row["assertion"]["docs"], row["places"], strict=True)},
         )
-        for row in reversed(rows)
+        for row in rows
         if (edge := reads.edge(row["assertion"]))
     ]

@@ -12,7 +12,8 @@ from kgstore.graph.connection import Row, Run
 from kgstore.graph.keys import revision_share
 from kgstore.graph.read.conversations import headings
 from kgstore.graph.read.view import ViewReads
-from kgstore.model import MentionKind
+from kgstore.graph.readings import readings_from, replace_rules
+from kgstore.model import Assertion, MentionKind
 
 _MAX_CHARACTERS, _MAX_MENTIONS = 20_000, 40
 """Reports read no more than this of one turn."""
@@ -52,8 +53,17 @@ class ReportTurn(NamedTuple):
     mentions: list[tuple[str, MentionKind]]
     """The wording and the kind of each mention, the most repeated first."""
     text: str = ""
+    readings: str | None = None
     assertions: Sequence[Triple] = ()
-    """The text and the assertions are read only with `whole`, or where no nearby turn has a mention."""
+    """The fields from `text` on are read only with `whole`, or where no nearby turn has a mention."""
+
+    @property
+    def statements(self) -> tuple[Assertion, ...] | None:
+        """The language model's assertions, if they have replaced the rules'."""
+        readings = readings_from(self.readings)
+        if not replace_rules(readings):
+            return None
+        return tuple(assertion for reading in readings for assertion in reading.assertions or ())
 
 
 class NewTurns(NamedTuple):

@@ -38,7 +38,10 @@ def summarize(material: Material) -> Summary:
     asides = [finding for finding in spare if finding not in findings]
     for of_one_kind in candidates.values():
         shown = 0
-        for quotation in islice(mmr_order(of_one_kind), MAX_LISTED + 1):
+        # A model's statements must not crowd out the quotations, which an overview finds nowhere else.
+        stated = [candidate for candidate in of_one_kind if candidate.item.assertion]
+        quoted = [candidate for candidate in of_one_kind if not candidate.item.assertion]
+        for quotation in chain(*(islice(mmr_order(group), MAX_LISTED + 1) for group in (stated, quoted))):
             is_shown = is_small or (shown < _SHOWN_PER_KIND and not quotation.members.isdisjoint(leading))
             (findings if is_shown else asides).append(quotation.finding())
             shown += is_shown

@@ -1,4 +1,4 @@
-"""What could be quoted from a turn: its sentences, each with a kind and a weight."""
+"""What could be quoted from a turn: its sentences, or the language model's, each with a kind and a weight."""
 
 import math
 from collections.abc import Iterator, Sequence, Set
@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from kgstore.language.sentences import is_question
 from kgstore.language.terms import terms
-from kgstore.model import MASK
+from kgstore.model import MASK, Assertion
 from kgstore.reports.briefs.kinds import is_vague, kind_of, settled_by
 from kgstore.reports.briefs.sentences import (
     MAX_WORDS,
@@ -17,7 +17,8 @@ from kgstore.reports.briefs.sentences import (
     roughness,
     stands_alone,
 )
-from kgstore.reports.model import Finding, Kind, Passage
+from kgstore.reports.model import FINDING_KINDS, Finding, Kind, Passage
+from kgstore.reports.phrasing import statement_line
 
 _SHORT_WORDS, _JOINED_WORDS = 14, 28
 """A sentence of up to 14 words may be quoted with the next one, if the two have at most 28."""
@@ -28,6 +29,8 @@ _MAX_TURN_TERMS = 150
 _SENTENCE_WEIGHT = 0.2
 """What a sentence's own score counts for, beside the importance of its turn."""
 _KIND_BONUS: dict[Kind, float] = {"point": 0.0, "decision": 2.5, "promise": 2.0, "open": 1.5}
+_STATEMENT_BONUS = 2.0
+"""What a language model's statement gains over a quotation, for having been judged worth remembering."""
 _UNCLEAR_SHARE = 0.15
 """The share of that bonus which is left in speech, or where a sentence depends on another."""
 _FLAW_PENALTY = 3.0
@@ -44,12 +47,16 @@ class Quotation(NamedTuple):
     is_flawed: bool
     reply: str
     """The words with which the next speaker makes it a decision or a promise, if any."""
+    assertion: Assertion | None = None
+    """Set if `text` is the statement of a language model's assertion."""
 
     def finding(self) -> Finding:
         source, reply = self.passage.source, self.passage.setting.reply
         speaker = f"{source.speaker}, {source.at.date()}" if source.at else source.speaker
         text, sources = f'{speaker}: "{_shortened(self.text)}"', [source]
-        if reply and self.reply:
+        if self.assertion:
+            text = statement_line(self.assertion, source)
+        elif reply and self.reply:
             text, sources = f'{text} {reply.speaker}: "{self.reply}"', [source, reply]
         return Finding(text=text, sources=tuple(sources), kind=self.kind, weight=round(self.weight, 3))
 
@@ -68,15 +75,19 @@ def quotations(passage: Passage) -> list[Quotation]:
     sentences = clean_sentences(passage.source.text, amid_speech=passage.setting.amid_speech)
     sentence_terms = [terms(sentence.text) for sentence in sentences]
     importance, aloud = turn_importance(passage, set().union(*sentence_terms)), _is_aloud(passage)
-    result = []
+    result = [_statement(passage, assertion, importance) for assertion in passage.statements or ()]
     for span, kind, reply in _spans(passage, [sentence.text for sentence in sentences], aloud):
+        if passage.statements and kind != "open":
+            continue
+        if passage.statements is not None and kind != "open":  # The model found no decision or promise here.
+            kind, reply = "point", ""
         quoted = CleanSentence(
             " ".join(sentence.text for sentence in sentences[span]),
             all(sentence.is_whole for sentence in sentences[span]),
             sum(sentence.stumbles for sentence in sentences[span]),
         )
         quoted_terms = frozenset().union(*sentence_terms[span])
-        members = frozenset(member for member in passage.mentions if _terms_of(member) <= quoted_terms)
+        members = _members(passage, quoted_terms)
         weight = importance + _SENTENCE_WEIGHT * (math.log1p(len(quoted_terms)) - roughness(quoted))
         if is_flawed := not (quoted.is_whole and _reads_well(quoted.text, quoted_terms, kind)):
             kind, reply, weight = "point", "", weight - _FLAW_PENALTY
@@ -85,6 +96,18 @@ def quotations(passage: Passage) -> list[Quotation]:
             weight += _KIND_BONUS[kind] * (1.0 if is_clear else _UNCLEAR_SHARE)
         result.append(Quotation(passage, quoted.text, kind, quoted_terms, members, weight, is_flawed, reply))
     return result
+
+
+def _statement(passage: Passage, assertion: Assertion, importance: float) -> Quotation:
+    text, kind = assertion.statement, FINDING_KINDS[assertion.kind]
+    text_terms, weight = frozenset(terms(text)), importance + _STATEMENT_BONUS + _KIND_BONUS[kind]
+    return Quotation(
+        passage, text, kind, text_terms, _members(passage, text_terms), weight, False, "", assertion
+    )
+
+
+def _members(passage: Passage, text_terms: Set[str]) -> frozenset[str]:
+    return frozenset(member for member in passage.mentions if _terms_of(member) <= text_terms)
 
 
 def _is_aloud(passage: Passage) -> bool:

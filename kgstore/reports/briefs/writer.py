@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Sequence
 from functools import partial
+from itertools import islice, tee
 from typing import Annotated, Generic
 
 from pydantic import AfterValidator
@@ -53,5 +54,14 @@ def findings_from(statements: Iterable[CitedStatement[int]], sent: Sequence[Sour
 
 def _summarize(model: LanguageModel, material: Material) -> Summary:
     fields = {"things": truncated(", ".join(material.members[:_SENT_MEMBERS]))}
-    reply, sent = model.complete_with_turns(_PROMPT, fields, turns_by_importance(material), ReportReply)
+    # An enriched turn is sent as its statements, which are shorter and name what the turn only implies.
+    stated = {
+        passage.source: " ".join(assertion.statement for assertion in passage.statements)
+        for passage in material.passages
+        if passage.statements
+    }
+    turns, to_send = tee(turns_by_importance(material))
+    shown = (turn.model_copy(update={"text": stated.get(turn, turn.text)}) for turn in to_send)
+    reply, offered = model.complete_with_turns(_PROMPT, fields, shown, ReportReply)
+    sent = list(islice(turns, len(offered)))
     return Summary(title=reply.title, lead=reply.lead, findings=findings_from(reply.statements, sent))

@@ -53,6 +53,11 @@ class Community:
                 for turn, _, (*figures, reply) in self.turns
             ],
             *([self.unread] if self.unread else []),
+            *(
+                (turn.id, [assertion.model_dump_json() for assertion in statements])
+                for turn, _, _ in self.turns
+                if (statements := turn.statements) is not None
+            ),
         )
 
     @property
@@ -70,6 +75,7 @@ class Community:
                 assertions=tuple(turn.assertions),
                 mentions=tuple(self.members[key].text for key in things),
                 setting=self._setting(turn, context),
+                statements=turn.statements,
             )
             for turn, things, context in self.turns
         )

@@ -147,9 +147,11 @@ def _answered(answer: Finding, parts: Sequence[Part]) -> Overview:
 def _why_unanswered(question: OverviewQuestion, reports: Sequence[Report]) -> str:
     if not reports:
         return f"There is nothing to report on{' yet' * (question.filter == Filter())}."
-    if question.kinds:
-        return f"No {' or '.join(_KIND_NAMES[kind] for kind in question.kinds)} was found."
-    return "No report bears on the question."
+    return none_found(question) if question.kinds else "No report bears on the question."
+
+
+def none_found(question: OverviewQuestion) -> str:
+    return f"No {' or '.join(_KIND_NAMES[kind] for kind in question.kinds)} was found."
 
 
 def _cited_reports(reports: Sequence[Report | Part]) -> tuple[CitedReport, ...]:
