@@ -72,7 +72,9 @@ def with_readings(derived: Derived, stored: StoredTurn) -> Derived:
 
     read = [assertion for reading in stored.readings for assertion in reading.assertions or ()]
     assertions = read if replace_rules(stored.readings) else [*read, *derived.assertions]
-    return replace(derived, assertions=assertions, mentions=with_ends(derived.mentions, stored.turn, read))
+    # A value that begins in lower case is a description, and no name.
+    names = [*(said.subject for said in read), *(said.value for said in read if not said.value[:1].islower())]
+    return replace(derived, assertions=assertions, mentions=with_ends(derived.mentions, stored.turn, names))
 
 
 def _unmasked(turn: Turn) -> Turn:

@@ -21,6 +21,7 @@ _MAX_PART = 200
 """The most characters in a subject, a relation or a value."""
 _LETTERS_PER_ERROR = 4
 """A word of a name may differ from the window's spelling by one letter in so many."""
+_SEPARATORS = regex.compile(r"[\s'-]+")
 _DATE = regex.compile(r"([0-9]{4})(?:-([0-9]{2})(?:-([0-9]{2}))?)?")
 
 
@@ -112,7 +113,7 @@ class CheckedReply:
 
     def _is_in_window(self, name: str) -> bool:
         """Whether one of its longer words is there, roughly. Speech recognition garbles and splits names."""
-        parts = words(name) or [fold(name)]
+        parts = [_SEPARATORS.sub("", word) for word in words(name)] or [fold(name)]
         longer = [word for word in parts if len(word) > 2] or parts
         return any(word in self._text for word in longer) or any(
             regex.search(
@@ -123,7 +124,7 @@ class CheckedReply:
 
     @cached_property
     def _text(self) -> str:
-        return fold(" ".join(self.window.lines))
+        return _SEPARATORS.sub("", fold("".join(self.window.lines)))
 
 
 def _name(text: str) -> str:

@@ -62,7 +62,8 @@ class Extractor:
         mentions = find_mentions(turn, context, parsed, self._parser.dictionary)
         if turn.assertions is not None:
             supplied = [Assertion(subject=s, relation=r, value=v, by="given") for s, r, v in turn.assertions]
-            return Extracted(supplied, with_ends(mentions, turn, supplied))
+            ends = (end for subject, _, value in turn.assertions for end in (subject, value))
+            return Extracted(supplied, with_ends(mentions, turn, ends))
         assertions = islice(self._assertions(turn, context, prose, trees), MAX_ASSERTIONS)
         return Extracted(list(dict.fromkeys(assertions)), mentions)
 

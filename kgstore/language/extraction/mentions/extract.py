@@ -15,7 +15,7 @@ from kgstore.language.extraction.mentions.patterns import Occurrence
 from kgstore.language.extraction.parsing.dictionary import Dictionary
 from kgstore.language.extraction.parsing.syntax import ParsedSentence
 from kgstore.language.terms import fold
-from kgstore.model import Assertion, MentionKind, Turn
+from kgstore.model import MentionKind, Turn
 
 MAX_MENTIONS = 1_000
 """For one turn."""
@@ -46,10 +46,10 @@ def find_mentions(
     return [mention for mention in mentions if mention not in dropped][:MAX_MENTIONS]
 
 
-def with_ends(mentions: list[Mention], turn: Turn, assertions: Iterable[Assertion]) -> list[Mention]:
-    """Adds the subjects and values of assertions that came with the turn, except for its speaker."""
+def with_ends(mentions: list[Mention], turn: Turn, ends: Iterable[str]) -> list[Mention]:
+    """Adds subjects and values that the rules did not find themselves, except for the turn's speaker."""
     by_name = {fold(mention.wording): mention for mention in mentions}
-    for end in (end for assertion in assertions for end in (assertion.subject, assertion.value)):
+    for end in ends:
         if len(end) <= patterns.MAX_NAME and (name := fold(end)) != fold(turn.speaker):
             known = by_name.get(name) or Mention(end, "topic" if end.islower() else "thing")
             by_name[name] = known._replace(times=known.times or 1)
