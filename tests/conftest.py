@@ -79,6 +79,15 @@ def stub():
 
 
 @pytest.fixture(scope="session")
+def llama(tmp_path_factory):
+    """The URL of a real llama-server, with a tiny model and a context of 4,096. Only for slow tests."""
+    from tests.llm.llama import llama_server
+
+    with llama_server(tmp_path_factory.mktemp("llama") / "server.log") as url:
+        yield url
+
+
+@pytest.fixture(scope="session")
 def run(driver):
     """Runs a command in this process. Returns its exit code, its output and its messages."""
 
