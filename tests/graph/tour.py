@@ -14,6 +14,7 @@ from kgstore.graph import connection, migrations
 from kgstore.reports.model import ReportError, Summarizer
 from tests.chats import START, chat, overtaken, rambling
 from tests.reports.chats import as_if_large
+from tests.reports.enriched import PLANNING, enrich
 
 FOLDER = Path(str(files("kgstore.cypher")))
 # The Browser kit's queries are run by the tests of the kit.
@@ -85,6 +86,9 @@ def _tour(store, doomed, driver):
     view.search("invoices late", sort="newest")
     view.show("Priya"), view.conversations(), view.stats(), view.to_networkx(mentions=True)
     store.owner_view().export(io.StringIO(), format="jsonl")
+    store.ingest(PLANNING, readers="ben")
+    enrich(store, driver, conversations="planning")
+    view.overview("What was decided?", conversations="planning")
     _report_as_if_large(store, view)
     view.build_reports(fresh=True), view.reports(), view.overview("What happened?", speakers="Ana")
     store.add("a", speaker="Ana", text="Priya tested the billing service and its invoices.")
