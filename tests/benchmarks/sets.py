@@ -67,6 +67,7 @@ def _spaces(data, name):
             if row["text"].strip():
                 turns[row.pop("conversation")].append(Turn(**row))
         rows = raw.get("questions") or json.loads((SLACK_QUESTIONS / f"{name}.json").read_bytes())
+        rows = [row for row in rows if row.get("kind") != "highlight"]
         conversations = [Conversation(id=key, turns=each) for key, each in turns.items()]
         spaces.append(Space(name, f"{source} {raw['space']}", conversations, list(map(Question.of, rows))))
     return spaces
