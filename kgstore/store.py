@@ -16,7 +16,7 @@ from kgstore.arguments import checked_name, invalid
 from kgstore.errors import InputError, NotFoundError
 from kgstore.graph.backup import restore_records
 from kgstore.graph.database import Database
-from kgstore.graph.read.view import ViewReads, forget_state
+from kgstore.graph.read.view import ViewReads, forgotten_digest
 from kgstore.graph.write import links, tokens
 from kgstore.graph.write.access import AccessChange
 from kgstore.graph.write.aliases import Alias, remove_aliases, set_aliases, stored_aliases
@@ -69,7 +69,7 @@ class Store:
         self._database, self._settings, self._progress = database, settings, progress
         self._space = Space(database, space)
         self._models = Models(settings.cache, progress)
-        self._index_cache = index_cache or IndexCache(settings.home, partial(forget_state, database))
+        self._index_cache = index_cache or IndexCache(settings.home, partial(forgotten_digest, database))
         clear_index = partial(self._index_cache.clear, self._space.keys.space)
         self._writer = SpaceWriter(self._space, self._models, settings.embedding_model, progress, clear_index)
         self._shared = Shared(

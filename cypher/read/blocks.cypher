@@ -13,4 +13,4 @@ WITH key, conversation, [block IN blocks | block.digest] AS digests,
      reduce(turns = 0, block IN blocks | turns + block.turns) AS turns,
      [new IN [block IN blocks WHERE NOT block.digest IN $loaded][..$limit] | [new.digest, new.embedder, new.sketch]] AS new
 RETURN key, turns, new,
-       conversation {.id, .speakers, .speaker_ids, .speaker_turns, .revision, digests: digests} AS contents
+       conversation {.id, .speakers, .speaker_ids, .speaker_turns, .revision, digests: digests} AS manifest

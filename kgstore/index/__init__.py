@@ -9,7 +9,7 @@ the reader may not read. This package runs no query. `graph/` stores its records
 """
 
 from kgstore.index.assertions import Anchor, AssertionHit, WalkQuery
-from kgstore.index.blocks import Block, Contents, cut_into_blocks
+from kgstore.index.blocks import Block, Manifest, cut_into_blocks
 from kgstore.index.cache import IndexCache
 from kgstore.index.catalog import CatalogEntry, TitleMatches
 from kgstore.index.files import delete_index_files
@@ -18,7 +18,7 @@ from kgstore.index.masks import PassageQuery
 from kgstore.index.records import IndexedSupport, binary_embeddings_in, index_record
 from kgstore.index.surroundings import Surroundings
 from kgstore.index.tokens import name_id, spelling_tags
-from kgstore.index.totals import Totals
+from kgstore.index.totals import ViewTotals
 from kgstore.index.view_index import ViewIndex
 
 __all__ = [
@@ -26,15 +26,15 @@ __all__ = [
     "AssertionHit",
     "Block",
     "CatalogEntry",
-    "Contents",
     "Filter",
     "IndexCache",
     "IndexedSupport",
+    "Manifest",
     "PassageQuery",
     "Surroundings",
     "TitleMatches",
-    "Totals",
     "ViewIndex",
+    "ViewTotals",
     "WalkQuery",
     "binary_embeddings_in",
     "cut_into_blocks",

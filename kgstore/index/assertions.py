@@ -72,7 +72,7 @@ class AssertionIndex:
         """The assertions `about` the names that have one of the relations, or are also about a value."""
         return self._matching(map(end_tag, names), [*map(relation_tag, relations), *map(end_tag, values)])
 
-    def with_terms(self, terms: Iterable[str]) -> dict[str, str]:
+    def having(self, terms: Iterable[str]) -> dict[str, str]:
         """The assertions that have all of these terms."""
         return self._matching(*([term] for term in terms))
 

@@ -23,8 +23,8 @@ class Block(NamedTuple):
     record: bytes
 
 
-class Contents(NamedTuple):
-    """A conversation's speakers, and the list of its blocks."""
+class Manifest(NamedTuple):
+    """One conversation's speakers and list of blocks, as stored. Views share it."""
 
     revision: str | None
     """None if the conversation changed while it was read, or some of its blocks are missing."""
@@ -36,10 +36,10 @@ class Contents(NamedTuple):
     """The digests of its blocks, in order."""
 
 
-Fetch = Callable[[Collection[str], Collection[str]], Iterable[tuple[str, Contents, list[Block]]]]
+Fetch = Callable[[Collection[str], Collection[str]], Iterable[tuple[str, Manifest, list[Block]]]]
 """Reads conversations from the database, given their keys and the digests of the blocks already loaded.
 
-For every conversation that is still stored, it yields the key, the contents and some of the missing blocks.
+For every conversation that is still stored, it yields the key, the manifest and some of the missing blocks.
 """
 
 

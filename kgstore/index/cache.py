@@ -30,7 +30,7 @@ _CHECK_SECONDS = 60
 
 Readers = frozenset[str] | None
 """None is the owner."""
-ForgetState = Callable[[str, Collection[str]], str | None]
+ForgottenDigest = Callable[[str, Collection[str]], str | None]
 """Asks the database for a hash of all that a space has forgotten, given its key and some conversation keys.
 
 It returns None if one of those conversations has gone, which is the only trace of a `forget --all`.
@@ -40,8 +40,8 @@ It returns None if one of those conversations has gone, which is the only trace 
 class IndexCache:
     """Thread-safe, and bounded by memory."""
 
-    def __init__(self, home: Path, forget_state: ForgetState) -> None:
-        self._home, self._forget_state = home, forget_state
+    def __init__(self, home: Path, forgotten_digest: ForgottenDigest) -> None:
+        self._home, self._forgotten_digest = home, forgotten_digest
         self._spaces: LRUCache[str, SpaceCache] = LRUCache(
             _MAX_BYTES, lambda cache: min(cache.bytes + _SPACE_BYTES, _MAX_BYTES)
         )
@@ -53,7 +53,7 @@ class IndexCache:
             old = self._spaces.get(space)
         if old and old.is_valid():
             return old
-        new = SpaceCache(self._home, space, self._forget_state, on_growth=partial(self._resize, space))
+        new = SpaceCache(self._home, space, self._forgotten_digest, on_growth=partial(self._resize, space))
         with self._lock:
             if self._spaces.get(space) in (None, old):  # Otherwise another thread has just replaced it.
                 self._spaces[space] = new
@@ -75,14 +75,14 @@ class SpaceCache:
     """One space's cache. A `forget`, or a damaged or deleted file, invalidates it."""
 
     def __init__(
-        self, home: Path, space: str, forget_state: ForgetState, on_growth: Callable[[], None]
+        self, home: Path, space: str, forgotten_digest: ForgottenDigest, on_growth: Callable[[], None]
     ) -> None:
-        self._space, self._forget_state, self._on_growth = space, forget_state, on_growth
+        self._space, self._forgotten_digest, self._on_growth = space, forgotten_digest, on_growth
         token, self._checked_at = invalidation_token(home, space), time.monotonic()
-        state = forget_state(space, sample_conversations(home, space))
-        self._state = state or forget_state(space, ()) or ""
-        self._files = IndexFiles(home, space, self._state, token)
-        self._files.delete_outdated(including_current=state is None)
+        digest = forgotten_digest(space, sample_conversations(home, space))
+        self._digest = digest or forgotten_digest(space, ()) or ""
+        self._files = IndexFiles(home, space, self._digest, token)
+        self._files.delete_outdated(including_current=digest is None)
         self._pool = SegmentPool(self._files)
         self._catalogs: LRUCache[Readers, Catalog] = LRUCache(
             _MAX_VIEW_BYTES, lambda catalog: min(_CATALOG_ENTRY_BYTES * (catalog.size + 1), _MAX_VIEW_BYTES)
@@ -103,9 +103,8 @@ class SpaceCache:
         if time.monotonic() < self._checked_at + _CHECK_SECONDS:
             return True
         self._checked_at = time.monotonic()
-        return (
-            self._forget_state(self._space, {segment.conversations[0] for segment in segments}) == self._state
-        )
+        sample = {segment.conversations[0] for segment in segments}
+        return self._forgotten_digest(self._space, sample) == self._digest
 
     def last_catalog(self, readers: Readers) -> Catalog:
         """The view's catalog as it was last seen. The caller must check it against the database."""
@@ -121,7 +120,7 @@ class SpaceCache:
         """The view's index, brought up to date with its current `catalog`."""
         with self._lock:
             index = self._indexes.get((readers, filter))
-        if index and index.catalog is catalog and not index.stale:
+        if index and index.catalog is catalog and not index.to_reload:
             return index
         with self._pool_lock:
             with self._lock:
@@ -140,7 +139,8 @@ class SpaceCache:
     def _updated(self, index: ViewIndex, catalog: Catalog, fetch: Fetch) -> ViewIndex:
         """Costs only as much as the conversations that have changed."""
         pool = self._pool
-        changed = catalog.changes_since(index.catalog) | {key: catalog.get(key) for key in index.stale.copy()}
+        changed = catalog.changes_since(index.catalog)
+        changed |= {key: catalog.get(key) for key in index.to_reload.copy()}
         if index.filter.conversations is not None:
             changed = {key: changed[key] for key in index.filter.conversations if key in changed}
         if not changed:
@@ -150,15 +150,15 @@ class SpaceCache:
         while keys := self._moved_by_merges(index) - changed.keys():
             pool.update(fetch, moved := {key: catalog.get(key) for key in keys})
             changed |= moved
-        contents, blocks, stale = {}, {}, set()
+        manifests, blocks, to_reload = {}, {}, set()
         for key, entry in changed.items():
-            contents[key] = loaded = pool.contents.get(key) if entry else None
+            manifests[key] = loaded = pool.manifests.get(key) if entry else None
             blocks[key] = [pool.blocks[digest] for digest in loaded.digests] if loaded else []
             if entry and not (loaded and loaded.revision == entry.revision):
-                stale.add(key)
+                to_reload.add(key)
         index = index.with_blocks(blocks)
-        totals = index.totals.changed(contents, index.segments, index.filter)
-        return replace(index, totals=totals, catalog=catalog, stale=stale)
+        totals = index.totals.changed(manifests, index.segments, index.filter)
+        return replace(index, totals=totals, catalog=catalog, to_reload=to_reload)
 
     def _moved_by_merges(self, index: ViewIndex) -> set[str]:
         """The conversations that the index has in a segment which the pool has since replaced."""

@@ -30,14 +30,14 @@ import numpy as np
 from pydantic_core import from_json
 
 from kgstore.errors import SetupError
-from kgstore.index.blocks import Contents
+from kgstore.index.blocks import Manifest
 from kgstore.index.catalog import Bucket, Catalog, CatalogEntry
 from kgstore.index.records import VERSION
 from kgstore.index.segment import Array, Segment, Table
 from kgstore.local.drafts import whole_file
 
 _FOLDER = "index"
-_FORMAT = 3
+_FORMAT = 4
 """Raise it when the layout of the files changes. Files of any other format are deleted."""
 _TRUSTED_SECONDS = 24 * 60 * 60
 """How long a verified file is trusted. A failing disk changes a file with no trace in its times."""
@@ -83,10 +83,10 @@ def sample_conversations(home: Path, space: str) -> set[str]:
 class IndexFiles:
     """One space's files, until the next `forget`."""
 
-    def __init__(self, home: Path, space: str, forget_state: str, token: bytes) -> None:
+    def __init__(self, home: Path, space: str, forgotten: str, token: bytes) -> None:
         """`token` is the `invalidation_token` from before anything that will be saved was read."""
         self._home, self._space, self._token = home, space, token
-        self._folder = home / _FOLDER / f"{space}-{forget_state}-{VERSION}.{_FORMAT}"
+        self._folder = home / _FOLDER / f"{space}-{forgotten}-{VERSION}.{_FORMAT}"
         self._verified: dict[Path, bytes] = {}
         """The status of each segment's file when it was verified. A receipt file tells other processes."""
 
@@ -100,13 +100,13 @@ class IndexFiles:
                 with _ignoring_failure():
                     _delete(folder)
 
-    def segments(self) -> Iterator[tuple[Path, Segment, dict[str, Contents]]]:
-        """The intact segments, oldest first, with the contents that their conversations had when saved."""
+    def segments(self) -> Iterator[tuple[Path, Segment, dict[str, Manifest]]]:
+        """The intact segments, oldest first, with the manifests that their conversations had when saved."""
         for path in filter(self.is_intact, sorted(self._folder.glob("segment-*"))):
             with _ignoring_failure():
-                segment, contents = _open_segment(path)
-                by_key = from_json(contents.tobytes())
-                yield path, segment, {key: Contents._make(values) for key, values in by_key.items()}
+                segment, manifests = _open_segment(path)
+                by_key = from_json(manifests.tobytes())
+                yield path, segment, {key: Manifest._make(values) for key, values in by_key.items()}
 
     def is_intact(self, path: Path) -> bool:
         """Whether a segment's file exists and matches the checksum in its name. Deletes a damaged file."""
@@ -126,9 +126,11 @@ class IndexFiles:
             return True
         return False
 
-    def save_segment(self, segment: Segment, contents: Mapping[str, Contents]) -> tuple[Path, Segment] | None:
+    def save_segment(
+        self, segment: Segment, manifests: Mapping[str, Manifest]
+    ) -> tuple[Path, Segment] | None:
         """Returns the file and the segment mapped from it, which takes memory only where it is read."""
-        np.save(data := io.BytesIO(), _as_numpy_record(segment, contents))
+        np.save(data := io.BytesIO(), _as_numpy_record(segment, manifests))
         path = self._folder / f"segment-{time.time_ns()}-{_checksum(data)}-{segment.conversations[0]}"
         with _ignoring_failure():
             self._write(path, data.getvalue())
@@ -192,11 +194,11 @@ def _arrays(segment: Segment) -> Iterator[tuple[str, Array]]:
         yield from ((f"{name}.{column.name}", getattr(table, column.name)) for column in fields(Table)[1:])
 
 
-def _as_numpy_record(segment: Segment, contents: Mapping[str, Contents]) -> Array:
+def _as_numpy_record(segment: Segment, manifests: Mapping[str, Manifest]) -> Array:
     """One structured array with a field for every array, so that a segment is one file and one mapping."""
     about = {name: getattr(segment, name) for name in ("embedder", "conversations", "digests")}
     arrays = dict(_arrays(segment))
-    for name, value in (("about", about), ("contents", contents)):
+    for name, value in (("about", about), ("manifests", manifests)):
         arrays[name] = np.frombuffer(json.dumps(value).encode(), np.uint8)
     layout = np.dtype([(name, array.dtype, array.shape) for name, array in arrays.items()], align=True)
     record = np.zeros((), layout)
@@ -206,16 +208,16 @@ def _as_numpy_record(segment: Segment, contents: Mapping[str, Contents]) -> Arra
 
 
 def _open_segment(path: Path) -> tuple[Segment, Array]:
-    """The segment, and its conversations' contents as JSON."""
+    """The segment, and its conversations' manifests as JSON."""
     # Windows cannot delete a file that is mapped.
     record = np.asarray(np.load(path, mmap_mode=None if os.name == "nt" else "r"))
     tree: dict[str, Any] = {name: {"heads": {}} for name in _TABLES}
     for field in record.dtype.names or ():
         *parents, name = field.split(".")
         reduce(getitem, parents, tree)[name] = record[field]
-    about, contents = from_json(tree.pop("about").tobytes()), tree.pop("contents")
+    about, manifests = from_json(tree.pop("about").tobytes()), tree.pop("manifests")
     tree.update({name: Table(**tree[name]) for name in _TABLES})
-    return Segment(**about, **tree), contents
+    return Segment(**about, **tree), manifests
 
 
 def _checksum(file: io.BufferedReader | io.BytesIO) -> str:

@@ -108,7 +108,7 @@ class MaskedSegment:
     supports: MaskedTable
 
     @classmethod
-    def of(cls, segment: Segment) -> Self:
+    def unmasked(cls, segment: Segment) -> Self:
         """A starting point for `changed`, which sets the masks. Do not search it before that."""
         addresses = np.full(len(segment.digests), OUTSIDE)
         return cls(segment, addresses, *map(MaskedTable.whole, (segment.passages, segment.supports)))

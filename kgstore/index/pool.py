@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from kgstore.batching import batches
-from kgstore.index.blocks import Block, Contents, Fetch
+from kgstore.index.blocks import Block, Fetch, Manifest
 from kgstore.index.catalog import CatalogEntry
 from kgstore.index.files import IndexFiles
 from kgstore.index.records import count_passages
@@ -43,9 +43,9 @@ class SegmentPool:
     def _reset(self) -> None:
         self.segments: dict[Segment, Path | None] = {}
         """Every segment, with its file if it is saved."""
-        self.contents: dict[str, Contents] = {}
+        self.manifests: dict[str, Manifest] = {}
         self.blocks: dict[str, tuple[Segment, int]] = {}
-        """The segment and the number of every block in `contents`, by digest."""
+        """The segment and the number of every block in `manifests`, by digest."""
         self._outdated: defaultdict[Segment, int] = defaultdict(int)
         """How many passages of each segment are in blocks that are no longer current."""
         self._has_loaded_files = False
@@ -54,58 +54,58 @@ class SegmentPool:
     def bytes(self) -> int:
         """An estimate of its memory."""
         segments = (segment_bytes(segment, is_saved=bool(path)) for segment, path in self.segments.items())
-        return sum(segments) + _CONVERSATION_BYTES * len(self.contents)
+        return sum(segments) + _CONVERSATION_BYTES * len(self.manifests)
 
     def update(self, fetch: Fetch, conversations: Mapping[str, CatalogEntry | None]) -> None:
-        """Brings these conversations up to date. One that has just been deleted loses its contents."""
-        stale = self._stale(conversations)
+        """Brings these conversations up to date. One that has just been deleted loses its manifest."""
+        to_fetch = self._to_fetch(conversations)
         in_memory = sum(len(segment.passages) for segment in self.segments)
-        if not self._has_loaded_files and sum(stale.values()) + in_memory >= MIN_SAVED:
+        if not self._has_loaded_files and sum(to_fetch.values()) + in_memory >= MIN_SAVED:
             self._load_files()
-            stale = self._stale(conversations)
-        contents: dict[str, Contents | None] = {}
+            to_fetch = self._to_fetch(conversations)
+        pending: dict[str, Manifest | None] = {}
         blocks: dict[str, Block] = {}
-        for keys in batches(sorted(stale.items()), _TURNS_PER_FETCH):
+        for keys in batches(sorted(to_fetch.items()), _TURNS_PER_FETCH):
             while keys:
-                keys = self._fetch(fetch, keys, contents, blocks)
+                keys = self._fetch(fetch, keys, pending, blocks)
                 if sum(count_passages(block.record) for block in blocks.values()) >= _MAX_MERGED:
-                    self._flush(contents, blocks)
-        self._flush(contents, blocks)
+                    self._flush(pending, blocks)
+        self._flush(pending, blocks)
 
-    def _stale(self, conversations: Mapping[str, CatalogEntry | None]) -> dict[str, int]:
+    def _to_fetch(self, conversations: Mapping[str, CatalogEntry | None]) -> dict[str, int]:
         """The number of turns of each conversation that must be fetched."""
         return {
             key: entry.turns
             for key, entry in conversations.items()
-            if entry and not ((contents := self.contents.get(key)) and contents.revision == entry.revision)
+            if entry and not ((manifest := self.manifests.get(key)) and manifest.revision == entry.revision)
         }
 
     def _fetch(
-        self, fetch: Fetch, keys: list[str], pending: dict[str, Contents | None], blocks: dict[str, Block]
+        self, fetch: Fetch, keys: list[str], pending: dict[str, Manifest | None], blocks: dict[str, Block]
     ) -> list[str]:
-        """Adds to the `pending` contents and `blocks`. Returns the conversations that have more to fetch."""
-        known = filter(None, [*map(self.contents.get, keys), *map(pending.get, keys)])
-        digests = (digest for contents in known for digest in contents.digests)
+        """Adds to the `pending` manifests and `blocks`. Returns the conversations that have more to fetch."""
+        known = filter(None, [*map(self.manifests.get, keys), *map(pending.get, keys)])
+        digests = (digest for manifest in known for digest in manifest.digests)
         loaded = {digest for digest in digests if digest in self.blocks or digest in blocks}
         pending.update(dict.fromkeys(keys))
         unfinished = []
-        for key, contents, new_blocks in fetch(keys, loaded):
+        for key, manifest, new_blocks in fetch(keys, loaded):
             blocks.update((block.digest, block) for block in new_blocks)
-            available = [digest for digest in contents.digests if digest in loaded or digest in blocks]
-            if len(available) < len(contents.digests):
-                contents = contents._replace(revision=None, digests=available)
+            available = [digest for digest in manifest.digests if digest in loaded or digest in blocks]
+            if len(available) < len(manifest.digests):
+                manifest = manifest._replace(revision=None, digests=available)
                 unfinished.append(key)
-            pending[key] = contents
+            pending[key] = manifest
         return unfinished
 
-    def _flush(self, pending: dict[str, Contents | None], blocks: dict[str, Block]) -> None:
-        """Moves the `pending` contents and their `blocks` into the pool, and empties both."""
+    def _flush(self, pending: dict[str, Manifest | None], blocks: dict[str, Block]) -> None:
+        """Moves the `pending` manifests and their `blocks` into the pool, and empties both."""
         by_embedder: defaultdict[str, list[Block]] = defaultdict(list)
         removed: set[str] = set()
-        for key, contents in pending.items():
-            digests = contents.digests if contents else ()
-            if key in self.contents:
-                removed.update(set(self.contents[key].digests).difference(digests))
+        for key, manifest in pending.items():
+            digests = manifest.digests if manifest else ()
+            if key in self.manifests:
+                removed.update(set(self.manifests[key].digests).difference(digests))
             for block in (blocks[digest] for digest in digests if digest not in self.blocks):
                 by_embedder[block.embedder].append(block)
         raws = {embedder: RawSegment.of(new_blocks) for embedder, new_blocks in by_embedder.items()}
@@ -115,11 +115,11 @@ class SegmentPool:
             for digest in removed:
                 segment, number = self.blocks.pop(digest)
                 self._outdated[segment] += segment.block_sizes[number]
-            for key, contents in pending.items():
-                if contents:
-                    self.contents[key] = contents
+            for key, manifest in pending.items():
+                if manifest:
+                    self.manifests[key] = manifest
                 else:
-                    self.contents.pop(key, None)
+                    self.manifests.pop(key, None)
             for embedder, raw in raws.items():
                 self._merge(embedder, [raw], int(raw.passages.block_sizes.sum()))
             while worn := [
@@ -148,8 +148,8 @@ class SegmentPool:
         if size:
             segment, path = Segment.of(embedder, raws), None
             if size >= MIN_SAVED:
-                contents = {key: self.contents[key] for key in segment.conversations}
-                path, segment = self._files.save_segment(segment, contents) or (None, segment)
+                manifests = {key: self.manifests[key] for key in segment.conversations}
+                path, segment = self._files.save_segment(segment, manifests) or (None, segment)
             self._add(segment, path)
         for old in merged:
             self._outdated.pop(old, None)
@@ -166,16 +166,16 @@ class SegmentPool:
     def _load_files(self) -> None:
         """Adds the segments that other processes have saved. If several have a block, the largest wins."""
         self._has_loaded_files, saved = True, list(self._files.segments())
-        self.contents = {key: old for _, _, by_key in saved for key, old in by_key.items()} | self.contents
+        self.manifests = {key: old for _, _, by_key in saved for key, old in by_key.items()} | self.manifests
         segments = [*self.segments.items(), *((segment, path) for path, segment, _ in saved)]
         for segment, path in sorted(segments, key=lambda pair: len(pair[0].passages)):
             self._add(segment, path)
         all_blocks, self.blocks = self.blocks, {}
         self._outdated.update({segment: len(segment.passages) for segment in self.segments})
-        for key, contents in self.contents.items():
-            available = [digest for digest in contents.digests if digest in all_blocks]
-            if len(available) < len(contents.digests):
-                self.contents[key] = contents._replace(revision=None, digests=available)
+        for key, manifest in self.manifests.items():
+            available = [digest for digest in manifest.digests if digest in all_blocks]
+            if len(available) < len(manifest.digests):
+                self.manifests[key] = manifest._replace(revision=None, digests=available)
             for digest in available:
                 segment, number = self.blocks[digest] = all_blocks[digest]
                 self._outdated[segment] -= segment.block_sizes[number]

@@ -7,7 +7,7 @@ from itertools import compress
 
 import numpy as np
 
-from kgstore.index.blocks import Contents
+from kgstore.index.blocks import Manifest
 from kgstore.index.filter import Filter
 from kgstore.index.masks import MaskedSegment
 from kgstore.index.segment import ranges
@@ -16,30 +16,30 @@ from kgstore.language.speaker_refs import SpeakerRef, service_of
 
 
 @dataclass(frozen=True)
-class Totals:
-    """Counts only the turns that the view's filter admits."""
+class ViewTotals:
+    """The sum of a view's manifests. It counts only the turns that the filter admits."""
 
-    conversations: Mapping[str, Contents] = field(default_factory=dict)
+    conversations: Mapping[str, Manifest] = field(default_factory=dict)
     """The conversations that have such a turn, by key, each with only the speakers of such turns."""
     speakers: Counter[SpeakerRef] = field(default_factory=Counter)
     """The number of turns of each speaker."""
     turns: int = 0
 
     def speaker_ref(self, conversation: str, speaker: str, speaker_id: str | None) -> SpeakerRef:
-        contents = self.conversations.get(conversation)
-        return SpeakerRef.of(contents.id if contents else "", speaker, speaker_id)
+        manifest = self.conversations.get(conversation)
+        return SpeakerRef.of(manifest.id if manifest else "", speaker, speaker_id)
 
     def cast(self, conversation: str) -> Iterator[SpeakerRef]:
         """The speakers of a conversation."""
-        if contents := self.conversations.get(conversation):
-            for name, speaker_id in zip(contents.speakers, contents.speaker_ids, strict=True):
-                yield SpeakerRef.of(contents.id, name, speaker_id)
+        if manifest := self.conversations.get(conversation):
+            for name, speaker_id in zip(manifest.speakers, manifest.speaker_ids, strict=True):
+                yield SpeakerRef.of(manifest.id, name, speaker_id)
 
     def changed(
-        self, changes: Mapping[str, Contents | None], segments: Sequence[MaskedSegment], filter: Filter
-    ) -> "Totals":
-        """A copy with new contents for some conversations, or None. `segments` already have the change."""
-        new = {key: contents for key, contents in changes.items() if contents}
+        self, changes: Mapping[str, Manifest | None], segments: Sequence[MaskedSegment], filter: Filter
+    ) -> "ViewTotals":
+        """A copy with new manifests for some conversations, or None. `segments` already have the change."""
+        new = {key: manifest for key, manifest in changes.items() if manifest}
         if not filter.admits_all:
             new = dict(_recounted(new, segments))
         conversations, speakers = dict(self.conversations), self.speakers.copy()
@@ -52,15 +52,15 @@ class Totals:
             if not speakers[speaker_ref]:
                 del speakers[speaker_ref]
         conversations.update(new)
-        return Totals(conversations, speakers, self.turns + gained.total())
+        return ViewTotals(conversations, speakers, self.turns + gained.total())
 
 
-def _turns_by_speaker(conversations: Iterable[Contents]) -> Counter[SpeakerRef]:
+def _turns_by_speaker(conversations: Iterable[Manifest]) -> Counter[SpeakerRef]:
     # Sums by plain tuple first, so that a speaker of thousands of conversations makes one `SpeakerRef`.
     counts: defaultdict[tuple[str, str, str], int] = defaultdict(int)
-    for contents in conversations:
-        service = service_of(contents.id)
-        speakers = zip(contents.speakers, contents.speaker_ids, contents.speaker_turns, strict=True)
+    for manifest in conversations:
+        service = service_of(manifest.id)
+        speakers = zip(manifest.speakers, manifest.speaker_ids, manifest.speaker_turns, strict=True)
         for name, speaker_id, turns in speakers:
             counts[service, name, speaker_id] += turns
     totals: Counter[SpeakerRef] = Counter()
@@ -70,8 +70,8 @@ def _turns_by_speaker(conversations: Iterable[Contents]) -> Counter[SpeakerRef]:
 
 
 def _recounted(
-    conversations: Mapping[str, Contents], segments: Sequence[MaskedSegment]
-) -> Iterator[tuple[str, Contents]]:
+    conversations: Mapping[str, Manifest], segments: Sequence[MaskedSegment]
+) -> Iterator[tuple[str, Manifest]]:
     """Counts the speakers' turns again from the masks, and drops the speakers and conversations with none."""
     counts: defaultdict[str, Counter[tuple[int, int]]] = defaultdict(Counter)
     for masked in segments:
@@ -83,8 +83,8 @@ def _recounted(
         for (block, speaker, account), count in Counter(triples).items():
             counts[masked.segment.conversations[block]][speaker, account] += count
     for key, by_speaker in counts.items():
-        contents = conversations[key]
-        speakers = zip(contents.speakers, contents.speaker_ids, strict=True)
+        manifest = conversations[key]
+        speakers = zip(manifest.speakers, manifest.speaker_ids, strict=True)
         turns = [by_speaker[hash_of(name), account_of(speaker_id)] for name, speaker_id in speakers]
-        names, ids = list(compress(contents.speakers, turns)), list(compress(contents.speaker_ids, turns))
-        yield key, contents._replace(speakers=names, speaker_ids=ids, speaker_turns=list(filter(None, turns)))
+        names, ids = list(compress(manifest.speakers, turns)), list(compress(manifest.speaker_ids, turns))
+        yield key, manifest._replace(speakers=names, speaker_ids=ids, speaker_turns=list(filter(None, turns)))

@@ -20,7 +20,7 @@ from kgstore.index.segment import Array, Segment
 from kgstore.index.surroundings import POSITION_BITS, AddressMap, Surroundings, around, measure
 from kgstore.index.tokens import CLAIMS_NICKNAME, hashes_of, nickname_tag
 from kgstore.index.top_k import ScoredRows, top_k
-from kgstore.index.totals import Totals
+from kgstore.index.totals import ViewTotals
 
 _MASKED_DISTANCE = 2**14
 """Added to the distance of a masked row. It is more bits than any embedding has."""
@@ -45,10 +45,10 @@ class ViewIndex:
     space: str
     filter: Filter
     segments: Sequence[MaskedSegment] = ()
-    totals: Totals = field(default_factory=Totals)
+    totals: ViewTotals = field(default_factory=ViewTotals)
     catalog: Catalog = field(default_factory=Catalog)
     """The catalog that it is up to date with."""
-    stale: set[str] = field(default_factory=set)
+    to_reload: set[str] = field(default_factory=set)
     """The conversations that were read in a state other than the catalog's. The next request reloads them.
 
     What was read may include a turn that had just arrived. Forgetting that turn restores the catalog's
@@ -70,7 +70,7 @@ class ViewIndex:
                 address += segment.block_sizes[block]
         known = {masked.segment for masked in self.segments}
         segments = []
-        for masked in (*self.segments, *(MaskedSegment.of(new) for new in added if new not in known)):
+        for masked in (*self.segments, *(MaskedSegment.unmasked(new) for new in added if new not in known)):
             removed = masked.blocks_of(conversations) if masked.segment in known else []
             if removed or masked.segment in added:
                 masked = masked.changed(removed, added.get(masked.segment, {}), self.filter)
@@ -117,13 +117,13 @@ class ViewIndex:
             self._frequencies.update(frequencies)
         return frequencies
 
-    def weights(self, terms: Iterable[str]) -> dict[str, float]:
+    def smoothed_idf(self, terms: Iterable[str]) -> dict[str, float]:
         """The smoothed IDF of each term, ln((N + 1) / (df + 1)), but at least 0.1."""
         frequencies = self.frequencies(terms)
         weight = {df: max(math.log((self.passages + 1) / (df + 1)), 0.1) for df in set(frequencies.values())}
         return {term: weight[df] for term, df in frequencies.items()}
 
-    def idf(self, terms: Iterable[str]) -> dict[str, float]:
+    def bm25_idf(self, terms: Iterable[str]) -> dict[str, float]:
         """BM25's IDF of each term. A term that no passage has is left out."""
         frequencies = self.frequencies(terms).items()
         return {term: math.log(1 + (self.passages - df + 0.5) / (df + 0.5)) for term, df in frequencies if df}
@@ -179,7 +179,7 @@ class ViewIndex:
         )
         return self._best(scored, limit)
 
-    def with_terms(self, terms: Iterable[str]) -> list[str]:
+    def turns_having(self, terms: Iterable[str]) -> list[str]:
         """The keys of the turns that have all of `terms` in any of their passages, latest day first."""
         matches: list[tuple[int, str]] = []
         hashes = hashes_of(set(terms))
@@ -195,7 +195,7 @@ class ViewIndex:
 
     def claiming_nicknames(self) -> list[str]:
         """The keys of the turns in which somebody may be saying what to call them."""
-        return self.with_terms([CLAIMS_NICKNAME])
+        return self.turns_having([CLAIMS_NICKNAME])
 
     def using_nicknames(self, nicknames: Collection[str]) -> dict[str, list[str]]:
         """By turn key, those of `nicknames` that the turn calls somebody by, or objects to."""
@@ -203,7 +203,7 @@ class ViewIndex:
         counts = self.frequencies(map(nickname_tag, nicknames))
         for nickname in nicknames:
             if counts[nickname_tag(nickname)]:
-                for key in self.with_terms([nickname_tag(nickname)]):
+                for key in self.turns_having([nickname_tag(nickname)]):
                     used[key].append(nickname)
         return dict(used)
 

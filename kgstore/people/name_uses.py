@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from kgstore.graph.read.names import Surrounded, spellings_of, surrounded
 from kgstore.graph.read.view import ViewReads
-from kgstore.index import Totals, ViewIndex, spelling_tags
+from kgstore.index import ViewIndex, ViewTotals, spelling_tags
 from kgstore.language.speaker_refs import SpeakerRef
 from kgstore.people.names import NameKey, full_names, key_of
 
@@ -48,10 +48,8 @@ class NameUses:
 
     reads: ViewReads
     index: ViewIndex
-    totals: Totals
+    totals: ViewTotals
     cache: NameUseCache
-    overtaken: set[str]
-    """Collects the conversations that turn out to have changed since the index was built."""
 
     def claiming_turns(self) -> list[TurnWithName]:
         """The turns in which somebody may be saying what to call them."""
@@ -76,7 +74,7 @@ class NameUses:
             for tag in sorted(ends, key=lambda tag: spellings.get(tag, "")):
                 sample, conversations = ends[tag]
                 if tag not in spellings:
-                    self.overtaken.update(sample.values())
+                    self.index.to_reload.update(sample.values())
                 for name in full_names(spellings.get(tag, ""), first):
                     full = names[first].setdefault(key_of(name), FullName(name, set()))
                     full.conversations.update(conversations)
@@ -96,7 +94,7 @@ class NameUses:
             fresh = {turn.key: turn for turn in surrounded(reads, unread)}
             self.cache.turns.update({key: turn for key, turn in fresh.items() if is_current(turn)})
             turns.update({key: fresh.get(key) for key in unread})
-            self.overtaken.update(conversation_of[key] for key in unread if not is_current(turns[key]))
+            self.index.to_reload.update(conversation_of[key] for key in unread if not is_current(turns[key]))
         return [self._turn(conversation_of[key], turn, nicknames[key]) for key, turn in turns.items() if turn]
 
     def _turn(self, conversation: str, turn: Surrounded, nicknames: list[str]) -> TurnWithName:

@@ -9,10 +9,10 @@ from kgstore.graph.edges import Edge, Support
 from kgstore.graph.read.view import ViewAlias
 from kgstore.language.terms import words as words_of
 from kgstore.people.aliases import Aliased, with_aliases
-from kgstore.people.name_index import NameIndex
 from kgstore.people.name_uses import NameUses
 from kgstore.people.names import NameKey, key_of
 from kgstore.people.resolver import Resolver
+from kgstore.people.speaker_names import SpeakerNames
 from kgstore.people.speakers import CannotLink, Speaker, display_name, speakers_of
 
 MAX_NAME_WORDS = 8
@@ -48,7 +48,7 @@ class PeopleCache:
 
     inputs: tuple[object, ...]
     """Everything that `unaliased` was built from."""
-    unaliased: NameIndex
+    unaliased: SpeakerNames
     """The index as it would be if no alias joined two names."""
     resolver: Resolver
     people: dict[Speaker, Person] = field(default_factory=dict)
@@ -65,12 +65,12 @@ class PeopleCache:
             unaliased, names = previous.unaliased, previous.resolver.names
         else:
             speakers = speakers_of(uses.totals.speakers, apart)
-            unaliased = names = NameIndex(Aliased(speakers, frozenset(), {}), apart, claims)
+            unaliased = names = SpeakerNames(Aliased(speakers, frozenset(), {}), apart, claims)
         if joined:
             guesser = Resolver(unaliased)
             guesser.prepare(uses, (key for pair in joined for key in map(key_of, pair) if len(key) == 1))
             aliased = with_aliases(unaliased.aliased.speakers, joined, apart, partial(guesser.called, uses))
-            names = names if names.aliased == aliased else NameIndex(aliased, apart, claims)
+            names = names if names.aliased == aliased else SpeakerNames(aliased, apart, claims)
         return cls(inputs, unaliased, Resolver(names))
 
 

@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from kgstore.index import Totals
-from kgstore.people.name_index import NameIndex, Speakers
+from kgstore.index import ViewTotals
 from kgstore.people.name_uses import FullName, NameUses, TurnWithName
 from kgstore.people.names import NameKey, key_of
 from kgstore.people.nicknames import NicknameEvidence, is_confirmed
+from kgstore.people.speaker_names import SpeakerNames, Speakers
 from kgstore.people.speakers import Speaker
 
 
@@ -17,7 +17,7 @@ class Resolver:
     No result depends on what was asked before, so threads may share a resolver, and at worst read twice.
     """
 
-    def __init__(self, names: NameIndex) -> None:
+    def __init__(self, names: SpeakerNames) -> None:
         self.names = names
         self._confirmed: dict[NameKey, bool] = {}
         self._full_names: dict[NameKey, dict[NameKey, FullName]] = {}
@@ -79,13 +79,13 @@ class Resolver:
             self._present[name] = {key: speaking[key] for key in speaking if key not in unclear}
         return self._present[name]
 
-    def _participants_of(self, totals: Totals, conversation: str) -> frozenset[Speaker]:
+    def _participants_of(self, totals: ViewTotals, conversation: str) -> frozenset[Speaker]:
         if conversation not in self._participants:
             refs = totals.cast(conversation)
             self._participants[conversation] = frozenset(self.names.by_ref[ref] for ref in refs)
         return self._participants[conversation]
 
-    def _conversations_of(self, totals: Totals, speaker: Speaker) -> list[str]:
+    def _conversations_of(self, totals: ViewTotals, speaker: Speaker) -> list[str]:
         if not self._speaks_in:
             speaks_in: dict[Speaker, list[str]] = {}
             for conversation in totals.conversations:
@@ -112,7 +112,7 @@ class Resolver:
         firsts.update(nickname for nickname in nicknames if self._confirmed[nickname])
         self._full_names.update(uses.full_names([first for first in firsts if first not in self._full_names]))
 
-    def _evidence(self, totals: Totals, turn: TurnWithName) -> NicknameEvidence:
+    def _evidence(self, totals: ViewTotals, turn: TurnWithName) -> NicknameEvidence:
         by_ref, participants = self.names.by_ref, self._participants_of(totals, turn.conversation)
         speaker = by_ref[turn.speaker_ref]
         beside = frozenset(by_ref[ref] for ref in turn.beside if ref in by_ref)

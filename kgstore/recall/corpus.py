@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from kgstore.graph.read.turns import Cited, cited_turns
 from kgstore.graph.read.view import ViewAlias, ViewReads
-from kgstore.index import Totals, ViewIndex
+from kgstore.index import ViewIndex, ViewTotals
 from kgstore.inference.embedder import Embedder
 from kgstore.people.name_uses import NameUseCache, NameUses
 from kgstore.people.people import People, PeopleCache
@@ -37,7 +37,7 @@ class Corpus:
 
 
 class _PeopleMemo(NamedTuple):
-    totals: Totals
+    totals: ViewTotals
     aliases: frozenset[ViewAlias]
     """`people` is valid for these totals and aliases. After a change, it still saves most of the work."""
     people: PeopleCache
@@ -50,7 +50,7 @@ def people_of(reads: ViewReads, index: ViewIndex) -> People:
     name_uses = memo.name_uses if memo else NameUseCache()
     if memo and memo.totals is not index.totals:
         name_uses = name_uses.unless_full()
-    uses = NameUses(reads, index, index.totals, name_uses, index.stale)
+    uses = NameUses(reads, index, index.totals, name_uses)
     if not (memo and memo.totals is index.totals and memo.aliases == reads.aliases):
         people = PeopleCache.of(uses, reads.aliases, memo.people if memo else None)
         index.memo = memo = _PeopleMemo(index.totals, reads.aliases, people, name_uses)

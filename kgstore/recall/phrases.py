@@ -55,7 +55,7 @@ def exact_first(corpus: Corpus, phrases: Phrases, hits: Sequence[Hit], k: int) -
         return list(hits)
     ranked = {hit.turn: hit for hit in hits}
     least = min((hit.score for hit in hits), default=0.0)
-    possible = corpus.index.with_terms([term for phrase in phrases.texts for term in stems(phrase)])
+    possible = corpus.index.turns_having([term for phrase in phrases.texts for term in stems(phrase)])
     possible.sort(key=lambda key: -ranked[key].score if key in ranked else float("inf"))
     if not (phrases.are_required or phrases.were_pasted):
         del possible[max(_BATCH, k) :]

@@ -69,7 +69,7 @@ def assertions_of(corpus: Corpus, names: set[str], limit: int, inside: str | Non
     name_hashes = set(map(name_hash, names))
     among = corpus.index.assertions.about(name_hashes)
     if terms := stems(inside or "")[:_MAX_TERMS]:
-        among |= corpus.index.assertions.with_terms(terms)
+        among |= corpus.index.assertions.having(terms)
     return assertions_on(corpus.reads, among, name_hashes, limit, inside)
 
 
@@ -106,7 +106,7 @@ def _related(corpus: Corpus, mentions: NameMentions, ends: Sequence[str], names:
         if proper or turns > 1
     ]
     counts += asserted.items()
-    rarity = corpus.index.weights(term for wording, _ in counts for term in stems(wording))
+    rarity = corpus.index.smoothed_idf(term for wording, _ in counts for term in stems(wording))
     scores: defaultdict[tuple[str, ...], float] = defaultdict(float)
     wordings: dict[tuple[str, ...], str] = {}
     for wording, count in counts:

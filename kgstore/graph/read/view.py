@@ -10,7 +10,7 @@ from kgstore.graph.database import Database
 from kgstore.graph.edges import Edge
 from kgstore.graph.keys import Keys, digest
 from kgstore.graph.rows import EmbeddingModel
-from kgstore.index import Block, CatalogEntry, Contents, Filter, IndexCache, ViewIndex
+from kgstore.index import Block, CatalogEntry, Filter, IndexCache, Manifest, ViewIndex
 from kgstore.model import EVERYONE
 
 _BLOCKS_PER_QUERY = 200
@@ -130,24 +130,24 @@ class ViewReads:
 
     def _fetch_blocks(
         self, conversations: Collection[str], loaded: Collection[str]
-    ) -> Iterator[tuple[str, Contents, list[Block]]]:
+    ) -> Iterator[tuple[str, Manifest, list[Block]]]:
         whole_view = copy(self)
         whole_view._only = None  # The shared cache would take a conversation that is left out for deleted.
         for row in whole_view.within(conversations).read(
             "blocks", loaded=list(loaded), limit=_BLOCKS_PER_QUERY
         ):
-            key, contents = row["key"], Contents(**row["contents"])
+            key, manifest = row["key"], Manifest(**row["manifest"])
             # A commit may come in the middle of the query, and shows its revision just before its blocks.
-            entry, is_complete = self.catalog.get(key), row["turns"] == sum(contents.speaker_turns)
-            if not (is_complete and entry and entry.revision == contents.revision):
-                contents = contents._replace(revision=None)
+            entry, is_complete = self.catalog.get(key), row["turns"] == sum(manifest.speaker_turns)
+            if not (is_complete and entry and entry.revision == manifest.revision):
+                manifest = manifest._replace(revision=None)
             blocks = [
                 Block(key, digest, embedder, record) for digest, embedder, record in row["new"] if record
             ]
-            yield key, contents, blocks
+            yield key, manifest, blocks
 
 
-def forget_state(database: Database, space: str, conversations: Collection[str]) -> str | None:
+def forgotten_digest(database: Database, space: str, conversations: Collection[str]) -> str | None:
     """A hash of all that the space has forgotten, or None if one of these conversations has gone.
 
     It covers more than any view, so it is only for invalidating the `IndexCache`, and never for output.

@@ -65,8 +65,8 @@ def for_pagerank(corpus: Corpus, question: Question, k: int) -> Retrieved:
 def _facts(corpus: Corpus, question: Question, limits: WalkLimits) -> Retrieved:
     return Retrieved(
         find_facts(corpus, question, limits),
-        idf=corpus.index.idf(question.keywords or question.terms),
-        weights=corpus.index.weights(question.keywords),
+        idf=corpus.index.bm25_idf(question.keywords or question.terms),
+        weights=corpus.index.smoothed_idf(question.keywords),
         titled=corpus.index.title_matches(question.terms),
         other_relations=other_relations(question, corpus.slots),
     )
@@ -88,5 +88,5 @@ def _facts_and_candidates(corpus: Corpus, question: Question, limits: Limits) ->
     if unread := {key for key in best if flows[key] >= limits.min_flow} - {turn.key for turn in candidates}:
         candidates += search.read(WantedPassages(turns=unread))
 
-    rarity = corpus.index.weights(term for candidate in candidates for term in candidate.terms)
+    rarity = corpus.index.smoothed_idf(term for candidate in candidates for term in candidate.terms)
     return replace(retrieved, candidates=candidates, rarity=rarity, subgraph=subgraph, linked=linked)

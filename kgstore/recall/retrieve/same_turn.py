@@ -24,7 +24,7 @@ class SameTurn(NamedTuple):
 
 def asserted_in_matching_turns(corpus: Corpus, question: Question) -> dict[str, SameTurn]:
     """By turn key, best first. A turn must assert something about the question's names, or be said by one."""
-    index, idf = corpus.index, corpus.index.idf(question.keywords)
+    index, idf = corpus.index, corpus.index.bm25_idf(question.keywords)
     if not idf or question.keeps_to_period:
         return {}
     query = PassageQuery(idf, speakers=question.speakers, days=question.days)

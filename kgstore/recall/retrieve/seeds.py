@@ -32,7 +32,7 @@ def grow_subgraph(
     # The next link of a chain has the part of the question that the first link lacks.
     covered = {term for turn in candidates if turn.key == next(iter(seeds)) for term in turn.matched}
     builder = SubgraphBuilder(
-        corpus, corpus.index.idf(set(question.keywords) - covered), full=limits.full_subgraph
+        corpus, corpus.index.bm25_idf(set(question.keywords) - covered), full=limits.full_subgraph
     )
     phrases = list(islice(_phrases(question.text, limits.full_subgraph), _MAX_PHRASES))
     names = {fold(phrase): name_node(phrase) for phrase in phrases}

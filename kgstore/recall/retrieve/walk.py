@@ -51,7 +51,7 @@ class Walk(NamedTuple):
 
 def walk(corpus: Corpus, question: Question, limits: WalkLimits) -> Walk:
     index = corpus.index
-    weights = index.weights(_keywords(index, question))
+    weights = index.smoothed_idf(_keywords(index, question))
     can_stop_early = limits.min_cover and weights and not paraphrases(question)
     if can_stop_early and index.assertions.best_cover(weights) <= limits.min_cover:
         return Walk([])  # Most searches end here, before any run of their words is tried as a name.
@@ -66,7 +66,7 @@ def walk(corpus: Corpus, question: Question, limits: WalkLimits) -> Walk:
     scored = min(len(hops), full + limits.partial if full else limits.shortlist)
     is_cut = scored < len(hops) or scored == limits.shortlist
     del hops[scored:]
-    far_weights = index.weights(term for hop in hops for term in hop.far if term)
+    far_weights = index.smoothed_idf(term for hop in hops for term in hop.far if term)
     relations = [
         [match for step in steps if (match := _kept_to_period(question, AssertionMatch(*step)))]
         for steps in fit(reads, hops, far_weights, DISCOUNTS, negated=question.negated)

@@ -96,7 +96,7 @@ def parse_question(text: str, corpus: Corpus, me: str | None) -> OverviewQuestio
     kinds = set() if _ALSO_A_SUMMARY.search(rest) else {match.lastgroup for match in _KINDS.finditer(rest)}
     question = understand(_KINDS.sub(" ", rest), corpus.people, me, corpus.today)
     keywords = frozenset(question.keywords) - _BROAD_TERMS
-    idf = corpus.index.idf(sorted(keywords)) if keywords and corpus.totals.turns else {}
+    idf = corpus.index.bm25_idf(sorted(keywords)) if keywords and corpus.totals.turns else {}
     # A name that nobody has used is the rarest word of all, and no finding has it.
     idf |= dict.fromkeys(sorted((question.proper & keywords) - idf.keys()), 1 + sum(idf.values()))
     only = corpus.reads.filter

@@ -6,7 +6,7 @@ import regex
 
 from kgstore.language.english import englishness
 from kgstore.language.extraction.cleanup.markup import plain_lines
-from kgstore.language.extraction.cleanup.speech import Utterance, fluent
+from kgstore.language.extraction.cleanup.speech import FluentText, fluent
 from kgstore.language.lexicon import CHAT, OPINIONS, SPEAKER_PRONOUNS, VERBS, WORDS, one_of
 from kgstore.language.sentences import sentences
 from kgstore.language.terms import STOP_WORDS, words
@@ -47,7 +47,7 @@ _LETTER = regex.compile(r"\p{L}")
 _MARK = regex.compile(r"[^\w ]|_")
 
 
-def english_clauses(text: str) -> list[Utterance]:
+def english_clauses(text: str) -> list[FluentText]:
     """The distinct main clauses of the English prose in `text`, without markup or disfluencies."""
     clauses = list(dict.fromkeys(_clauses(text)))
     scores = [englishness(clause.text) for clause in clauses]
@@ -65,7 +65,7 @@ def is_statement(sentence: str) -> bool:
     return not _EMPTY.issuperset(words(sentence))
 
 
-def _clauses(text: str) -> Iterator[Utterance]:
+def _clauses(text: str) -> Iterator[FluentText]:
     for line in plain_lines(text):
         for sentence in sentences(line.replace("...", "\n")):
             if len(sentence) <= _MAX_SENTENCE and not _is_code(sentence):

@@ -20,13 +20,13 @@ _FALSE_START = regex.compile(
 _MAX_STUMBLES = 3
 
 
-class Utterance(NamedTuple):
+class FluentText(NamedTuple):
     text: str
     is_broken: bool
     """Whether the speaker starts again or breaks off, or stumbles so often that they probably do."""
 
 
-def fluent(sentence: str) -> Utterance:
+def fluent(sentence: str) -> FluentText:
     text, hesitations = _HESITATION.subn("", sentence)
     text, repeats = _REPEAT.subn(r"\1", text.strip())
-    return Utterance(text, hesitations + 2 * repeats > _MAX_STUMBLES or bool(_FALSE_START.search(text)))
+    return FluentText(text, hesitations + 2 * repeats > _MAX_STUMBLES or bool(_FALSE_START.search(text)))

@@ -13,7 +13,7 @@ Speakers = dict[Speaker, None]
 """A set that keeps its order."""
 
 
-class NameIndex:
+class SpeakerNames:
     def __init__(self, aliased: Aliased, apart: CannotLink, claims: Iterable[TurnWithName]) -> None:
         self.aliased, self.apart = aliased, apart
         speakers, self._settled, self.synonyms = aliased
