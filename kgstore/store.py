@@ -322,8 +322,7 @@ class Store:
 
     def embed(self, text: str) -> list[float]:
         """The unit vector of `text` by this space's model, to compare with a turn's `vector` in Cypher."""
-        embedder = self._writer.embedder(self._space.embedding_model())
-        return list(map(float, embedder.embed(well_formed(text))))
+        return list(map(float, self._writer.current_embedder().embed(well_formed(text))))
 
     def reindex(self) -> int:
         """Derives again each turn that an older extractor or another embedding model derived. Counts them.
@@ -336,7 +335,7 @@ class Store:
         if reads.catalog.derived_by - {rules()}:
             stored = self._space.conversations(reads.conversations)
             outdated = [key for key in stored if stored[key].derived_by != rules()]
-            derive_again(self._writer, self._writer.destination(), outdated)
+            derive_again(self._writer, self._writer.current_embedder(), outdated)
 
     def _tell_if_outdated(self, reads: ViewReads) -> None:
         if reads.catalog.derived_by - {rules()} and not self._told_of_reindex:

@@ -6,12 +6,15 @@ from concurrent.futures import Executor
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from kgstore.errors import InputError
 from kgstore.graph.rows import EmbeddingModel
 from kgstore.graph.write.records import Marker
 from kgstore.graph.write.space import Space
 from kgstore.inference.embedder import Embedder
-from kgstore.inference.models import Models
-from kgstore.ingest.destination import Destination, embedder_of
+from kgstore.inference.models import DEFAULT_MODEL, FORMER_DEFAULT_MODEL, Models
+from kgstore.ingest import derive
+from kgstore.ingest.pipeline import Pipeline
+from kgstore.ingest.plan import Planner
 from kgstore.model import Purge
 from kgstore.progress import Advance, Progress
 
@@ -26,11 +29,39 @@ class SpaceWriter:
     clear_index: Callable[[], None]
     """Drops this machine's cached search index of the space, from memory and from disk."""
 
-    def embedder(self, recorded: EmbeddingModel | None) -> Embedder:
-        return embedder_of(self.space.keys.space_name, recorded, self.models, self.embedding_model)
+    def chosen_embedder(self, recorded: EmbeddingModel | None) -> Embedder:
+        return self.models.embedder(self.embedding_model or (recorded.name if recorded else DEFAULT_MODEL))
 
-    def destination(self, executor: Executor | None = None) -> Destination:
-        return Destination(self.space, self.models, self.embedder(self.space.embedding_model()), executor)
+    def embedder(self, recorded: EmbeddingModel | None) -> Embedder:
+        """The setting chooses the model of a new space, and must agree with that `recorded` in an old one."""
+        embedder = self.chosen_embedder(recorded)
+        if recorded is None or recorded.digest == embedder.digest:
+            return embedder
+        if recorded.name == FORMER_DEFAULT_MODEL and embedder.name == DEFAULT_MODEL:
+            return self.models.embedder(*recorded)
+        space = self.space.keys.space_name
+        if recorded.name == embedder.name:
+            raise InputError(
+                f"Space {space} holds vectors from other weights of {recorded.name} than are now in use. "
+                "Run `kgstore reindex` to make them again."
+            )
+        raise InputError(
+            f"Space {space} holds vectors of {recorded.name}, and {embedder.name} is "
+            "a different model. Run `kgstore reindex` to change to it, or unset KGSTORE_EMBEDDING_MODEL."
+        )
+
+    def current_embedder(self) -> Embedder:
+        return self.embedder(self.space.embedding_model())
+
+    def planner(self, conversation_id: str, embedder: Embedder) -> Planner:
+        return Planner(self.space.keys, conversation_id, derive.version(embedder))
+
+    def pipeline(
+        self, embedder: Embedder | None, advance: Advance, executor: Executor | None = None
+    ) -> Pipeline:
+        """With no `embedder` it can only remove turns. An `executor` derives them instead of this machine."""
+        model = EmbeddingModel(embedder.name, embedder.digest) if embedder else None
+        return Pipeline(self.space, self.models, model, advance, executor)
 
     @contextmanager
     def erasing(self, task: str, turns: int) -> Iterator[Advance]:

@@ -29,7 +29,7 @@ def export(store, day, members, *, grant=True):
     quiet = chat("quiet", "Ana: Hello.", members=members)
     busy = chat("busy", *["Ana: Still here."] * day, apart=timedelta(days=1), members=())
     writer = store._writer
-    Intake(writer, writer.destination(), IngestOptions(members=grant), Remarks()).run([[quiet, busy]])
+    Intake(writer, writer.current_embedder(), IngestOptions(members=grant), Remarks()).run([[quiet, busy]])
 
 
 def test_a_conversation_with_no_grant_is_the_owners_alone(store):

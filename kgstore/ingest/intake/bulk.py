@@ -29,9 +29,9 @@ def ingest_inputs(
     if total == 0:
         failures = remarks.failures or ["There is no turn to ingest. Pass a file that holds a conversation."]
         raise IngestError(IngestSummary(skipped=remarks.skipped, failures=tuple(failures)))
-    destination = writer.destination(executor)
+    embedder = writer.current_embedder()
     with writer.progress("Storing turns", total) as advance:
-        intake = Intake(writer, destination, options, remarks, advance)
+        intake = Intake(writer, embedder, options, remarks, advance, executor)
         try:
             summary = intake.run(exports)
         except KeyboardInterrupt:

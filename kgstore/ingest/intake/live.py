@@ -16,7 +16,7 @@ def add_turn(writer: SpaceWriter, chat: Conversation, options: IngestOptions, *,
     """Stores the one turn of `chat`, and returns it as stored. If it `is_new`, its id was just made up."""
     space, name, (turn,) = writer.space, chat.id or "", chat.turns
     options = replace(options, markers=_possible_markers(space.keys, name, turn, is_new))
-    intake = Intake(writer, writer.destination(), options, Remarks())
+    intake = Intake(writer, writer.current_embedder(), options, Remarks())
     key = space.keys.turn(name, turn.id or "")
     old = None if is_new else space.near(key).get(key)
     added = _with_times(intake.masker.turn(turn), old.turn if old else None)

@@ -3,6 +3,7 @@
 import shlex
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import groupby
@@ -11,8 +12,8 @@ from operator import itemgetter
 from kgstore.batching import batches
 from kgstore.graph.write.access import AccessChange
 from kgstore.graph.write.records import NO_REVISION, Change, Marker
+from kgstore.inference.embedder import Embedder
 from kgstore.ingest.derive import rules
-from kgstore.ingest.destination import Destination
 from kgstore.ingest.incoming import IncomingChat
 from kgstore.ingest.intake.collisions import RefusedError
 from kgstore.ingest.intake.prefetch import CachedSpace
@@ -64,13 +65,15 @@ class Intake:
     def __init__(
         self,
         writer: SpaceWriter,
-        destination: Destination,
+        embedder: Embedder,
         options: IngestOptions,
         remarks: Remarks,
         advance: Advance = lambda _: None,
+        executor: Executor | None = None,
     ) -> None:
-        self._writer, self._destination, self._options = writer, destination, options
-        self._remarks, self._advance, self._pipeline = remarks, advance, destination.pipeline(advance)
+        self._writer, self._embedder, self._options = writer, embedder, options
+        self._remarks, self._advance = remarks, advance
+        self._pipeline = writer.pipeline(embedder, advance, executor)
         self._space, self._keys = CachedSpace(writer.space), writer.space.keys
         self._markers = self._read_markers()
         lifts_redactions = options.keep_secrets and options.include_forgotten
@@ -203,7 +206,7 @@ class Intake:
         key, stored = self._keys.conversation(route.id), self._space.conversation(route.id)
         try:
             _check_readers(route)
-            planner = self._destination.planner(route.id)
+            planner = self._writer.planner(route.id, self._embedder)
             steps, last_place, is_whole = plan_merge(self._space, planner, chat, incoming)
         except RefusedError as error:
             self._refused.add(key)

@@ -30,7 +30,7 @@ def forget(writer: SpaceWriter, selection: ForgetSelection, dry_run: bool) -> Fo
     summary, aliases, markers = _effects(space, selection, conversations)
     if dry_run:
         return summary
-    destination = writer.destination() if selection.has_turn else None
+    embedder = writer.current_embedder() if selection.has_turn else None
     with writer.erasing("Forgetting turns", summary.turns) as advance:
         # The removal of this marker tells other machines to drop what they have cached meanwhile.
         under_way = space.keys.key("forgetting")
@@ -39,7 +39,7 @@ def forget(writer: SpaceWriter, selection: ForgetSelection, dry_run: bool) -> Fo
         if broken or not selection.make_markers:
             repair(space, broken)
         keys = [conversation.key for conversation in selected()]
-        rewrite(writer, destination, keys, advance, partial(_without, selection))
+        rewrite(writer, embedder, keys, advance, partial(_without, selection))
         if selection.make_markers:
             space.unmark(under_way)
         else:

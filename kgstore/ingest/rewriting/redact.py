@@ -30,16 +30,12 @@ def redact(writer: SpaceWriter, text: str | None, dry_run: bool) -> Redaction:
     summary = Redaction(turns=sum(turns.values()), secrets=dict(sorted(masker.counts.items())))
     if dry_run or not (turns or broken):
         return summary
-    destination = writer.destination()
+    embedder = writer.current_embedder()
     with writer.erasing("Masking turns", summary.turns) as advance:
         if broken:
             repair(space, broken)
         rewrite(
-            writer,
-            destination,
-            turns,
-            advance,
-            lambda chat, old: (masker.title(chat.title), masker.turns(old)),
+            writer, embedder, turns, advance, lambda chat, old: (masker.title(chat.title), masker.turns(old))
         )
         writer.announce_masking()
     return summary.model_copy(update={"purge": writer.request_purge()})

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
+from kgstore.graph.rows import EmbeddingModel
 from kgstore.graph.write.repair import damaged, outdate_incomplete, repair
-from kgstore.inference.models import DEFAULT_MODEL
-from kgstore.ingest.destination import Destination
+from kgstore.inference.embedder import Embedder
 from kgstore.ingest.rewriting.rewrite import rewrite
 from kgstore.ingest.writer import SpaceWriter
 
@@ -18,14 +18,12 @@ def reindex(writer: SpaceWriter) -> int:
         writer.clear_index()
     if not keys:
         return 0
-    recorded = space.embedding_model()
-    model = writer.embedding_model or (recorded.name if recorded else DEFAULT_MODEL)
-    destination = Destination(space, writer.models, writer.models.embedder(model))
-    destination.embedder.embed("")  # A model that does not load must not be recorded.
-    space.record_model(destination.model)
-    return derive_again(writer, destination, keys)
+    embedder = writer.chosen_embedder(space.embedding_model())
+    embedder.embed("")  # A model that does not load must not be recorded.
+    space.record_model(EmbeddingModel(embedder.name, embedder.digest))
+    return derive_again(writer, embedder, keys)
 
 
-def derive_again(writer: SpaceWriter, destination: Destination, keys: Iterable[str]) -> int:
+def derive_again(writer: SpaceWriter, embedder: Embedder, keys: Iterable[str]) -> int:
     with writer.progress("Deriving turns", None) as advance:
-        return rewrite(writer, destination, keys, advance)
+        return rewrite(writer, embedder, keys, advance)

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
 from kgstore.graph.write.records import Change, Step, StoredConversation
+from kgstore.inference.embedder import Embedder
 from kgstore.ingest.derive import rules
-from kgstore.ingest.destination import Destination
-from kgstore.ingest.pipeline import Pipeline, Plan
+from kgstore.ingest.pipeline import Plan
 from kgstore.ingest.writer import SpaceWriter
 from kgstore.model import Turn
 from kgstore.progress import Advance
@@ -17,14 +17,14 @@ _Revise = Callable[[StoredConversation, Sequence[Turn]], tuple[str | None, Seque
 
 def rewrite(
     writer: SpaceWriter,
-    destination: Destination | None,
+    embedder: Embedder | None,
     keys: Iterable[str],
     advance: Advance,
     revise: _Revise = lambda conversation, turns: (conversation.title, turns),
 ) -> int:
     """Revises these conversations, derives again the turns that are then out of date, and counts those.
 
-    With no `destination` the conversations are removed whole, which needs no models.
+    With no `embedder` the conversations are removed whole, which needs no models.
     """
     space = writer.space
 
@@ -34,23 +34,23 @@ def rewrite(
             return None
         turns = [old.turn for old in stored]
         title, wanted = revise(conversation, turns)
-        if destination is None:
+        if embedder is None:
             steps = [Step(old, None) for old in stored]
         else:
-            steps = destination.planner(conversation.id).steps(stored, wanted)
+            steps = writer.planner(conversation.id, embedder).steps(stored, wanted)
         pipeline.expect(sum(step.derives for step in steps))
         new_title = None if title == conversation.title else title or ""
         change = Change(
             key,
             conversation.id,
             conversation.revision,
-            derived_by=rules() if destination else None,
+            derived_by=rules() if embedder else None,
             forgets=list(wanted) != turns or new_title is not None,
             title=new_title,
         )
         return (change, steps) if steps or change.forgets or conversation.derived_by != rules() else None
 
-    with Pipeline(space, writer.models, destination.model if destination else None, advance) as pipeline:
+    with writer.pipeline(embedder, advance) as pipeline:
         for planned in filter(None, map(plan, keys)):
             pipeline.submit(*planned)
         while conflicts := pipeline.drain():
