@@ -33,7 +33,7 @@ def demo(options: Options) -> None:
         store.grant("everyone", "team")
         store.grant("priya", "managers")
         answers = [
-            (store.view(reader) if reader else store.owner_view()).ask(question)
+            (store.view(reader) if reader else store.owner_view()).ask(question, k=1)
             for question, reader in QUESTIONS
         ]
         profile = store.view("ben").show("tile cache")
@@ -50,8 +50,8 @@ def demo(options: Options) -> None:
     print_summary(summary)
     say("Everyone may read the team's channel. Only Priya may read the managers'.")
     for (question, reader), answer in zip(QUESTIONS, answers, strict=True):
-        _print_command("ask", question, *(["--as", reader] if reader else []))
-        print_answer(answer, question, turns=int(answer.answered))
+        _print_command("ask", question, "-k", "1", *(["--as", reader] if reader else []))
+        print_answer(answer, question)
     _print_command("show", profile.name, "--as", "ben")
     print_profile(profile)
     _print_command("reports", "list", "--as", "ben")

@@ -13,8 +13,8 @@ _QUOTE_LENGTH, _TITLE_LENGTH = 280, 60
 _SHORT_LIST = 10
 
 
-def print_answer(answer: "Answer", question: str, *, turns: int | None = None) -> None:
-    """Prints the answer, its sources and assertions, then at most `turns` of the turns not yet quoted."""
+def print_answer(answer: "Answer", question: str) -> None:
+    """Prints the answer, its sources and assertions, then the turns not yet quoted."""
     in_relations = _cited_by(answer.relations)
     sources = {
         _turn_key(source): source for source in answer.sources if _turn_key(source) not in in_relations
@@ -25,8 +25,6 @@ def print_answer(answer: "Answer", question: str, *, turns: int | None = None) -
         if _turn_key(hit) not in sources and (hit.signals or _turn_key(hit) not in in_relations)
     ]
     quoted = bool(in_relations or sources)
-    if turns is not None:
-        rest = [] if quoted else rest[:turns]
     say((answer.answer or ("No sure answer." if rest or quoted else "The store does not know."), "bold"))
     if answer.answered:
         say((f"Confidence {answer.confidence:.0%}", "dim"))

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 import socket
 import subprocess
 import sys
@@ -259,12 +260,21 @@ def test_demo_answers_and_tells_how_to_log_in(run, endpoint):
         "Priya",
         "16 April 2024",
         "Lisbon",
-        "The store does not know.",
+        "No sure answer.",
         f"Neo4j Browser: {endpoint.browser}",
     ):
         assert line in out.splitlines()
     assert "Offline maps" in out
     assert endpoint.password not in out
+
+
+def test_demo_prints_what_the_commands_that_it_shows_print(run):
+    tour = run("demo")[1].partition("\nNeo4j Browser:")[0]
+    _, *entries = tour.split("\n$ kgstore ")
+    assert len(entries) == 8
+    for entry in entries:
+        command, _, shown = entry.partition("\n")
+        assert run(*shlex.split(command))[1] == shown, command
 
 
 def test_help_imports_nothing_heavy_and_ask_no_parser(run, trip):
