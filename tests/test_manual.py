@@ -64,11 +64,10 @@ def has_examples(page):
 
 
 def matches(shown, printed):
-    """`...` stands for any text within a line or, alone, for any lines. `NN%` stands for a percentage."""
+    """`...` stands for any text within a line or, alone, for any lines. A percentage may be any other."""
+    shown, printed = (re.sub(r"\d+%", "0%", text) for text in (shown, printed))
     pattern = "".join(
-        r"(?:.*\n)*"
-        if line == "..."
-        else re.escape(line).replace(re.escape("..."), ".*").replace("NN%", r"\d+%") + "\n"
+        r"(?:.*\n)*" if line == "..." else re.escape(line).replace(re.escape("..."), ".*") + "\n"
         for line in shown.splitlines()
     )
     return bool(re.fullmatch(pattern, printed.removesuffix("\n") + "\n"))
@@ -181,10 +180,11 @@ def test_source_paths_exist(page):
 @pytest.mark.parametrize(
     ("shown", "expected"),
     [
-        ("Lisbon\nConfidence NN%\n...\n", True),
+        ("Lisbon\nConfidence 7%\n...\n", True),
         ("Lis...\n...\nSources\n...\n", True),
         ("Berlin\n...\n", False),
-        ("Lisbon\nConfidence NN%\n", False),
+        ("Lisbon\nConfidence 83\n...\n", False),
+        ("Lisbon\nConfidence 7%\n", False),
         ("Lisbon...Sources\n", False),
     ],
 )
