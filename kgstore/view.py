@@ -287,6 +287,7 @@ class View:
         return self._corpus_of(reads)
 
     def _me(self, corpus: Corpus, me: str | None) -> str | None:
+        """Who "I" is. Imports name their own user "me" by default, and only the owner is taken for them."""
         return me or self._settings.me or ("me" if corpus.reads.readers is None else None)
 
     def _corpus_of(self, reads: ViewReads) -> Corpus:

@@ -21,7 +21,11 @@ _SHORTENED = "This reply was shortened to fit. Narrow the request, or read a tur
 
 
 def fit_reply(reply: Reply, max_bytes: int, about: str = "") -> Reply:
-    """Cuts supporting turns to excerpts `about` the question, then truncates the lists, then the texts."""
+    """Shortens a reply that is too large, in three steps.
+
+    Turns that are only cited are cut to the part that best matches the words of `about`. Then every list is
+    cut to the same length, the greatest that fits. If one item of each is still too much, the texts are cut.
+    """
     if _size(reply) <= max_bytes:
         return reply
     supporting = {source for source in sources_in(reply) if not isinstance(source, Evidence)}
@@ -37,7 +41,11 @@ def fit_reply(reply: Reply, max_bytes: int, about: str = "") -> Reply:
 
 
 def fit_transcript(turns: Sequence[WholeTurn], max_bytes: int, *, has_more: bool, offset: int) -> Transcript:
-    """As many of `turns` as fit, or else a piece of the first. The reply says where to go on from."""
+    """As many whole `turns` as fit. The reply's `after` is the last one's id, if more follow.
+
+    If not even the first fits, or `offset` is set, it gives a piece of that turn from character `offset` on.
+    The reply's `offset` is then where the next piece begins. `has_more` is whether any turn follows `turns`.
+    """
 
     def page(count: int) -> Transcript:
         after = turns[count - 1].id if count < len(turns) or has_more else None
@@ -56,7 +64,7 @@ def fit_transcript(turns: Sequence[WholeTurn], max_bytes: int, *, has_more: bool
 
 
 def fit_context(block: Callable[[int], str], characters: int, max_bytes: int) -> Context:
-    """Asks for shorter blocks until one fits. Cutting a block would lose its closing tag."""
+    """Calls `block` with ever fewer `characters` until its text fits. A cut would lose the closing tag."""
     reply = Context(context=block(characters))
     while (size := _size(reply)) > max_bytes:
         reply = Context(context=block(len(reply.context) * max_bytes // size), note=_SHORTENED)
@@ -92,7 +100,7 @@ def _without_large_metadata(source: Cited, max_bytes: int) -> Cited:
 
 
 def _truncated(part: Any, items: int, characters: int) -> Any:
-    """Limits every list to `items` and every text to `characters`. A value keeps its latest source."""
+    """Limits every list to `items` and every text to `characters`. A `Value` keeps only its latest source."""
     if isinstance(part, Source):  # Only the text is cut, because `read` needs the ids whole.
         text = _cut(part.text, characters)
         return part if text == part.text else part.model_copy(update={"text": text, "excerpt": True})

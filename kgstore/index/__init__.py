@@ -5,7 +5,7 @@ the reader may not read. This package runs no query. `graph/` stores its records
 
 - Writers make a turn's `index_record`, and store a conversation's records in blocks.
 - A store has one `IndexCache`, which packs fetched blocks into segments that all views share.
-- A request searches a `ViewIndex`, which masks every row outside its view. It returns keys, never text.
+- The cache keeps a `ViewIndex` for each view and filter, which masks every other row. It has no turn's text.
 """
 
 from kgstore.index.assertions import Anchor, AssertionHit, WalkQuery

@@ -172,9 +172,8 @@ class SpaceCache:
 
 def _index_bytes(index: ViewIndex) -> int:
     """An estimate. Small segments count too: the pool soon merges them, then only the index keeps them."""
-    totals = _CONVERSATION_BYTES * len(index.totals.conversations) + _SPEAKER_BYTES * len(
-        index.totals.speakers
-    )
+    totals = _CONVERSATION_BYTES * len(index.totals.conversations)
+    totals += _SPEAKER_BYTES * len(index.totals.speakers)
     small = (masked.segment for masked in index.segments if len(masked.segment.passages) < MIN_SAVED)
     segments = sum(segment_bytes(segment, is_saved=False) for segment in small)
     return _INDEX_BYTES + totals + segments + sum(masked.bytes for masked in index.segments)

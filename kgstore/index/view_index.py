@@ -227,9 +227,8 @@ class ViewIndex:
         for masked, positions, first_rows in find_turns(self.segments, turns) if terms else ():
             numbers = masked.segment.passages.heads["number"]
             for term, rows in zip(terms, masked.passages.postings(hashes_of(terms)), strict=True):
-                if len(
-                    rows
-                ):  # A turn's passages are consecutive, so only the next posting can be one of them.
+                if len(rows):
+                    # A turn's passages are consecutive, so only the next posting can be one of them.
                     following = rows.take(rows.searchsorted(first_rows), mode="clip")
                     matched[positions] += weights[term] * (following - numbers[following] == first_rows)
         return dict(zip(turns, (matched / (math.fsum(weights.values()) or 1.0)).tolist(), strict=True))
@@ -252,9 +251,8 @@ class ViewIndex:
             rows = np.minimum(first_rows + numbers[positions], len(table) - 1)
             blocks = table.block[rows]
             exists = table.heads["number"][rows] == numbers[positions]
-            addresses[positions[exists]] = (masked.addresses[blocks] + rows - table.block_starts[blocks])[
-                exists
-            ]
+            found = masked.addresses[blocks] + rows - table.block_starts[blocks]
+            addresses[positions[exists]] = found[exists]
         return addresses
 
     @cached_property

@@ -49,14 +49,14 @@ class PeopleCache:
     inputs: tuple[object, ...]
     """Everything that `unaliased` was built from."""
     unaliased: SpeakerNames
-    """The index as it would be if no alias joined two names."""
+    """The names as they would be if no alias joined any."""
     resolver: Resolver
     people: dict[Speaker, Person] = field(default_factory=dict)
     called: dict[NameKey, tuple[Person, ...]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, uses: NameUses, aliases: Set[ViewAlias], previous: "PeopleCache | None") -> Self:
-        """Most new turns bring no new speaker and no claim, so the previous name indexes are reused."""
+        """Most new turns bring no new speaker and no claim, so the previous `SpeakerNames` are reused."""
         apart = CannotLink((name, other) for name, other, is_apart in aliases if is_apart)
         joined = [(name, other) for name, other, is_apart in aliases if not is_apart]
         claims = uses.claiming_turns()

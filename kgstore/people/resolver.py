@@ -1,4 +1,4 @@
-"""Resolves a name to speakers, by testing the name index's candidates against the turns and assertions."""
+"""Resolves a name to speakers, by testing its candidates against the turns and assertions."""
 
 from collections import defaultdict
 from collections.abc import Iterable

@@ -15,7 +15,7 @@ from kgstore.recall.matching import LIKING
 from kgstore.recall.slots import Slot
 from kgstore.recall.timeline.claims import Claim, Effect, Latest, current
 
-_FAVOURITE = regex.compile(r".+'s (?:favou?rite|fave?) (?P<sort>.+)", regex.IGNORECASE)
+_FAVOURITE = regex.compile(r".+'s (?:favou?rite|fave?) (?P<category>.+)", regex.IGNORECASE)
 
 
 class Timeline:
@@ -32,7 +32,7 @@ class Timeline:
         return [
             edge
             for edge, places in placed
-            if _gives_value(slot, edge) and self._slot_claims(slot, edge, places)
+            if not _ends_value(slot, edge) and self._slot_claims(slot, edge, places)
         ]
 
     def past(self, edges: Sequence[Edge], as_of: date | None = None) -> set[tuple[str, str]]:
@@ -111,10 +111,10 @@ class Timeline:
                 claims.append(((whose, index), claim))
         if claims:
             return claims
-        sort = _favourite(edge)
-        subject = edge.subject.rpartition("'s ")[0] if sort else edge.subject
+        category = _favourite(edge)
+        subject = edge.subject.rpartition("'s ")[0] if category else edge.subject
         return [
-            ((self._who(subject, claim), sort or about), claim)
+            ((self._who(subject, claim), category or about), claim)
             for about, claim in _plain_claims(edge, places)
         ]
 
@@ -136,7 +136,6 @@ class Timeline:
     def _slot_claims(self, slot: Slot, edge: Edge, places: dict[str, str]) -> list[Claim]:
         if edge.relation not in slot.relations:
             return []
-        ending = edge.relation in slot.ends or edge.relation.startswith("not ")
         is_person = slot.values == "organisations" and self._people.called(words(edge.value))
         if is_person or not slot.takes(edge.relation, edge.value, self._corpus.embedder):
             return []
@@ -147,7 +146,9 @@ class Timeline:
             if support.tense == "future" or (not is_state and support.tense != "past"):
                 continue
             over = is_state and support.tense == "past" and not support.ended
-            effect: Effect = "recalls" if over else "ends" if ending or support.ended else "sets"
+            effect: Effect = (
+                "recalls" if over else "ends" if _ends_value(slot, edge) or support.ended else "sets"
+            )
             value = self._value(edge.value if slot.of == "subject" else edge.subject)
             replaces = slot.of == "subject" or not is_state
             claims.append(Claim(edge, support, places[support.turn], effect, value, replaces))
@@ -164,23 +165,29 @@ class Timeline:
         return people[0] if len(people) == 1 else tuple(stems(value))
 
     def _who(self, name: str, claim: Claim) -> object:
+        """The person whom `name` means, its words if it is nobody's, or None if namesakes leave it open."""
         if not self._people.called(words(name)):
             return tuple(words(name))
         return self._people.meant(name, claim.support, claim.edge.conversation)
 
 
 def _favourite(edge: Edge) -> str | None:
-    """For "Ana's favourite colour is blue", what it is a favourite of. She has one at a time."""
+    """Gives "color" for "Ana's favourite colour is blue", and None for an edge that names no favourite."""
     match = _FAVOURITE.fullmatch(edge.subject) if edge.relation in ("be", "not be") else None
-    return " ".join(stems(match["sort"].replace("our", "or"))) or None if match else None
+    category = match["category"].replace("our", "or") if match else ""  # British and American spellings meet.
+    return " ".join(stems(category)) or None
 
 
 def _is_exclusive(about: object) -> bool:
+    """Whether a group has one value at a time: it is about a slot (its number) or a favourite (its category).
+
+    Any other group is about one relation and value (a tuple), which no other value replaces.
+    """
     return isinstance(about, int | str)
 
 
-def _gives_value(slot: Slot, edge: Edge) -> bool:
-    return edge.relation not in slot.ends and not edge.relation.startswith("not ")
+def _ends_value(slot: Slot, edge: Edge) -> bool:
+    return edge.relation in slot.ends or edge.relation.startswith("not ")
 
 
 def _plain_claims(edge: Edge, places: dict[str, str]) -> list[tuple[object, Claim]]:
