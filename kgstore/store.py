@@ -16,7 +16,7 @@ from kgstore.arguments import checked_name, invalid
 from kgstore.errors import InputError, NotFoundError
 from kgstore.graph.backup import restore_records
 from kgstore.graph.database import Database
-from kgstore.graph.read.view import ViewReads, forget_state
+from kgstore.graph.read.view import ViewReads, forgotten_digest
 from kgstore.graph.write import links, tokens
 from kgstore.graph.write.access import AccessChange
 from kgstore.graph.write.aliases import Alias, remove_aliases, set_aliases, stored_aliases
@@ -69,7 +69,7 @@ class Store:
         self._database, self._settings, self._progress = database, settings, progress
         self._space = Space(database, space)
         self._models = Models(settings.cache, progress)
-        self._index_cache = index_cache or IndexCache(settings.home, partial(forget_state, database))
+        self._index_cache = index_cache or IndexCache(settings.home, partial(forgotten_digest, database))
         clear_index = partial(self._index_cache.clear, self._space.keys.space)
         self._writer = SpaceWriter(self._space, self._models, settings.embedding_model, progress, clear_index)
         self._shared = Shared(
@@ -322,8 +322,7 @@ class Store:
 
     def embed(self, text: str) -> list[float]:
         """The unit vector of `text` by this space's model, to compare with a turn's `vector` in Cypher."""
-        embedder = self._writer.embedder(self._space.embedding_model())
-        return list(map(float, embedder.embed(well_formed(text))))
+        return list(map(float, self._writer.current_embedder().embed(well_formed(text))))
 
     def reindex(self) -> int:
         """Derives again each turn that an older extractor or another embedding model derived. Counts them.
@@ -336,7 +335,7 @@ class Store:
         if reads.catalog.derived_by - {rules()}:
             stored = self._space.conversations(reads.conversations)
             outdated = [key for key in stored if stored[key].derived_by != rules()]
-            derive_again(self._writer, self._writer.destination(), outdated)
+            derive_again(self._writer, self._writer.current_embedder(), outdated)
 
     def _tell_if_outdated(self, reads: ViewReads) -> None:
         if reads.catalog.derived_by - {rules()} and not self._told_of_reindex:
