@@ -42,6 +42,14 @@ class ModelError(KgstoreError):
     """The language model cannot be reached, or its reply cannot be used."""
 
 
+class AllowanceError(ModelError):
+    """The caller has used up their share of the language model, for the next `seconds`."""
+
+    def __init__(self, seconds: int) -> None:
+        super().__init__(f"This token has used up its share of the language model. Wait {seconds:,} seconds.")
+        self.seconds = seconds
+
+
 class ReplyError(ModelError):
     """The language model replied, but gave nothing usable for this text."""
 

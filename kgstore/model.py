@@ -255,6 +255,8 @@ class Source(Model):
     """The conversation's title."""
     url: str | None = left_out_if_none()
     metadata: dict[str, JsonValue] | None = left_out_if_none()
+    quotes: tuple[str, ...] | None = left_out_if_none()
+    """The parts of `text` on which a language model's answer rests."""
 
     def __hash__(self) -> int:
         return hash((self.conversation, self.id, self.text))  # Metadata has no hash.
@@ -317,11 +319,36 @@ class Relation(Model):
     values: tuple[Value, ...]
 
 
+class Step(Model):
+    """A search or a read that was made for a language model."""
+
+    action: Literal["search", "read"]
+    text: str | None = left_out_if_none()
+    method: Method | None = left_out_if_none()
+    """Set for the first search, which is for the question itself."""
+    sort: Sort | None = left_out_if_none()
+    since: str | None = left_out_if_none()
+    until: str | None = left_out_if_none()
+    conversation: str | None = left_out_if_none()
+    direction: Literal["after", "before"] | None = left_out_if_none()
+    turn: str | None = left_out_if_none()
+    """The id of the turn at which a read began."""
+    turns: int = 0
+    """How many turns it found."""
+    missing: tuple[str, ...] | None = left_out_if_none()
+    """The words of `text` that no turn has."""
+    note: str | None = left_out_if_none()
+    """Why it could not be made."""
+
+
 class Answer(Model):
     answered: bool
     answer: str | None
     confidence: float = 0.0
-    """The chance that the answer, or else the best declined candidate, is at least partly right."""
+    """The chance that the answer, or else the best declined candidate, is at least partly right.
+
+    With a language model, it is the model's own certainty times the share of its claims that it could quote.
+    """
     sources: tuple[Source, ...] = ()
     """The turns that the answer was taken from."""
     relations: tuple[Relation, ...] = ()
@@ -331,6 +358,10 @@ class Answer(Model):
     """Set if the answer is a time."""
     note: str | None = left_out_if_none()
     """Why the question was declined, or what else the asker should know."""
+    steps: tuple[Step, ...] | None = left_out_if_none()
+    """Set if a language model answered or declined, as are its `requests` and `tokens`."""
+    requests: int | None = left_out_if_none()
+    tokens: int | None = left_out_if_none()
 
 
 class Event(Model):

@@ -77,6 +77,7 @@ class Store:
             progress,
             self._writer.embedder,
             lambda: self._models.answering(settings),
+            lambda: self._models.has_answering(settings),
             self._tell_if_outdated,
             self._update,
         )

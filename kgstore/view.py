@@ -72,6 +72,7 @@ class Shared:
     progress: Progress
     embedder: Callable[[EmbeddingModel | None], Embedder]
     answer_models: Callable[[], AnswerModels]
+    has_answer_models: Callable[[], bool]
     tell_if_outdated: Callable[[ViewReads], None]
     update: Callable[[ViewReads], None]
     """Derives again the turns of a view that an older kgstore derived."""
@@ -103,19 +104,22 @@ class View:
         """The answer to `question`, with at most `k` turns as evidence.
 
         With `at`, only what had been said by the end of that day counts. `me` is who "I" is.
-        `explain` adds each turn's signals and the assertions that led to it.
+        `explain` adds each turn's signals and the assertions that led to it. A language model, if there is
+        one, starts from the turns that `method` finds, and may search and read further.
         """
         if method not in get_args(Method):
             raise InputError(f'There is no method "{method}". Choose one of {", ".join(get_args(Method))}.')
         question, k = checked_question(question), _checked_k(k)
         corpus = self._corpus(at, **filters)
         me = self._me(corpus, me)
-        answer = ask(corpus, self._scorers(), question, method=method, k=k, me=me, explain=explain)
         if not self._settings.llm_url:
-            return answer
-        from kgstore.recall.answer.rewording import reworded
+            return ask(corpus, self._scorers(), question, method=method, k=k, me=me, explain=explain)
+        from kgstore.recall.loop.answering import Asked, ask_model
 
-        return reworded(question, answer, self._settings)
+        asked, shared = Asked(question, method, k, me, explain), self._shared
+        return ask_model(
+            corpus, self._scorers(), asked, self._settings, shared.progress, shared.has_answer_models
+        )
 
     def search(
         self,

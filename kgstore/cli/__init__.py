@@ -20,6 +20,7 @@ from kgstore.cli import (
     ingest,
     link,
     listing,
+    llm,
     mcp,
     read,
     reports,
@@ -56,6 +57,7 @@ app = group(
 )
 app.add_typer(reports.app, name="reports")
 app.add_typer(serve.tokens, name="token")
+app.add_typer(llm.app, name="llm")
 app.add_typer(db.app, name="db")
 
 

@@ -8,6 +8,7 @@ import typer
 
 from kgstore.cli.options import AtOption, MeOption, ViewOptions
 from kgstore.cli.render import print_answer, print_matches, print_profile, print_turns
+from kgstore.cli.steps import print_steps
 from kgstore.cli.terminal import say, say_json, say_unwrapped
 
 if TYPE_CHECKING:
@@ -48,6 +49,8 @@ def ask(
                 say_json(answer)
             else:
                 print_answer(answer, text)
+                if explain:
+                    print_steps(answer)
 
 
 def search(

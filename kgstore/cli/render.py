@@ -37,7 +37,7 @@ def print_answer(answer: "Answer", question: str, *, turns: int | None = None) -
         say(("Sources", "dim"))
     ranked = {_turn_key(hit): hit for hit in answer.evidence}
     for key, source in sources.items():
-        _print_source(source, 2, question, answer.answer or "")
+        _print_source(source, 2, question, " ".join(source.quotes or ()) or answer.answer or "")
         if key in ranked:
             _print_explanation(ranked[key], 4)
     _print_relations(answer.relations)

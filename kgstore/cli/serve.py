@@ -23,6 +23,10 @@ def serve(
         int, typer.Option(min=1, metavar="N", help="Requests under way at most. One token may have half.")
     ] = 64,
     max_tokens: MaxTokensOption = 4_000,
+    llm_tokens: Annotated[
+        int,
+        typer.Option(min=1, metavar="N", help="A language model's tokens that one token may use an hour."),
+    ] = 500_000,
     space: Annotated[
         str | None, typer.Option(metavar="NAME", help="Take only this space's tokens. [default: any space's]")
     ] = None,
@@ -45,6 +49,7 @@ def serve(
             hosts=[host, *(allowed_hosts or ())],
             max_requests=max_requests,
             max_tokens=max_tokens,
+            llm_tokens=llm_tokens,
         )
         if not ip_address(listener.getsockname()[0]).is_loopback:
             tell("Other machines can connect, and nothing is encrypted. Put a proxy with TLS in front.")

@@ -64,19 +64,26 @@ WRITING = Task(
 def converted(task: Task, model: str | None, cache: Path, progress: Progress) -> Path:
     """The folder in the cache that holds `model`, or the task's default, ready to run."""
     model = model or task.default
-    finish, root = partial(_convert, task, model), cache / f"models-{VERSION}"
+    finish, folder = partial(_convert, task, model), cached_folder(task, model, cache)
     if source := local_folder(model):
-        download = Download(model, partial(finish, source))
-        return fetch_once(root / _fingerprint(task, source), download, progress)
-    if not HUB_NAME.fullmatch(model):
-        raise InputError(f"{model} is neither a folder nor a name like {task.default}. Check {task.setting}.")
+        return fetch_once(folder, Download(model, partial(finish, source)), progress)
     revision, megabytes = (task.revision, task.megabytes) if model == task.default else (None, None)
-    folder = root / f"{model.replace('/', '--')}@{revision or task.architecture or 'embedding'}"
     try:
         files = HubFiles(model, revision, FILES, task.optional_files)
         return fetch_files(folder, files, progress, megabytes, finish)
     except MissingFileError as error:
         raise MissingFileError(f"{error} {task.setting} chooses the model.{task.advice}") from None
+
+
+def cached_folder(task: Task, model: str | None, cache: Path) -> Path:
+    """Where `converted` puts the model. The folder exists only once the model is ready."""
+    model, root = model or task.default, cache / f"models-{VERSION}"
+    if source := local_folder(model):
+        return root / _fingerprint(task, source)
+    if not HUB_NAME.fullmatch(model):
+        raise InputError(f"{model} is neither a folder nor a name like {task.default}. Check {task.setting}.")
+    version = task.revision if model == task.default else task.architecture or "embedding"
+    return root / f"{model.replace('/', '--')}@{version}"
 
 
 def local_folder(model: str) -> Path | None:

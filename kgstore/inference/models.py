@@ -11,6 +11,8 @@ from kgstore.inference.checkpoints import (
     FINDING_SPANS,
     RERANKING,
     WRITING,
+    Task,
+    cached_folder,
     converted,
     local_folder,
 )
@@ -67,6 +69,14 @@ def _shared_extractor(cache: Path, progress: Progress) -> "Extractor":
     return SharedExtractor(cache, progress)
 
 
+def _answering_models(settings: Settings) -> list[tuple[Task, str | None]]:
+    return [
+        (RERANKING, settings.reranker_model),
+        (FINDING_SPANS, settings.span_model),
+        (WRITING, settings.answer_model),
+    ]
+
+
 class Models:
     _embedders: ClassVar[dict[tuple[str, str | None, Path], Embedder]] = {}
     _extractors: ClassVar[dict[Path, "Extractor"]] = {}
@@ -95,18 +105,17 @@ class Models:
     def answering(self, settings: Settings) -> AnswerModels:
         """All three are fetched together, so that no later question waits. Each loads on its first use."""
         reranker, spans, writer = (
-            converted(task, model, self.cache, self._progress)
-            for task, model in (
-                (RERANKING, settings.reranker_model),
-                (FINDING_SPANS, settings.span_model),
-                (WRITING, settings.answer_model),
-            )
+            converted(task, model, self.cache, self._progress) for task, model in _answering_models(settings)
         )
         return AnswerModels(
             lambda question, texts: loaded(Reranker, reranker).relevance(question, texts),
             lambda question, words: loaded(SpanFinder, spans).bounds(question, words),
             lambda prompt: loaded(Generator, writer).write(prompt),
         )
+
+    def has_answering(self, settings: Settings) -> bool:
+        """Whether `answering` has nothing to fetch."""
+        return all(cached_folder(*chosen, self.cache).is_dir() for chosen in _answering_models(settings))
 
     def extract(self, turns: Sequence[tuple[Turn, Sequence[Turn]]]) -> list[Extracted]:
         """What each turn asserts and mentions, given the turns before it."""

@@ -36,7 +36,7 @@ class LanguageModel:
     """
 
     def __init__(self, settings: Settings, endpoint: "ChatEndpoint") -> None:
-        self.settings, self._endpoint = settings, endpoint
+        self.settings, self._endpoint, self.served_models = settings, endpoint, endpoint.served_models
         self.budget = DEFAULT_BUDGET.unless_set(settings)
         self.report_budget = REPORT_BUDGET.unless_set(settings)
 

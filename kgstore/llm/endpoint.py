@@ -12,6 +12,7 @@ from urllib.request import getproxies
 from pydantic import ValidationError
 
 from kgstore.errors import ContextError, InputError, ModelError, RefusalError, ReplyError, SetupError
+from kgstore.llm.allowance import current_allowance
 from kgstore.llm.budget import Usage, estimated_tokens
 from kgstore.llm.replies import Reply
 from kgstore.loopback import is_loopback
@@ -39,7 +40,9 @@ class ChatEndpoint:
     """An instance lasts for one command, and is safe to share between threads."""
 
     def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+        self._settings, self._allowance = settings, current_allowance.get()
+        if self._allowance:
+            self._allowance.check()
         self._host = _host(settings.llm_url or "")
         self._key = settings.llm_key.get_secret_value().strip() if settings.llm_key else ""
         if not (self._key.isascii() and self._key.isprintable()):
@@ -58,12 +61,20 @@ class ChatEndpoint:
     def close(self) -> None:
         self._client.close()
 
+    def served_models(self) -> list[str]:
+        """The names of the endpoint's models, if it tells them."""
+        with suppress(openai.APIError, AttributeError, TypeError, ValueError):
+            return [str(model.id) for model in self._client.with_options(max_retries=0).models.list().data]
+        return []
+
     def complete(
         self, instructions: str, data: Mapping[str, object], shape: type[Reply], output_tokens: int
     ) -> Reply:
         """The model's reply. `data` goes as JSON in a message of its own, so no text can break out of it."""
         if len(failures := self._failures) >= GIVE_UP_AFTER:
             raise ModelError(failures[-1])
+        if self._allowance:
+            self._allowance.check()
         try:
             reply = self._reply(instructions, data, shape, output_tokens)
         except (ContextError, RefusalError):
@@ -129,6 +140,8 @@ class ChatEndpoint:
         with self._counting:
             used = self.usage
             self.usage = Usage(used.requests + 1, used.input + sent, used.output + written)
+        if self._allowance:
+            self._allowance.charge(sent + written)
 
     def _error_for(self, error: openai.APIError) -> ModelError:
         if error.code in _FILTER_CODES:

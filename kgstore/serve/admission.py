@@ -63,7 +63,7 @@ class AdmissionMiddleware:
             await self._app(request.scope, request.receive, send)
             return
         caller = await self._caller(request)
-        with self._counted(caller), timed(_log, f"request of token {caller.id}"):
+        with self._counted(caller), caller.allowance.applied(), timed(_log, f"request of token {caller.id}"):
             receive = _replaying(await _read_body(request), request.receive)
             # Every body is JSON, though `curl -d` declares a form.
             MutableHeaders(scope=request.scope)["content-type"] = "application/json"

@@ -17,13 +17,14 @@ from starlette.types import Receive, Scope, Send
 from kgstore.agent.session import MAX_TOKENS
 from kgstore.agent.tool import Tool
 from kgstore.agent.tools import TOOLS
-from kgstore.errors import KgstoreError
+from kgstore.errors import InputError, KgstoreError
 from kgstore.serve.admission import HEALTH, AdmissionMiddleware
 from kgstore.serve.callers import Caller, Callers
 from kgstore.serve.errors import Problem, error_response, http_error
 from kgstore.store import Store
 
 MAX_REQUESTS = 64
+LLM_TOKENS = 500_000
 
 _log = logging.getLogger(__name__)
 
@@ -35,11 +36,15 @@ def create_app(
     hosts: Collection[str] = (),
     max_requests: int = MAX_REQUESTS,
     max_tokens: int = MAX_TOKENS,
+    llm_tokens: int = LLM_TOKENS,
 ) -> FastAPI:
     """An ASGI app for the tokens of the store's space or, with `every_space`, of its whole database.
 
-    It answers to the loopback's names and to `hosts`. `max_tokens` bounds a reply over MCP.
+    It answers to the loopback's names and to `hosts`. `max_tokens` bounds a reply over MCP, and
+    `llm_tokens` how much of the language model each token may use in an hour.
     """
+    if llm_tokens < 1:
+        raise InputError(f"llm_tokens is {llm_tokens}. It must be at least 1.")
     app = FastAPI(
         title="kgstore",
         version=version("kgstore"),
@@ -53,7 +58,8 @@ def create_app(
             (HTTPException, RequestValidationError, KgstoreError, Exception), _handle_error
         ),
     )
-    app.add_middleware(AdmissionMiddleware, Callers(store, every_space, max_tokens), hosts, max_requests)
+    callers = Callers(store, every_space, max_tokens, llm_tokens)
+    app.add_middleware(AdmissionMiddleware, callers, hosts, max_requests)
 
     @app.get(HEALTH, operation_id="health")
     async def health() -> dict[str, str]:

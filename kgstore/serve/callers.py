@@ -1,6 +1,7 @@
 """The state that is kept for each token between its requests."""
 
 import threading
+from collections import defaultdict
 from functools import cached_property, partial
 
 from anyio import CapacityLimiter
@@ -8,6 +9,7 @@ from cachetools import LRUCache
 
 from kgstore.agent.session import ToolSession
 from kgstore.agent.tool import Tool
+from kgstore.llm.allowance import Allowance
 from kgstore.mcp import ToolServer
 from kgstore.model import Token
 from kgstore.serve.errors import http_error
@@ -23,10 +25,11 @@ _JSON_TOKENS = 1_000_000
 class Caller:
     """A token's holder. The sessions are built on the token's view, so no request can name another view."""
 
-    def __init__(self, store: Store, token: Token, max_tokens: int) -> None:
+    def __init__(self, store: Store, token: Token, max_tokens: int, allowance: Allowance) -> None:
         open_session = partial(ToolSession.open, store, token.readers, owner=False, read_only=token.read_only)
         self.id, self.session = token.id, open_session(max_tokens=_JSON_TOKENS)
         self._mcp_session = open_session(max_tokens=max_tokens)
+        self.allowance = allowance
         self.requests = 0
         """The number of requests under way."""
         self._threads, self._slow_threads = CapacityLimiter(THREADS), CapacityLimiter(SLOW_THREADS)
@@ -43,9 +46,11 @@ class Caller:
 class Callers:
     """Safe to share between threads."""
 
-    def __init__(self, store: Store, every_space: bool, max_tokens: int) -> None:
+    def __init__(self, store: Store, every_space: bool, max_tokens: int, llm_tokens: int) -> None:
         self._store, self._every_space, self._max_tokens = store, every_space, max_tokens
         self._cache: LRUCache[Token, Caller] = LRUCache(_CACHED_CALLERS)
+        # Not in the cache, where a token that was evicted would start afresh.
+        self._allowances: dict[str, Allowance] = defaultdict(partial(Allowance, llm_tokens))
         self._lock = threading.Lock()
 
     def authenticate(self, secret: str) -> Caller | None:
@@ -55,5 +60,6 @@ class Callers:
             return None
         with self._lock:
             if token not in self._cache:
-                self._cache[token] = Caller(self._store.in_space(token.space), token, self._max_tokens)
+                store, allowance = self._store.in_space(token.space), self._allowances[token.id]
+                self._cache[token] = Caller(store, token, self._max_tokens, allowance)
             return self._cache[token]

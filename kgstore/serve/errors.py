@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 
-from kgstore.errors import InputError, KgstoreError, NotFoundError
+from kgstore.errors import AllowanceError, InputError, KgstoreError, NotFoundError
 from kgstore.model import Model, well_formed
 
 _log = logging.getLogger(__name__)
@@ -20,6 +20,8 @@ def http_error(error: KgstoreError) -> HTTPException:
     """Passes on only the client's own mistakes, because other messages name addresses and paths."""
     if isinstance(error, InputError | NotFoundError):
         return HTTPException(404 if isinstance(error, NotFoundError) else 400, str(error))
+    if isinstance(error, AllowanceError):
+        return HTTPException(429, str(error), {"Retry-After": str(error.seconds)})
     _log.warning("%s", error)
     return HTTPException(
         503, "The store is not available. Try again, or tell its owner.", {"Retry-After": "5"}

@@ -11,6 +11,7 @@ import pytest
 from kgstore import Conversation, Turn
 from kgstore.errors import RefusalError
 from kgstore.graph import connection, migrations
+from kgstore.graph.read.places import places
 from kgstore.reports.model import ReportError, Summarizer
 from tests.chats import START, chat, overtaken, rambling
 from tests.reports.chats import as_if_large
@@ -83,6 +84,7 @@ def _tour(store, doomed, driver):
     driver.execute_query(view.cypher("Where has Ana camped?"))
     view.read("threaded", turn="2"), view.read("a", turn="2", around=1), view.read("a", after="2")
     view.search("invoices late", sort="newest")
+    places(view._reads(), view.read("a"))
     view.show("Priya"), view.conversations(), view.stats(), view.to_networkx(mentions=True)
     store.owner_view().export(io.StringIO(), format="jsonl")
     _report_as_if_large(store, view)

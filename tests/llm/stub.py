@@ -44,7 +44,7 @@ class Stub(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.respond = fitting
-        self.bodies, self.headers = [], []
+        self.bodies, self.headers, self.models = [], [], []
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
     def first(self, *responses):
@@ -61,7 +61,12 @@ class _Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.bodies.append(body)
         self.server.headers.append({name.lower(): value for name, value in self.headers.items()})
-        status, headers, content = self.server.respond(body)
+        self._send(*self.server.respond(body))
+
+    def do_GET(self):
+        self._send(200, {}, {"data": [{"id": name} for name in self.server.models]})
+
+    def _send(self, status, headers, content):
         self.send_response(status)
         for name, value in {"Content-Type": "application/json", **headers}.items():
             self.send_header(name, value)
