@@ -26,7 +26,13 @@ def find_quotation(quotation: str, text: str) -> str | None:
     are in the result, so it cannot hide a "not".
     """
     pieces = [piece for piece in regex.split(_ELLIPSIS, quotation) if _TOKEN.search(piece)]
-    if max(map(_letters, pieces), default=0) < MIN_LETTERS:
+    # Transcripts have ellipses of their own, which leave nothing out.
+    return _span([quotation], text) or (_span(pieces, text) if len(pieces) > 1 else None)
+
+
+def _span(pieces: Sequence[str], text: str) -> str | None:
+    """The text from the first of the pieces to the last, if it has them all in this order."""
+    if max(map(_letters, pieces)) < MIN_LETTERS:
         return None
     tokens = list(_TOKEN.finditer(text))
     folded = _folded([token[0] for token in tokens])

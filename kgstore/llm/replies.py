@@ -48,6 +48,7 @@ def _require_all(schema: dict[str, Any]) -> None:
     schema["required"] = list(schema["properties"])
     for field in schema["properties"].values():
         field.pop("default", None)
+        field.pop("title", None)  # It only repeats the name, in every request.
 
 
 class StrictReply(BaseModel):

@@ -436,7 +436,7 @@ def test_the_command_explains_the_steps_and_escapes_the_models_text(team, play, 
         "On \\x1b[31m9 May.\nConfidence 60%\n\nSources\n  Ana, 2024-03-10: The launch moves"
     )
     assert re.search(
-        r'\nSteps \(2 requests, [\d,]+ tokens\)\n  search "When is the launch\?" by fused: 12 turns\n.*\n'
+        r'\nSteps \(2 requests, [\d,]+ tokens\)\n  search "When is the launch\?" by fused: 20 turns\n.*\n'
         r"  read after \[january 2\]: 24 turns\n.* since 2024, oldest first: .*has: .*xylophone\n$",
         out,
     )

@@ -15,6 +15,7 @@ from kgstore.llm.quotations import find_quotation
         ("we will not [...] today", "So we will not ship it today", "we will not ship it today"),
         ("well I suppose so", "Well... I suppose so", "Well... I suppose so"),
         ("well… I suppose so", "Well... I suppose so", "Well... I suppose so"),
+        ("so… we ship it", "So, no. Or rather, so… we ship it.", "so… we ship it"),
         ("DIE STRASSE IST ZU", "Die Straße ist zu.", "Die Straße ist zu"),
         ("le café est fermé", "Le cafe\u0301 est ferme\u0301.", "Le cafe\u0301 est ferme\u0301"),
         ("istanbul'a gidiyoruz", "İstanbul’a gidiyoruz", "İstanbul’a gidiyoruz"),

@@ -28,7 +28,7 @@ from kgstore.settings import Settings
 MAX_STEPS, MAX_REQUESTS = 5, 4
 _STEP_BYTES, _MAX_NEW_BYTES = 7_000, 14_000
 """How much new text a request has for each step, and in all."""
-_NEWEST_HITS = 3
+_NEWEST_HITS, _NEWEST_SPACING = 4, 3
 _LISTED_CONVERSATIONS = 30
 _QUESTION_BYTES = 1_500
 _PROMPT = read_prompt("recall/loop/ask")
@@ -111,7 +111,7 @@ class _Loop:
         """The best turns by the caller's method, and the newest, since those may overrule them."""
         asked = self._asked._replace(k=max(self._asked.k, HITS))
         hits = nearest_turns(self._corpus, self._scorers, **asked._asdict())
-        newest = self._steps.search(Search(text=asked.text, sort="newest"), _NEWEST_HITS, HITS / _NEWEST_HITS)
+        newest = self._steps.search(Search(text=asked.text, sort="newest"), _NEWEST_HITS, _NEWEST_SPACING)
         best = Step(action="search", text=newest.step.text, method=asked.method, missing=newest.step.missing)
         return [self._steps.with_neighbours(best, hits), newest]
 

@@ -16,9 +16,9 @@ from kgstore.recall.read import Page, read
 from kgstore.recall.search import search
 from kgstore.recall.understand import checked_question
 
-HITS = 12
+HITS = 20
 _READ_PASSAGES = 24
-_NEIGHBOURS = {0: 0, 1: 4, -1: 7, 2: 9}
+_NEIGHBOURS = {0: 0, 1: 4, -1: 8, 2: 9, 3: 14, 4: 18, -2: 19, 5: 22}
 """By distance from a hit, how many ranks behind it a passage comes. An outcome tends to follow a hit."""
 _ALREADY_SENT = 6
 """A passage that the model has seen, and did not keep, falls back by so many ranks in a search."""
@@ -53,7 +53,7 @@ class Steps:
         """The result of a search. Successive hits are `spacing` ranks apart."""
         ranks = [
             (rank * spacing + behind + _ALREADY_SENT * self._excerpts.was_sent(passage), passage)
-            for rank, hit in enumerate(hits[: 4 * HITS], 1)
+            for rank, hit in enumerate(hits[:HITS], 1)
             for behind, passage in self._near(hit)
         ]
         return Result(step.model_copy(update={"turns": len(hits)}), ranks, hits)
