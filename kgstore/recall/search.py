@@ -73,7 +73,7 @@ def _by_time(
     corpus: Corpus, question: Question, phrases: Phrases, k: int, *, newest_first: bool
 ) -> list[Hit]:
     """Goes by words alone, because similarity of meaning has no threshold at which a turn matches."""
-    weights = corpus.index.weights(question.keywords)
+    weights = corpus.index.smoothed_idf(question.keywords)
     days = question.days if question.keeps_to_period else None
     if not (weights or question.speakers or days or phrases.are_required):
         return []

@@ -21,7 +21,7 @@ def arguments(description, *, data=True):
 def scratch_settings(home=None, llm_url=None):
     with ExitStack() as stack:
         folder = home or stack.enter_context(tempfile.TemporaryDirectory())
-        settings = Settings(home=folder, neo4j_uri=None, me=None, llm_url=None)
+        settings = Settings(home=folder, neo4j_uri=None, me=None, llm_url=llm_url)
         if home is None:
             stack.callback(LocalServer(settings).stop)
         yield settings

@@ -139,6 +139,18 @@ def test_a_hits_neighbours_are_those_of_its_thread(ben, play, stub):
     assert ["Why does the kiln crack?", "It cools too fast."] in runs
 
 
+@pytest.mark.parametrize("sort", ["relevance", "newest"])
+def test_one_long_discussion_does_not_hide_the_others(store, ben, play, stub, sort):
+    long = [f"Ana: The kiln, the kiln, the kiln. {rambling(word(number), 6)}" for number in range(30)]
+    aside = "We could ask the school whether it still wants to sell us that old kiln in the spring."
+    store.ingest(chat("long", *long, start=MARCH), chat("short", f"Ben: {aside}"), readers="ben")
+    play({"searches": [{"text": "kiln", "sort": sort}]}, {})
+    view = ben(store)
+    view.ask("Who plays the oboe?")
+    assert aside not in [hit.text for hit in view.search("kiln", k=20, sort=sort)]
+    assert aside in turns_in(stub.bodies[1])
+
+
 def test_turns_with_no_time_keep_their_order(store, ben, play, stub):
     lines = [f"The {'kiln' if n % 10 == 0 else 'wind'} says {word(n)}." for n in range(41)]
     store.ingest(Conversation(turns=[Turn(speaker="Ana", text=line) for line in lines]), readers="ben")
@@ -436,7 +448,7 @@ def test_the_command_explains_the_steps_and_escapes_the_models_text(team, play, 
         "On \\x1b[31m9 May.\nConfidence 60%\n\nSources\n  Ana, 2024-03-10: The launch moves"
     )
     assert re.search(
-        r'\nSteps \(2 requests, [\d,]+ tokens\)\n  search "When is the launch\?" by fused: 20 turns\n.*\n'
+        r'\nSteps \(2 requests, [\d,]+ tokens\)\n  search "When is the launch\?" by fused: \d+ turns\n.*\n'
         r"  read after \[january 2\]: 24 turns\n.* since 2024, oldest first: .*has: .*xylophone\n$",
         out,
     )

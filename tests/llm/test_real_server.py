@@ -41,6 +41,12 @@ def test_ask(store, view, exchanges):
     print(view.ask("When is the launch?"), exchanges)
 
 
+def test_check(llama, run, monkeypatch, exchanges):
+    monkeypatch.setenv("KGSTORE_LLM_URL", llama)
+    print(run("llm", "check"), exchanges)
+
+
 def test_reports(store, view, exchanges):
     store.ingest(chat("team", "Ana: Priya owns the billing service.", "Ben: Priya fixed the billing service."))
     print(view.overview("What goes on?"), exchanges)
+    print(view.overview("What goes on?", method="drift"), exchanges)

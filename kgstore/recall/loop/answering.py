@@ -26,7 +26,7 @@ from kgstore.recall.rank.rankings import Scorers
 from kgstore.settings import Settings
 
 MAX_STEPS, MAX_REQUESTS = 5, 4
-_STEP_BYTES, _MAX_NEW_BYTES = 7_000, 14_000
+_STEP_BYTES, _MAX_NEW_BYTES = 9_000, 14_000
 """How much new text a request has for each step, and in all."""
 _NEWEST_HITS, _NEWEST_SPACING = 4, 3
 _LISTED_CONVERSATIONS = 30

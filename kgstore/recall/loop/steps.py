@@ -16,10 +16,17 @@ from kgstore.recall.read import Page, read
 from kgstore.recall.search import search
 from kgstore.recall.understand import checked_question
 
-HITS = 20
+HITS = 60
+_LAST_RANK = 20
+"""A hit that ranks lower is not sent."""
 _READ_PASSAGES = 24
 _NEIGHBOURS = {0: 0, 1: 4, -1: 8, 2: 9, 3: 14, 4: 18, -2: 19, 5: 22}
 """By distance from a hit, how many ranks behind it a passage comes. An outcome tends to follow a hit."""
+_DAY_SPACING = {"relevance": 3, "newest": 1, "oldest": 1}
+"""The first hits of successive days and conversations are at most so many ranks apart.
+
+Otherwise one long discussion would hide the others, which a count or a later state needs.
+"""
 _ALREADY_SENT = 6
 """A passage that the model has seen, and did not keep, falls back by so many ranks in a search."""
 
@@ -51,11 +58,16 @@ class Steps:
 
     def with_neighbours(self, step: Step, hits: Sequence[Evidence], spacing: float = 1) -> Result:
         """The result of a search. Successive hits are `spacing` ranks apart."""
-        ranks = [
-            (rank * spacing + behind + _ALREADY_SENT * self._excerpts.was_sent(passage), passage)
-            for rank, hit in enumerate(hits[:HITS], 1)
-            for behind, passage in self._near(hit)
-        ]
+        ranks: list[tuple[float, Passage]] = []
+        days: set[object] = set()
+        for rank, hit in enumerate(hits, 1):
+            own = rank
+            if (day := (hit.conversation, hit.at and hit.at.date())) not in days:
+                days.add(day)
+                own = min(rank, len(days) * _DAY_SPACING[step.sort or "relevance"])
+            for behind, passage in self._near(hit) if own <= _LAST_RANK else ():
+                place = rank * spacing + behind if behind else own * spacing
+                ranks.append((place + _ALREADY_SENT * self._excerpts.was_sent(passage), passage))
         return Result(step.model_copy(update={"turns": len(hits)}), ranks, hits)
 
     def read(self, wanted: Read) -> Result:
