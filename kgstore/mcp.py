@@ -22,7 +22,7 @@ from kgstore.store import Store
 
 _INSTRUCTIONS = (
     "A memory of conversations. Every answer cites the turns that say so, and `answered: false` means that "
-    "the memory has no sure answer, though the nearest turns may help. `confidence` is the chance that an "
+    "the memory has no sure answer, though the nearest turns may help. `confidence` estimates whether an "
     "answer is right. With `excerpt: true`, a text is part of a longer turn. `read` gives a cited turn "
     "whole, with what was said around it. A group often decides otherwise later, so read forwards from a "
     "hit, and search for the newest turns. "

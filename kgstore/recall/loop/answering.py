@@ -33,7 +33,6 @@ _LISTED_CONVERSATIONS = 30
 _QUESTION_BYTES = 1_500
 _PROMPT = read_prompt("recall/loop/ask")
 
-
 _log = logging.getLogger(__name__)
 
 
@@ -192,5 +191,5 @@ class _Loop:
 
 def _activity(results: Sequence[Result]) -> str:
     texts = dict.fromkeys(result.step.text for result in results)
-    searches = ", ".join(f'"{truncated(text, 40)}"' for text in texts if text)
+    searches = ", ".join(f'"{text[:40]}{"…" * (len(text) > 40)}"' for text in texts if text)
     return f"The model is reading about {searches}" if searches else "The model is reading"
