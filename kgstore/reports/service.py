@@ -105,9 +105,8 @@ class ViewReports:
         if "open" not in question.kinds:
             if not rest:
                 return listed
-            if enriched.keys() >= set(
-                rest
-            ):  # A few turns since `enrich` must not cost a report on every topic.
+            # A few turns since `enrich` must not cost a report on every topic.
+            if enriched.keys() >= set(rest):
                 question = replace(question, filter=replace(question.filter, conversations=rest))
                 service = replace(self, settings=self.settings.model_copy(update={"llm_url": None}))
         only = Unenriched(reads, enriched)

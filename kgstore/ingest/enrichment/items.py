@@ -95,9 +95,8 @@ class CheckedReply:
             return None
         tense = "future" if item.kind == "action" else item.tense
         if item.kind == "action" and "will" not in relation.split():
-            relation = (
-                f"will {relation}"  # As with the rules, a plan never has the relation of the plain fact.
-            )
+            # As with the rules, a plan never has the relation of the plain fact.
+            relation = f"will {relation}"
         return stored.key, Assertion(
             subject=subject,
             relation=relation,

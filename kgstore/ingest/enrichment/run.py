@@ -64,7 +64,7 @@ class _Run:
         advance: Advance,
     ) -> None:
         self._model, self._requests, self._max_tokens, self._advance = model, requests, max_tokens, advance
-        self._destination = writer.destination()
+        self._writer, self._embedder = writer, writer.current_embedder()
         self._replies: SimpleQueue[tuple[Window, Items | BaseException]] = SimpleQueue()
         self._reserved: dict[int, int] = {}
         """The most tokens that each request under way can use, by the identity of its window."""
@@ -104,7 +104,7 @@ class _Run:
             if not self._can_afford(cost):
                 self._complete = False
                 return False
-            self._destination.models.extractor()  # If it cannot be loaded, nothing should be paid for.
+            self._writer.models.extractor()  # If it cannot be loaded, nothing should be paid for.
             self._reserved[id(window)] = cost + self._model.budget.output
             self._send(pool, window)
             if len(self._reserved) == self._model.settings.llm_concurrency:
@@ -156,7 +156,7 @@ class _Run:
 
     def _save(self, reply: CheckedReply) -> None:
         readings = reply.readings()
-        if not save(self._destination, reply.window, readings):
+        if not save(self._writer, self._embedder, reply.window, readings):
             self._complete = False
             return
         self._counts["windows"] += 1

@@ -6,10 +6,11 @@ from functools import reduce
 
 from kgstore.graph.backup import ReadingRecord
 from kgstore.graph.readings import Reading, Readings, all_held_in, joined, turn_hash
+from kgstore.graph.rows import EmbeddingModel
 from kgstore.graph.write.records import Change, Derived, StoredTurn
 from kgstore.graph.write.space import Space
+from kgstore.inference.embedder import Embedder
 from kgstore.ingest.derive import derive, with_readings
-from kgstore.ingest.destination import Destination
 from kgstore.ingest.enrichment.windows import Window
 from kgstore.ingest.masking import Masker
 from kgstore.ingest.rewriting.redact import redacted_hashes
@@ -24,9 +25,9 @@ def turns_around(space: Space, window: Window) -> dict[str, StoredTurn] | None:
     return near if all_held_in(window.held, hashes) else None
 
 
-def save(destination: Destination, window: Window, readings: Mapping[str, Reading]) -> bool:
+def save(writer: SpaceWriter, embedder: Embedder, window: Window, readings: Mapping[str, Reading]) -> bool:
     """Stores a window's readings and its edges in one transaction, unless one of its turns has changed."""
-    space, models = destination.space, destination.models
+    space, models, model = writer.space, writer.models, EmbeddingModel(embedder.name, embedder.digest)
     by_derivation: dict[str, Derived] = {}
     is_current = False
 
@@ -39,17 +40,17 @@ def save(destination: Destination, window: Window, readings: Mapping[str, Readin
             return [], {}
         masker = Masker(models.cache, redacted_hashes(space))
         wanted = {key: masker.readings(joined(near[key].readings, new)) for key, new in readings.items()}
-        steps = destination.planner(conversation.id).steps_to_enrich(near, wanted)
+        steps = writer.planner(conversation.id, embedder).steps_to_enrich(near, wanted)
         turns = [(step.new, step.context) for step in steps if step.new]
         if missing := [(new, context) for new, context in turns if new.derivation not in by_derivation]:
-            results = derive(models, destination.model, [(new.turn, context) for new, context in missing])
+            results = derive(models, model, [(new.turn, context) for new, context in missing])
             for (new, _), derived in zip(missing, results, strict=True):
                 by_derivation[new.derivation] = with_readings(derived, new)
         change = Change(conversation.key, conversation.id, conversation.revision, tuple(steps))
         return [change], {new.key: by_derivation[new.derivation] for new, _ in turns}
 
     prepare()  # Derives the turns before the space is locked. Under the lock, only what changed meanwhile is.
-    while space.apply(prepare, destination.model, lambda: None, None).conflicts:
+    while space.apply(prepare, model, lambda: None, None).conflicts:
         pass
     return is_current
 
@@ -70,4 +71,4 @@ def restore_readings(writer: SpaceWriter, records: Iterable[ReadingRecord]) -> N
         return masker.readings(reduce(joined, [*by_turn.get(stored.key, ()), *stored.readings], Readings()))
 
     with writer.progress("Restoring the model's assertions", None) as advance:
-        rewrite(writer, writer.destination(), sorted(conversations), advance, reread=restored)
+        rewrite(writer, writer.current_embedder(), sorted(conversations), advance, reread=restored)

@@ -118,7 +118,7 @@ def _on_subject(question: OverviewQuestion, corpus: Corpus, items: list[Item]) -
         question.keywords.intersection(terms(f"{support.statement} {support.quote} {edge}"))
         for edge, support, _ in items
     ]
-    weights = corpus.index.weights(sorted(set(question.weights).union(*item_terms)))
+    weights = corpus.index.smoothed_idf(sorted(set(question.weights).union(*item_terms)))
     total = math.fsum(weights.values())
     question = replace(question, weights={term: weight / total for term, weight in weights.items()})
     return [item for item, found in zip(items, item_terms, strict=True) if question.is_covered_by(found)]
