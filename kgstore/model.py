@@ -319,6 +319,8 @@ class Value(Model):
     """When it happened, where a turn says."""
     history: bool = False
     """The value held once, and a later turn has ended or replaced it."""
+    statement: str | None = left_out_if_none()
+    """From `show`, after `enrich`: the model's latest sentence for it. Its `sources` then have `quotes`."""
 
 
 class Relation(Model):

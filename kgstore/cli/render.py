@@ -153,8 +153,13 @@ def _print_relations(relations: "Iterable[Relation]") -> None:
                 (value.value, "bold"),
                 (f" ({', '.join(remarks)})" if remarks else "", "dim"),
             )
+            if value.statement:
+                say(value.statement, indent=2)
             for source in value.sources:
-                _print_source(source, 2, f"{relation.subject} {relation.relation}", value.value)
+                quoted = (
+                    source.model_copy(update={"text": f'"{source.quotes[0]}"'}) if source.quotes else source
+                )
+                _print_source(quoted, 2, f"{relation.subject} {relation.relation}", value.value)
 
 
 def _cited_by(relations: "Iterable[Relation]") -> set[tuple[str, str]]:

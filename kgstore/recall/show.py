@@ -2,21 +2,21 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from operator import itemgetter
 from statistics import multimode
 
 from kgstore import advice
 from kgstore.errors import NotFoundError
 from kgstore.graph.edges import Edge, owners
-from kgstore.graph.keys import name_hash
+from kgstore.graph.keys import Keys, name_hash
 from kgstore.graph.read.assertions import assertions_on
 from kgstore.graph.read.mentions import MentioningTurn, NameMentions, mentions_of
 from kgstore.graph.read.view import ViewReads
 from kgstore.language.passages import Quotable
 from kgstore.language.spellings import spellings
 from kgstore.language.terms import fold, stems, words
-from kgstore.model import Decision, Event, MentionKind, Period, Profile
+from kgstore.model import Decision, Event, MentionKind, Period, Profile, Relation, Value
 from kgstore.recall.answer.relations import Grouped, cited
 from kgstore.recall.corpus import Corpus
 from kgstore.recall.items import Item, stored_items
@@ -57,7 +57,7 @@ def show(corpus: Corpus, name: str, limit: int) -> Profile:
     return Profile(
         name=" and ".join(person.name for person in people) or _spelling(mentions, ends, name_hashes) or name,
         kind="person" if people else _kind(mentions),
-        relations=grouped.relations(turns),
+        relations=tuple(_with_statements(grouped.relations(turns), edges, corpus.reads.keys)),
         timeline=tuple(
             sorted(_events(edges, turns, past), key=lambda event: (event.when.start, event.when.end))
         ),
@@ -78,6 +78,29 @@ def assertions_of(corpus: Corpus, names: set[str], limit: int, inside: str | Non
     if terms := stems(inside or "")[:_MAX_TERMS]:
         among |= corpus.index.assertions.having(terms)
     return assertions_on(corpus.reads, among, name_hashes, limit, inside)
+
+
+def _with_statements(relations: Iterable[Relation], edges: Iterable[Edge], keys: Keys) -> Iterator[Relation]:
+    """Gives each value the model's sentence for it, and each of its sources the quotation."""
+    supports = {
+        (support.turn, fold(edge.subject), edge.relation, fold(edge.value)): support
+        for edge in edges
+        for support in edge.supports
+        if support.statement
+    }
+
+    def stated(relation: Relation, value: Value) -> Value:
+        triple = fold(relation.subject), relation.relation, fold(value.value)
+        statement, sources = None, []
+        for source in value.sources:
+            if support := supports.get((keys.turn(source.conversation, source.id), *triple)):
+                statement = support.statement
+            sources.append(source.model_copy(update={"quotes": (support.quote,) if support else None}))
+        return value.model_copy(update={"statement": statement, "sources": tuple(sources)})
+
+    for relation in relations:
+        values = tuple(stated(relation, value) for value in relation.values)
+        yield relation.model_copy(update={"values": values})
 
 
 def _decisions_on(reads: ViewReads, names: set[str]) -> Iterator[Item]:

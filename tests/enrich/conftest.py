@@ -1,6 +1,6 @@
 import pytest
 
-from kgstore import Settings
+from kgstore import Settings, Store
 from tests.enrich.reader import faithful
 
 
@@ -16,3 +16,9 @@ def enriching(new_store, stub, monkeypatch):
 @pytest.fixture
 def store(enriching):
     return enriching()
+
+
+@pytest.fixture
+def offline(store, driver):
+    """The same space, with no endpoint."""
+    return Store.open(store.space, driver=driver)

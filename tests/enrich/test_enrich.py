@@ -24,14 +24,14 @@ from tests.enrich.reader import (
 from tests.llm.stub import reply, too_long, with_usage
 
 
-def test_the_models_items_replace_the_rules_for_every_reader_at_once(store, stub, driver):
+def test_the_models_items_replace_the_rules_for_every_reader_at_once(store, offline, stub, driver):
     lines = [
         "Ana: I live in Berlin. I like the weather.",
         "Ben: OK so arr eff see 4417 goes into release 9.",
         "Ana: From today my post goes to Lisbon. I'll do the runbook by Friday.",
     ]
     store.ingest(chat("team", *lines), readers="ben")
-    view = store.view("ben")
+    view = offline.view("ben")
     assert view.ask("Where does Ana live?", method="walk").answer == "Berlin"
     decision = {"kind": "decision", "statement": "RFC-4417 goes into release 9."}
     items = [
@@ -51,6 +51,7 @@ def test_the_models_items_replace_the_rules_for_every_reader_at_once(store, stub
     ]
     assert view.ask("Where does Ana live?", method="walk").answer == "Lisbon"
     assert view.ask("What is RFC-4417 included in?", method="walk").answer == "release 9"
+    assert view.ask("What is RFC-4417 included in?", method="pagerank").evidence[0].id == "2"
     assert (view.show("RFC-4417").mentions, view.conversations()[0].enriched) == (1, 3)
     assert store.view("cy").stats().assertions == 0
     (stored,) = driver.execute_query(
@@ -149,10 +150,22 @@ def test_windows_shrink_to_the_endpoints_context(enriching, stub, monkeypatch):
 def test_fresh_reads_again_and_a_useless_reply_replaces_nothing(store, stub):
     store.ingest(tools_chat("a", range(6)))
     store.enrich()
-    stub.first(reply({"items": [item(1, saying(0), "Ana", "use", "a tool")]}), reply({"items": []}))
+    stub.first(
+        reply({"items": [item(1, saying(0), "Ana", "use", "a tool")]}),
+        reply({"items": [item(1, "never said so", "Ben", "use", "x")]}),
+    )
     assert store.enrich(fresh=True).requests == 2
     assert values_by("model", store) == {"a tool", *tools(range(3, 6))}
     assert lines_of(stub.bodies[3]) == lines_of(stub.bodies[1])
+
+
+def test_small_talk_counts_as_enriched_once_the_model_has_found_something(store, offline):
+    store.ingest(chat("a", "Ana: I'll send you a postcard."), tools_chat("b", [0]))
+    assert (store.enrich().left_to_rules, values_by("rule", store)) == (0, set())
+    store.add("b", speaker="Ben", text="I'll buy you a coffee.", at=START + timedelta(hours=1))
+    assert (store.enrich().left_to_rules, values_by("rule", store)) == (0, set())
+    overview = offline.owner_view().overview("What are the action items?")
+    assert (overview.answered, "not enriched" in overview.note) == (False, False)
 
 
 def test_the_command_says_what_it_would_do_and_what_it_did(store, stub, run, monkeypatch):

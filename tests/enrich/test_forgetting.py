@@ -4,24 +4,23 @@ import io
 
 import pytest
 
-from kgstore import Conversation, Store
+from kgstore import Conversation
 from kgstore.graph.write.space import Space
 from tests.chats import graph_of, without_markers
 from tests.enrich.reader import faithful, item, saying, tool, tools, tools_chat, tools_in, values_by
 from tests.llm.stub import reply
 
 EXPORT = tools_chat("a", range(9))
+EDITED = [
+    turn.model_copy(update={"text": "Never mind."}) if turn.id == "3" else turn for turn in EXPORT.turns
+]
 REMOVALS = {
     "forget": lambda store: store.forget(conversation="a", turn="3"),
     "edit": lambda store: store.add("a", id="3", speaker="Ana", text="Never mind."),
+    "later export": lambda store: store.ingest(Conversation(id="a", turns=EDITED)),
     "redact": lambda store: store.redact(tool(2)),
 }
 """Each removes the third turn's tool, which the first window reads and the second has as context."""
-
-
-@pytest.fixture
-def offline(store, driver):
-    return Store.open(store.space, driver=driver)
 
 
 def has_trace(driver, store, number):
@@ -40,6 +39,14 @@ def test_every_window_that_held_the_turn_goes_and_the_others_stay(
     assert values_by("model", store) == tools([6, 7, 8])
     assert len(values_by("rule", store)) >= 5
     assert (store.enrich().requests, values_by("model", store)) == (2, tools(range(9)) - {tool(2)})
+
+
+def test_forgetting_a_speaker_leaves_nothing_of_theirs_in_stored_reports(store, offline, driver):
+    store.ingest(EXPORT)
+    store.enrich()
+    assert any("Seen with" in report.text for report in offline.owner_view().reports())
+    offline.forget(speaker="Ana")
+    assert [number for number in range(9) if has_trace(driver, store, number)] == [1, 3, 5, 7]
 
 
 def test_forgetting_equals_never_having_ingested(store, enriching, driver):

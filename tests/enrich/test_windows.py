@@ -15,7 +15,7 @@ from tests.enrich.reader import item, tools_chat
 
 CALL = chat(
     "call",
-    "Ana: Eth panda opps merged PR 659 into glampstadem.",
+    "Ana: Eth panda opps merged PR 659 into glampstadam.",
     "Ben: Then we won't ship it, I'll update the runbook by Friday. It has [REDACTED:password] in it.",
     "健: 予算会議は来週の月曜日に延期します。",
 ).turns
@@ -32,7 +32,9 @@ def checked(*items):
 
 
 def kept(*items):
-    return [said for reading in checked(*items).readings().values() for said in reading.assertions or ()]
+    reply = checked(*items)
+    readings = reply.readings(is_trusted=reply.passed).values()
+    return [said for reading in readings for said in reading.assertions or ()]
 
 
 def test_a_thread_is_read_together_and_only_a_persons_own_words_can_be_cited():

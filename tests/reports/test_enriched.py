@@ -150,6 +150,11 @@ def test_show_gives_a_things_decisions_the_latest_first(enriched, run):
         "  2024-01-10: The ledger will run on Postgres.\n"
     ) in printed
     assert "-move to->" not in printed
+    assert (
+        "ledger -manage-> 40 writes\n"
+        "  The ledger manages 40 writes a second.\n"
+        '  Priya, 2024-01-17: "too slow on Postgres" [review 1]\n'
+    ) in printed
 
 
 def test_browser_lists_decisions_and_action_items(enriched, driver):

@@ -19,7 +19,7 @@ from kgstore.model import MASK, MAX_QUOTED, Assertion, AssertionKind, Period, Pr
 
 _MAX_PART = 200
 """The most characters in a subject, a relation or a value."""
-_LETTERS_PER_ERROR = 4
+_LETTERS_PER_ERROR = 3
 """A word of a name may differ from the window's spelling by one letter in so many."""
 _SEPARATORS = regex.compile(r"[\s'-]+")
 _DATE = regex.compile(r"([0-9]{4})(?:-([0-9]{2})(?:-([0-9]{2}))?)?")
@@ -61,20 +61,18 @@ class CheckedReply:
         return self.dropped > len(self._kept)
 
     @property
-    def is_usable(self) -> bool:
-        """An empty reply is not: a weak model gives one as readily as a good one does for small talk."""
+    def passed(self) -> bool:
+        """An empty reply neither passes nor fails: a weak model gives one as readily as a good one."""
         return bool(self._kept) and not self.failed
 
-    def readings(self) -> dict[str, Reading]:
-        """A reading for each turn that was to be read, by its key."""
+    def readings(self, *, is_trusted: bool) -> dict[str, Reading]:
+        """A reading for each turn that was to be read, by its key. If not trusted, they hold nothing."""
         return {
             key: Reading(
                 held=self.window.held,
                 passages=tuple(passage.number for passage in passages),
                 of=passages[0].of,
-                assertions=tuple(said for turn, said in self._kept if turn == key)
-                if self.is_usable
-                else None,
+                assertions=tuple(said for turn, said in self._kept if turn == key) if is_trusted else None,
             )
             for key, passages in self._passages.items()
         }

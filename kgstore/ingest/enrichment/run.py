@@ -71,7 +71,7 @@ class _Run:
         self._counts: Counter[str] = Counter()
         self._passed = self._failed = 0
         self._held_back: list[CheckedReply] = []
-        """Unusable replies, which count as read only if the model does not turn out too weak."""
+        """Failed and empty replies, which count as read only if the model does not turn out too weak."""
         self._complete = True
         self._fault: ModelError | None = None
         """An error that ends the run."""
@@ -145,9 +145,9 @@ class _Run:
         else:
             checked = CheckedReply(window, reply)
             self._counts["dropped"] += checked.dropped
-            self._passed += checked.is_usable
+            self._passed += checked.passed
             self._failed += checked.failed
-            if checked.is_usable:
+            if checked.passed:
                 self._save(checked)
             else:
                 self._held_back.append(checked)
@@ -155,12 +155,15 @@ class _Run:
                 self._save(self._held_back.pop())
 
     def _save(self, reply: CheckedReply) -> None:
-        readings = reply.readings()
+        # That there is nothing to extract is believed only of a model that has found something elsewhere.
+        is_proven = self._passed > self._failed or reply.window.continues_enriched
+        is_trusted = reply.passed or (is_proven and not reply.failed)
+        readings = reply.readings(is_trusted=is_trusted)
         if not save(self._writer, self._embedder, reply.window, readings):
             self._complete = False
             return
         self._counts["windows"] += 1
-        self._counts["left_to_rules"] += not reply.is_usable
+        self._counts["left_to_rules"] += not is_trusted
         self._counts["assertions"] += sum(len(reading.assertions or ()) for reading in readings.values())
         self._advance(len(readings))
 

@@ -10,7 +10,7 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
-from kgstore.graph.readings import held_text, is_whole
+from kgstore.graph.readings import held_text, is_whole, replace_rules
 from kgstore.graph.write.records import StoredTurn
 from kgstore.language.extraction.cleanup.markup import MAX_CHARACTERS
 from kgstore.language.passages import passages
@@ -68,6 +68,12 @@ class Window:
     @cached_property
     def held(self) -> str:
         return held_text(self.turns.values())
+
+    @property
+    def continues_enriched(self) -> bool:
+        """Whether it reads, for the first time, what follows turns that a model has read well."""
+        is_new = not any(passage.stored.readings for passage in self.to_read)
+        return is_new and any(replace_rules(passage.stored.readings) for passage in self.context)
 
     @cached_property
     def lines(self) -> list[str]:
