@@ -177,5 +177,6 @@ class _Run:
                 "stay there. Choose a larger KGSTORE_LLM_MODEL."
             )
         if self._errors:
-            return f"{self._errors[-1]} Windows left unread: {len(self._errors)}."
+            weak = " The model may be too weak for this, and the rules' assertions stay." * is_weak
+            return f"{self._errors[-1]} Windows left unread: {len(self._errors)}.{weak}"
         return None
