@@ -64,14 +64,14 @@ class _Run:
         advance: Advance,
     ) -> None:
         self._model, self._requests, self._max_tokens, self._advance = model, requests, max_tokens, advance
-        self._destination = writer.destination()
+        self._writer, self._embedder = writer, writer.current_embedder()
         self._replies: SimpleQueue[tuple[Window, Items | BaseException]] = SimpleQueue()
         self._reserved: dict[int, int] = {}
         """The most tokens that each request under way can use, by the identity of its window."""
         self._counts: Counter[str] = Counter()
         self._passed = self._failed = 0
         self._held_back: list[CheckedReply] = []
-        """Unusable replies, which count as read only if the model does not turn out too weak."""
+        """Failed and empty replies, which count as read only if the model does not turn out too weak."""
         self._complete = True
         self._fault: ModelError | None = None
         """An error that ends the run."""
@@ -104,7 +104,7 @@ class _Run:
             if not self._can_afford(cost):
                 self._complete = False
                 return False
-            self._destination.models.extractor()  # If it cannot be loaded, nothing should be paid for.
+            self._writer.models.extractor()  # If it cannot be loaded, nothing should be paid for.
             self._reserved[id(window)] = cost + self._model.budget.output
             self._send(pool, window)
             if len(self._reserved) == self._model.settings.llm_concurrency:
@@ -145,9 +145,9 @@ class _Run:
         else:
             checked = CheckedReply(window, reply)
             self._counts["dropped"] += checked.dropped
-            self._passed += checked.is_usable
+            self._passed += checked.passed
             self._failed += checked.failed
-            if checked.is_usable:
+            if checked.passed:
                 self._save(checked)
             else:
                 self._held_back.append(checked)
@@ -155,12 +155,15 @@ class _Run:
                 self._save(self._held_back.pop())
 
     def _save(self, reply: CheckedReply) -> None:
-        readings = reply.readings()
-        if not save(self._destination, reply.window, readings):
+        # That there is nothing to extract is believed only of a model that has found something elsewhere.
+        is_proven = self._passed > self._failed or reply.window.continues_enriched
+        is_trusted = reply.passed or (is_proven and not reply.failed)
+        readings = reply.readings(is_trusted=is_trusted)
+        if not save(self._writer, self._embedder, reply.window, readings):
             self._complete = False
             return
         self._counts["windows"] += 1
-        self._counts["left_to_rules"] += not reply.is_usable
+        self._counts["left_to_rules"] += not is_trusted
         self._counts["assertions"] += sum(len(reading.assertions or ()) for reading in readings.values())
         self._advance(len(readings))
 
@@ -174,5 +177,6 @@ class _Run:
                 "stay there. Choose a larger KGSTORE_LLM_MODEL."
             )
         if self._errors:
-            return f"{self._errors[-1]} Windows left unread: {len(self._errors)}."
+            weak = " The model may be too weak for this, and the rules' assertions stay." * is_weak
+            return f"{self._errors[-1]} Windows left unread: {len(self._errors)}.{weak}"
         return None
