@@ -39,6 +39,8 @@ def llama_server(log):
     command = [programs / "bin" / "llama-server", "-m", model, "--host", "127.0.0.1", "--port", port]
     # One thread: llama.cpp's threads spin while they wait for each other, which is slow on a busy machine.
     command += ["-c", CONTEXT, "--temp", 0, "--threads", 1]
+    # On a CPU, replies come several times faster this way.
+    command += ["--flash-attn", "off", "--cache-type-k", "f32", "--cache-type-v", "f32"]
     environment = {name: value for name, value in os.environ.items() if not name.startswith("LLAMA_")}
     with (
         log.open("wb") as output,

@@ -45,8 +45,9 @@ def team(store, driver, llama):
 def test_the_check_passes_and_finds_the_budget_that_fits_the_context(llama, run, monkeypatch):
     monkeypatch.setenv("KGSTORE_LLM_URL", llama)
     monkeypatch.setenv("KGSTORE_LLM_TIMEOUT", "600")
+    monkeypatch.setenv("KGSTORE_LLM_OUTPUT_TOKENS", "3000")  # That leaves a short request, which is quick.
     code, out, _ = run("llm", "check")
-    assert (code, out.splitlines()[-1]) == (0, "ok      A request may have 3,072 tokens, and a reply 1,024.")
+    assert (code, out.splitlines()[-1]) == (0, "ok      A request may have 1,096 tokens, and a reply 3,000.")
 
 
 def test_ask_takes_the_models_steps_and_keeps_only_true_quotations(team, responses, monkeypatch):

@@ -90,7 +90,7 @@ class Excerpts:
             return passage.thread or (passage.turn if is_root else None), at and at.date()
 
         excerpts: list[list[Passage]] = []
-        ending_in: dict[Passage | None, list[Passage]] = {}
+        ending_in: dict[tuple[Passage | None, object], list[Passage]] = {}
         for passage in sorted(
             (passage for passage in chosen if (passage.conversation, passage.turn) in place),
             key=lambda passage: (
@@ -99,11 +99,11 @@ class Excerpts:
                 passage.position,
             ),
         ):
-            excerpt = ending_in.pop(self._previous.get(passage), None)
-            if excerpt is None or thread_and_day(excerpt[0]) != thread_and_day(passage):
+            group = thread_and_day(passage)
+            if (excerpt := ending_in.pop((self._previous.get(passage), group), None)) is None:
                 excerpts.append(excerpt := [])
             excerpt.append(passage)
-            ending_in[passage] = excerpt
+            ending_in[passage, group] = excerpt
         return sorted(excerpts, key=lambda excerpt: at.timestamp() if (at := excerpt[0].source.at) else inf)
 
 
