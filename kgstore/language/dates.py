@@ -5,6 +5,7 @@ precision, counted from the day on which they spoke, and in the direction of the
 """
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cache
@@ -44,6 +45,17 @@ def find_periods(text: str, today: date | None, tense: Tense | None = None) -> l
             continue
         expressions.append(TimeExpression(match.start(), match.end(), period, cue.pattern == _SCHEDULING))
     return expressions
+
+
+def iso_period(text: str) -> Period | None:
+    """The days of YYYY-MM-DD, YYYY-MM or YYYY. None for any other text."""
+    if iso := regex.fullmatch(r"(\d{4})(?:-(\d\d)(?:-(\d\d))?)?", text):
+        year, month, day = (int(group or 0) for group in iso.groups())
+        with suppress(ValueError):
+            start = date(year, month if iso[2] else 1, day if iso[3] else 1)
+            end = start + relativedelta(month=month or 12, day=day or 31)
+            return Period(start=start, end=end, precision="day" if day else "month" if month else "year")
+    return None
 
 
 def find_spans(text: str) -> list[tuple[int, int]]:

@@ -24,9 +24,9 @@ def without_citations(text: str) -> str:
     return " ".join(re.sub(r"(?m)^- |\[[^\[\]]*\]", " ", text).split())
 
 
-def max_length(length: int) -> AfterValidator:
+def max_length(length: int, *, keep_brackets: bool = False) -> AfterValidator:
     def trim(text: str) -> str:
-        text = without_citations(text)
+        text = " ".join(text.split()) if keep_brackets else without_citations(text)
         return text if len(text) <= length else f"{text[: length - 1].rsplit(' ', 1)[0]}…"
 
     return AfterValidator(trim)

@@ -2,11 +2,8 @@
 
 import re
 from collections.abc import Iterable
-from contextlib import suppress
 from datetime import date
 from typing import TypedDict
-
-from dateutil.relativedelta import relativedelta
 
 from kgstore import advice
 from kgstore.arguments import checked_name
@@ -14,13 +11,12 @@ from kgstore.errors import InputError, NotFoundError
 from kgstore.graph.read.conversations import Heading, headings
 from kgstore.graph.read.view import ViewReads
 from kgstore.index import Filter
-from kgstore.language.dates import find_periods
+from kgstore.language.dates import find_periods, iso_period
 from kgstore.language.terms import fold, words
 from kgstore.model import Period
 from kgstore.recall.corpus import people_of
 
 _LONGEST_DATE = 100
-_ISO = re.compile(r"(\d{4})(?:-(\d\d)(?:-(\d\d))?)?")
 _TIME_OF_DAY = re.compile(r"\d(?:T\d|:\d\d| ?[ap]m\b)", re.IGNORECASE)
 _LOCAL_MIDNIGHT = re.compile(r"[T ]00:00(?::00(?:\.0+)?)?$")
 
@@ -70,11 +66,8 @@ def days_of(when: date | str) -> Period:
             f'"{text}" has a time of day, but since, until and at count whole days. '
             "Give the date alone, such as 2024-03-01."
         )
-    if iso := _ISO.fullmatch(text):
-        with suppress(ValueError):
-            year, month, day = (int(group or 0) for group in iso.groups())
-            start = date(year, month if iso[2] else 1, day if iso[3] else 1)
-            return Period(start=start, end=start + relativedelta(month=month or 12, day=day or 31))
+    if period := iso_period(text):
+        return period
     sentence = f"in {text}"
     mentions = find_periods(sentence, None)
     if len(mentions) != 1 or sentence[mentions[0].start : mentions[0].end] != text:

@@ -89,11 +89,30 @@ def test_an_action_item_is_a_plan_with_its_deadline_and_the_turns_own_words():
 
 
 @pytest.mark.parametrize(
+    ("kind", "relation", "stored"),
+    [
+        ("fact", "update", "will update"),
+        ("action", "might update", "might update"),
+        ("decision", "update", "update"),
+    ],
+)
+def test_what_is_yet_to_come_is_not_stored_as_a_plain_fact(kind, relation, stored):
+    (said,) = kept(item(2, "update the runbook", "Ben", relation, "runbook", kind=kind, tense="future"))
+    assert said.relation == stored
+
+
+def test_a_statement_keeps_its_brackets():
+    (said,) = kept(item(1, "merged PR 659", "Ana", "merge", "it", statement="It adds\nuvicorn[standard]."))
+    assert said.statement == "It adds uvicorn[standard]."
+
+
+@pytest.mark.parametrize(
     ("date", "when"),
     [
         ("2024-02", "February 2024"),
         ("2023", "2023"),
         ("2024-02-30", "None"),
+        ("2024-00-05", "None"),
         ("0000", "None"),
         ("soon", "None"),
     ],
@@ -132,7 +151,7 @@ def test_names_may_be_mended_and_are_spelled_as_mentions_are():
         {"relation": ""},
         {"value": "runbook " * 50},
         {"value": "[REDACTED:password]"},
-        {"statement": "[team 7]"},
+        {"statement": " "},
     ],
     ids=str,
 )

@@ -1,28 +1,25 @@
 """The shape of the model's reply, and the checks that an item must pass to become an assertion."""
 
 from collections import defaultdict
-from contextlib import suppress
-from datetime import date
 from functools import cached_property
 from typing import Annotated, Literal
 
 import regex
-from dateutil.relativedelta import relativedelta
 
 from kgstore.graph.readings import Reading
 from kgstore.ingest.enrichment.windows import Passage, Window
+from kgstore.language.dates import iso_period
 from kgstore.language.identifiers import identifiers_in
 from kgstore.language.terms import fold, words
 from kgstore.llm.quotations import find_quotation
 from kgstore.llm.replies import StrictReply, max_length
-from kgstore.model import MASK, MAX_QUOTED, Assertion, AssertionKind, Period, Precision
+from kgstore.model import MASK, MAX_QUOTED, Assertion, AssertionKind
 
 _MAX_PART = 200
 """The most characters in a subject, a relation or a value."""
 _LETTERS_PER_ERROR = 3
 """A word of a name may differ from the window's spelling by one letter in so many."""
 _SEPARATORS = regex.compile(r"[\s'-]+")
-_DATE = regex.compile(r"([0-9]{4})(?:-([0-9]{2})(?:-([0-9]{2}))?)?")
 
 
 # The evidence comes first, so that a model writes the rest with it in view.
@@ -30,7 +27,7 @@ class Item(StrictReply):
     line: int
     quote: str
     kind: AssertionKind
-    statement: Annotated[str, max_length(400)]
+    statement: Annotated[str, max_length(400, keep_brackets=True)]
     subject: str
     relation: str
     value: str
@@ -92,7 +89,7 @@ class CheckedReply:
         if not (self._is_in_window(subject) and (value == value.lower() or self._is_in_window(value))):
             return None
         tense = "future" if item.kind == "action" else item.tense
-        if item.kind == "action" and "will" not in relation.split():
+        if tense == "future" and item.kind != "decision" and {"will", "might"}.isdisjoint(relation.split()):
             # As with the rules, a plan never has the relation of the plain fact.
             relation = f"will {relation}"
         return stored.key, Assertion(
@@ -100,7 +97,7 @@ class CheckedReply:
             relation=relation,
             value=value,
             tense="past" if tense == "ended" else tense,
-            when=_period(item.date),
+            when=iso_period(item.date.strip()),
             ended=tense == "ended",
             by="model",
             kind=item.kind,
@@ -134,14 +131,3 @@ def _name(text: str) -> str:
 def _is_storable(part: str) -> bool:
     """A mask must not become a name, which would join unrelated secrets."""
     return bool(fold(part)) and len(part) <= _MAX_PART and not MASK.search(part)
-
-
-def _period(text: str) -> Period | None:
-    if iso := _DATE.fullmatch(text.strip()):
-        year, month, day = (int(group or 0) for group in iso.groups())
-        precision: Precision = "day" if day else "month" if month else "year"
-        with suppress(ValueError):
-            start = date(year, month or 1, day or 1)
-            end = start + relativedelta(month=month or 12, day=day or 31)
-            return Period(start=start, end=end, precision=precision)
-    return None
