@@ -48,8 +48,8 @@ class LanguageModel:
     def request(self, prompt: str, data: Mapping[str, object], shape: type[Reply]) -> Reply:
         """The reply to `data`, which the caller has fitted into `budget`.
 
-        `ContextError` means that `budget` has just shrunk: fit the data again, and repeat the request. When
-        it can shrink no further, the error is a plain `ModelError`, so such a loop ends.
+        After a `ContextError`, fit the data again and repeat the request: `budget` has shrunk, unless the
+        data was far over it. When it can shrink no further, the error is a plain `ModelError`.
         """
         tried = self.budget
         try:

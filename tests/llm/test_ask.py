@@ -226,7 +226,7 @@ def test_a_step_that_cannot_be_taken_is_explained_to_the_model(ben, play, stub):
     assert notes == [step.note for step in answer.steps[2:]]
     assert (answer.answer, notes[0]) == ("On 9 May.", "No turn has the number -7.")
     assert notes[1].startswith("Write a date")
-    assert notes[2].startswith('There is no conversation "Zebra board".')
+    assert notes[2] == 'There is no conversation "Zebra board". Name one as the excerpts do, or none.'
 
 
 def prying(turns):
@@ -318,6 +318,12 @@ def test_a_corrected_quotation_is_accepted_and_an_invented_aside_is_left_out(ben
     assert (answer.answer, answer.confidence) == ("On 9 May.", 0.45)
     assert answer.note.startswith("Left out 1 of the language model's 2 claims")
     assert turns_in(stub.bodies[0]) == turns_in(stub.bodies[1])
+
+
+def test_brackets_that_the_turn_has_are_no_citation(store, ben, play):
+    store.ingest(chat("ops", "Ana: The open ports are [80,443] now."), readers="ben")
+    play({"claims": [claim("They are [80, 443] [1].", "open ports are")]})
+    assert ben(store).ask("Which ports are open?").answer == "They are [80, 443]."
 
 
 def test_a_decline_has_the_nearest_turns(ben, play):
@@ -413,6 +419,13 @@ def test_every_request_fits_the_budget_that_is_set_or_that_the_context_leaves(st
         (True, 1024),
         (True, 1024),
     ]
+
+
+def test_a_question_that_cannot_fit_the_context_is_not_sent_for_ever(store, ben, play, stub, nothing_cached):
+    store.ingest(chat("a", f"李雷: {'我们决定周五发布新版本。' * 80}"), readers="ben")
+    play(*[too_long(2048)] * 5, {})
+    answer = ben(store, **nothing_cached).ask("新版本什么时候发布？" * 50)
+    assert (answer.note.startswith("The language model failed."), len(stub.bodies)) == (True, 2)
 
 
 def test_the_schema_has_only_keywords_that_strict_endpoints_support():

@@ -6,7 +6,6 @@ costs far fewer tokens than a growing chat, and fits a small context however man
 
 import logging
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from typing import NamedTuple
 
 from kgstore.errors import AllowanceError, ContextError, ModelError
@@ -133,16 +132,20 @@ class _Loop:
         found = self._excerpts.fitting(found, min(len(new) * _STEP_BYTES, _MAX_NEW_BYTES))
         while True:
             # What changes least comes first, for the endpoint's cache.
-            before = self._setting()
+            budget, before = self._model.budget, self._setting()
             after: dict[str, object] = {"steps": self._told_steps(), "steps_left": steps_left}
             if misquoted:
                 after["claims_whose_words_were_not_found"] = misquoted
-            room = self._model.budget.room(_PROMPT, before, after, "excerpts")
+            room = budget.room(_PROMPT, before, after, "excerpts")
             first = self._excerpts.fitting(kept, room // 2)
             shown = self._excerpts.fitting([*first, *found, *kept], room)
             data = before | {"excerpts": self._excerpts.to_send(shown)} | after
-            with suppress(ContextError), self._progress(_activity(new), None):
-                return self._model.request(_PROMPT, data, Reply), shown
+            try:
+                with self._progress(_activity(new), None):
+                    return self._model.request(_PROMPT, data, Reply), shown
+            except ContextError:
+                if self._model.budget == budget:  # The question and a single passage are too long.
+                    raise
 
     def _setting(self) -> dict[str, object]:
         """What the model needs to make sense of "the last call", "last week" and "I"."""

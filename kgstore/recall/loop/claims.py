@@ -1,6 +1,7 @@
 """Checks the model's claims against the turns that it was sent, and makes an answer of those that hold."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Mapping, Sequence, Set
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -24,8 +25,9 @@ def checked(claims: Sequence[Claim], sent: Mapping[int, Passage]) -> list[Checke
     unique: dict[object, Checked] = {}
     for claim in (claim for claim in claims if claim.text):
         found = list(filter(None, (_located(quote, sent) for quote in claim.quotes)))
-        key = claim.text.casefold(), frozenset(passage for passage, _ in found)
-        unique.setdefault(key, Checked(claim, found))
+        quoted = frozenset(passage for passage, _ in found)
+        text = _without_turn_numbers(claim.text, quoted)
+        unique.setdefault((text.casefold(), quoted), Checked(claim.model_copy(update={"text": text}), found))
     return list(unique.values())
 
 
@@ -59,6 +61,12 @@ def _located(quote: Quote, sent: Mapping[int, Passage]) -> tuple[Passage, str] |
         if words := find_quotation(quote.words, passage.source.text):
             return passage, words
     return None
+
+
+def _without_turn_numbers(text: str, quoted: Set[Passage]) -> str:
+    """Drops citations such as "[3]", which nobody else can follow, but not a list that a quoted turn has."""
+    said = "".join(passage.source.text for passage in quoted).replace(" ", "")
+    return re.sub(r" \[[\d, ]+\]", lambda numbers: numbers[0] * (numbers[0].replace(" ", "") in said), text)
 
 
 def _total(items: Sequence[Claim]) -> str:

@@ -1,6 +1,5 @@
 """What the model replies: steps to take, or claims. A reply with neither declines."""
 
-import re
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field, FiniteFloat
@@ -11,10 +10,7 @@ from kgstore.model import Sort
 
 
 def _one_line(max_bytes: int) -> AfterValidator:
-    """Also drops citations such as "[3]", since nobody else sees the turns' numbers."""
-    return AfterValidator(
-        lambda text: truncated(re.sub(r" \[[\d, ]+\]", "", " ".join(text.split())), max_bytes)
-    )
+    return AfterValidator(lambda text: truncated(" ".join(text.split()), max_bytes))
 
 
 # Turn numbers are plain integers. An enum would change the schema, and so defeat the endpoint's cache.

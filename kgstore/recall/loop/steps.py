@@ -51,7 +51,10 @@ class Steps:
         step = Step(action="search", **wanted.model_dump(exclude_defaults=True))
         try:
             text, corpus = checked_question(wanted.text), self._narrowed(wanted)
-        except (InputError, NotFoundError) as error:
+        except NotFoundError:  # Its advice names a command or a tool, and the model has neither.
+            note = f'There is no conversation "{wanted.conversation}". Name one as the excerpts do, or none.'
+            return Result(step.model_copy(update={"note": note}))
+        except InputError as error:
             return Result(step.model_copy(update={"note": str(error)}))
         hits = search(corpus, self._scorers, text, k=k, me=self._me, sort=wanted.sort, explain=self._explain)
         return self.with_neighbours(step.model_copy(update={"missing": hits.missing or None}), hits, spacing)
