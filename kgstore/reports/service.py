@@ -4,10 +4,12 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from kgstore import advice
 from kgstore.graph.read.conversations import enriched_conversations
 from kgstore.graph.read.view import ViewReads
 from kgstore.index import Filter
 from kgstore.inference.embedder import Embedder
+from kgstore.llm.allowance import current_allowance
 from kgstore.llm.client import open_model
 from kgstore.model import Evidence
 from kgstore.progress import Progress
@@ -17,7 +19,7 @@ from kgstore.reports.briefs.extractive import EXTRACTIVE
 from kgstore.reports.briefs.writer import model_summarizer
 from kgstore.reports.build import BuildOptions, CurrentReports, current_reports
 from kgstore.reports.concurrency import lock_for
-from kgstore.reports.model import Build, Overview, PartitionMethod, Report, Summarizer
+from kgstore.reports.model import Build, Overview, PartitionMethod, Report, ReportError, Summarizer
 from kgstore.reports.overview.answering import OverviewOptions, answer_overview
 from kgstore.reports.overview.lists import Unenriched, asks_for_items, list_items, with_others
 from kgstore.reports.overview.question import OverviewQuestion, parse_question
@@ -80,6 +82,8 @@ class ViewReports:
         read_only: bool,
     ) -> Overview:
         question = parse_question(text, recall.corpus, recall.me)
+        if question.is_asker_unknown:
+            return Overview(answered=False, answer=None, note=f'It cannot tell who "I" is. {advice.SET_ME}')
         # A caller's own steps are always run, and they need reports.
         if asks_for_items(question) and not (summarizer or options.map or options.reduce):
             reads = recall.corpus.reads.filtered(question.filter)
@@ -149,6 +153,11 @@ class ViewReports:
             self.tell_if_outdated(reads)
         with open_model(self.settings) as model:
             summarizer = summarizer or (model_summarizer(model) if model else EXTRACTIVE)
-            return current_reports(
-                lambda: self.open_view().filtered(only), summarizer, options, self.progress
-            )
+            try:
+                return current_reports(
+                    lambda: self.open_view().filtered(only), summarizer, options, self.progress
+                )
+            except ReportError:
+                if allowance := current_allowance.get():
+                    allowance.check()  # If the caller's share ran out midway, that is the error to tell.
+                raise

@@ -1,6 +1,7 @@
 """Under `serve`, each token has a share of the language model."""
 
 import asyncio
+from importlib.resources import files
 
 import pytest
 
@@ -8,7 +9,7 @@ from kgstore import Settings
 from kgstore.errors import AllowanceError
 from kgstore.llm.allowance import Allowance
 from tests.chats import chat
-from tests.llm.stub import reply, with_usage
+from tests.llm.stub import fitting, reply, with_usage
 from tests.serve.clients import over_http, over_mcp, serving
 
 QUESTION = {"question": "Where does Ana live?"}
@@ -54,3 +55,13 @@ def test_a_token_that_has_used_its_share_gets_no_more_and_others_still_do(new_st
         assert cys.post("/v1/ask", json=QUESTION).json()["requests"] == 1
         clock[0] += 400
         assert bens.post("/v1/ask", json=QUESTION).json()["requests"] == 1
+
+
+def test_a_share_that_runs_out_while_reports_are_written_is_a_429(new_store, stub, clock):
+    store = new_store(settings=Settings(llm_url=stub.url, llm_concurrency=1))
+    with (files("kgstore.cli") / "data" / "demo.jsonl").open("rb") as demo:
+        store.ingest(demo, readers="ben")
+    stub.respond = lambda body: with_usage(fitting(body), 3_900, 100)
+    with serving(store, llm_tokens=3_600) as url, over_http(url, store.create_token("ben")) as client:
+        refused = client.post("/v1/overview", json={"question": "What are the main themes?"})
+    assert (refused.status_code, refused.headers["retry-after"], len(stub.bodies)) == (429, "400", 1)

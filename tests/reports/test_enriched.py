@@ -48,6 +48,7 @@ def enriched(new_store, driver):
         ("What did Ben decide?", {}, ["Decided:", POSTGRES, ERIGON]),
         ("What are Ana's action items?", {}, []),
         ("What was decided about Kafka?", {}, []),
+        ("What are my action items?", {}, []),
     ],
 )
 def test_items_are_listed_from_edges_with_no_request(enriched, driver, stub, question, filters, expected):

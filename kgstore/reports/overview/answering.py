@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import get_args
 
-from kgstore import advice
 from kgstore.errors import InputError
 from kgstore.index import Filter
 from kgstore.language.terms import terms
@@ -68,8 +67,6 @@ def answer_overview(
     model: LanguageModel | None,
 ) -> Overview:
     """Each step is the caller's if `options` has it, else the language model's, else the extractive one."""
-    if question.is_asker_unknown:
-        return Overview(answered=False, answer=None, note=f'It cannot tell who "I" is. {advice.SET_ME}')
     extractive = ExtractiveSteps(question, ranked, outline)
     writer = ModelSteps(model, question, extractive) if model else None
     steps = writer or extractive

@@ -24,7 +24,7 @@ _PARTLY_ENRICHED = "Some turns are not enriched, so their items come from report
 
 
 def asks_for_items(question: OverviewQuestion) -> bool:
-    return not (question.is_asker_unknown or {"decision", "promise"}.isdisjoint(question.kinds))
+    return not {"decision", "promise"}.isdisjoint(question.kinds)
 
 
 def list_items(question: OverviewQuestion, corpus: Corpus, reads: ViewReads) -> Overview:
