@@ -43,8 +43,17 @@ def enrich(
         rest = "" if summary.complete else "That is as far as --max-tokens goes."
         options.print_result(summary, f"This would send {cost}. The replies come on top.", rest)
     else:
-        rest = "" if summary.complete else "Some turns are still unread. Run it again to go on."
-        options.print_result(summary, *_describe(summary), rest)
+        options.print_result(
+            summary, *_describe(summary), "" if summary.complete else _way_on(summary, fresh)
+        )
+
+
+def _way_on(summary: "Enrichment", fresh: bool) -> str:
+    if not summary.requests:
+        return "The next request needs more than --max-tokens allows."
+    if fresh:
+        return "Some turns were not read again. --fresh always starts over, so choose them with the filters."
+    return "Some turns are still unread. Run it again to go on."
 
 
 def _describe(summary: "Enrichment") -> Iterator[str]:

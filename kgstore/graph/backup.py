@@ -67,19 +67,17 @@ class MarkerRecord(Model):
 
 
 class ReadingRecord(Model):
-    """The readings that one request to the language model gave."""
+    """The readings from the requests that held the same turns. Only a long turn has several."""
 
     kgstore: Literal["reading"] = "reading"
     conversation: Name
     held: Held
-    turns: dict[Name, tuple[tuple[int, ...], int, tuple[Assertion, ...] | None]]
-    """By turn id, the other fields of its `Reading`."""
+    turns: tuple[tuple[Name, tuple[int, ...], int, tuple[Assertion, ...] | None], ...]
+    """A turn's id, and the other fields of its `Reading`."""
 
-    def readings(self) -> dict[str, Reading]:
-        return {
-            turn_id: Reading(held=self.held, passages=passages, of=of, assertions=assertions)
-            for turn_id, (passages, of, assertions) in self.turns.items()
-        }
+    def readings(self) -> Iterator[tuple[str, Reading]]:
+        for turn_id, passages, of, assertions in self.turns:
+            yield turn_id, Reading(held=self.held, passages=passages, of=of, assertions=assertions)
 
 
 Record = Annotated[
@@ -120,11 +118,11 @@ def stored_records(reads: ViewReads) -> Iterator[Record]:
 
 
 def _reading_records(conversation_id: str, turns: Sequence[StoredTurn]) -> Iterator[ReadingRecord]:
-    by_request: defaultdict[str, dict[str | None, object]] = defaultdict(dict)
+    by_held: defaultdict[str, list[object]] = defaultdict(list)
     for stored in turns:
         for reading in stored.readings:
-            by_request[reading.held][stored.turn.id] = reading.passages, reading.of, reading.assertions
-    for held, fields in by_request.items():
+            by_held[reading.held].append((stored.turn.id, reading.passages, reading.of, reading.assertions))
+    for held, fields in by_held.items():
         yield ReadingRecord.model_validate({"conversation": conversation_id, "held": held, "turns": fields})
 
 

@@ -134,6 +134,18 @@ def test_a_long_turn_is_read_in_parts_and_keeps_the_rules_until_the_last(store, 
     assert (values_by("model", store), values_by("rule", store)) == (tools([0, 1]), set())
 
 
+def test_a_backup_has_every_part_of_a_long_turn(store, enriching, driver):
+    text = f"{saying(0)} {rambling(saying(1), 30)}"
+    store.ingest(Conversation(id="a", turns=[Turn(id="1", speaker="Ana", text=text)]))
+    assert store.enrich().windows == 2
+    store.owner_view().export(backup := io.StringIO(), format="jsonl")
+    (restored := enriching()).restore(io.BytesIO(backup.getvalue().encode()))
+    assert (values_by("model", restored), graph_of(driver, restored)) == (
+        tools([0, 1]),
+        graph_of(driver, store),
+    )
+
+
 def test_windows_shrink_to_the_endpoints_context(enriching, stub, monkeypatch):
     monkeypatch.setattr("kgstore.ingest.enrichment.windows.MAX_LINES", 100)
     store = enriching(llm_concurrency=2)
@@ -168,6 +180,16 @@ def test_small_talk_counts_as_enriched_once_the_model_has_found_something(store,
     assert (overview.answered, "not enriched" in overview.note) == (False, False)
 
 
+def test_an_assistants_turns_leave_no_gap_in_a_list(store):
+    turns = [
+        Turn(speaker="Ana", text=saying(0)),
+        Turn(speaker="Bot", role="assistant", text="I will note it."),
+    ]
+    store.ingest(Conversation(id="a", turns=turns))
+    store.enrich()
+    assert store.owner_view().overview("What was decided?").note == "No decision was found."
+
+
 def test_the_command_says_what_it_would_do_and_what_it_did(store, stub, run, monkeypatch):
     monkeypatch.setenv("KGSTORE_SPACE", store.space)
     monkeypatch.setenv("KGSTORE_LLM_URL", stub.url)
@@ -178,7 +200,9 @@ def test_the_command_says_what_it_would_do_and_what_it_did(store, stub, run, mon
         0,
         "Stored 2 assertions from 1 window, for 1 request and 1,000 tokens.\n",
     )
+    assert run("enrich", "--max-tokens", 10)[1].endswith("needs more than --max-tokens allows.\n")
     assert run("enrich", "--max-tokens", 1_500)[1].endswith("Run it again to go on.\n")
+    assert "--fresh always starts over" in run("enrich", "--fresh", "--max-tokens", 1_500)[1]
     stub.first(reply({"items": [item(1, "never said so", "Ben", "use", "x")]}))
     code, out, messages = run("enrich", "--json")
     assert (code, json.loads(out)["dropped"], "too weak" in messages) == (1, 1, True)

@@ -78,8 +78,8 @@ def test_a_turn_that_gives_orders_changes_nothing_outside_its_window(store, stub
     [
         (reply("", "content_filter"), "refused the text.*left unread: 1", [0, 1, 2, 6]),
         (reply("{"), "not the JSON.*left unread: 1", [0, 1, 2, 6]),
-        ((401, {}, {}), "refused the key.*next run goes on", [0, 1, 2]),
-        ((503, {"Retry-After-Ms": "1"}, {}), "answered 503.*next run goes on", [0, 1, 2]),
+        ((401, {}, {}), "refused the key.*What was read is stored", [0, 1, 2]),
+        ((503, {"Retry-After-Ms": "1"}, {}), "answered 503.*What was read is stored", [0, 1, 2]),
         (too_long(512), "context of 512 tokens", [0, 1, 2]),
     ],
     ids=["refusal", "not JSON", "key", "busy", "tiny context"],

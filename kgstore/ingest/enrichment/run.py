@@ -169,7 +169,7 @@ class _Run:
 
     def _problem(self, is_weak: bool) -> str | None:
         if self._fault:
-            return f"{self._fault} What was read is stored, and the next run goes on from there."
+            return f"{self._fault} What was read is stored."
         if is_weak and any(reply.failed for reply in self._held_back):
             return (
                 f"The model is too weak for this: in {self._failed} of {self._failed + self._passed} "

@@ -61,7 +61,7 @@ def restore_readings(writer: SpaceWriter, records: Iterable[ReadingRecord]) -> N
     conversations = set()
     for record in records:
         conversations.add(keys.conversation(record.conversation))
-        for turn_id, reading in record.readings().items():
+        for turn_id, reading in record.readings():
             by_turn[keys.turn(record.conversation, turn_id)].append(reading)
     if not conversations:
         return
