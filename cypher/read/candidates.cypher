@@ -60,7 +60,7 @@ UNWIND CASE
 END AS passage
 RETURN collect([
   turn.kg_id, turn.conversation, turn.speaker, turn.speaker_id, turn.role, turn.id, turn.thread, turn.place,
-  passage.text, coalesce(passage.number, 0), coalesce(turn.passages, 1),
+  passage.text, coalesce(passage.number, 0),
   turn.follows, turn.sitting, turn.depth, passage.length, assertions,
   CASE WHEN turn.embedder = $embedder THEN passage.vector END,
   CASE WHEN turn.embedder = $embedder THEN passage.word_signs END,

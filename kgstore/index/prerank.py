@@ -1,20 +1,15 @@
 """Predicts from the index alone how passages will rank, so that few have to be read from the database.
 
-The score is a weighted sum of signals. The weights in `data/prerank.json` come from a softmax regression on
-the first ranking's best eight, over the question sets. The sets have no titles, so "title" is a guess.
+The score is a weighted sum of signals, with the caller's weights.
 """
 
-import json
-from collections.abc import Iterator
-from importlib.resources import files
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
 from kgstore.index.masks import MaskedSegment, PassageQuery
 from kgstore.index.segment import Array, Rows
 from kgstore.index.surroundings import AddressMap, Surroundings, measure
-
-WEIGHTS: dict[str, float] = json.loads((files("kgstore.index") / "data" / "prerank.json").read_bytes())
 
 
 def length_normalised(matched_weight: Array, lengths: Array, mean_length: float) -> Array:
@@ -40,7 +35,6 @@ def prerank_signals(
     columns = {
         "words": words / (words.max() or 1.0),
         "words around": around["terms"],
-        "words before": around["terms_before"],
         "people around": around["people"],
         "length": np.log1p(lengths),
     }
@@ -54,7 +48,7 @@ def prerank_signals(
         start += len(rows)
 
 
-def prerank_scores(signals: dict[str, Array]) -> Array:
+def prerank_scores(signals: Mapping[str, Array], weights: Mapping[str, float]) -> Array:
     """Rounds the sums, so that equal passages tie wherever they are stored."""
-    scores: Array = np.sum([WEIGHTS[name] * column for name, column in signals.items()], axis=0).round(9)
+    scores: Array = np.sum([weights[name] * column for name, column in signals.items()], axis=0).round(9)
     return scores

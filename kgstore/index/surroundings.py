@@ -18,24 +18,18 @@ from kgstore.index.tokens import hashes_of
 POSITION_BITS = 32
 _RADIUS = 24
 """How many passages on each side count."""
-_FIXED_POINT = 2**30
-"""Lengths are summed as integers, so that no rounding depends on the order of the conversations."""
 _OFFSETS = np.arange(-_RADIUS, _RADIUS + 1)
-_KERNELS = np.exp(-np.abs(_OFFSETS) / [[5], [2], [2]]) * [np.abs(_OFFSETS) >= 0, _OFFSETS < 0, _OFFSETS > 0]
-"""The weight of a neighbour at each offset, for `terms`, `terms_before` and `terms_after`."""
+_KERNEL = np.exp(-np.abs(_OFFSETS) / 5)
+"""The weight of a neighbour at each offset."""
 
 
 class Surroundings(NamedTuple):
-    """The first four run from 0 to 1, and count nearer passages for more."""
+    """The shares run from 0 to 1, and count nearer passages for more."""
 
     terms: float
     """The share of the question's terms that are nearby, by weight."""
-    terms_before: float
-    terms_after: float
     people: float
     """The share of the question's people who speak nearby."""
-    length: float
-    """The log of the passage's length, minus the mean of that for its neighbours."""
     position: float
     """How many passages of the conversation come before it."""
 
@@ -78,43 +72,29 @@ def measure(passages: AddressMap, addresses: Array, query: PassageQuery) -> tupl
     window, hashes = around(addresses, _RADIUS), hashes_of(query.terms)
     has_term = np.zeros((len(hashes), len(window)), bool)
     has_person = np.zeros((len(query.people), len(window)), bool)
-    exists, lengths = np.zeros((2, len(window)), int)
     for masked, positions, rows in passages.find(window):
-        table = masked.segment.passages
-        exists[positions], lengths[positions] = 1, _FIXED_POINT * np.log1p(table.heads["length"][rows])
         for has, postings in zip(has_term, masked.passages.postings(hashes), strict=True):
             if len(postings):
                 has[positions] = is_among(rows, postings)
         for has, names in zip(has_person, query.people, strict=True):
-            has[positions] = said_by(table, rows, names)
+            has[positions] = said_by(masked.segment.passages, rows, names)
 
     centres, total = window.searchsorted(addresses), sum(query.terms.values())
-    terms, people, matched = np.zeros((3, len(centres))), np.zeros(len(centres)), np.zeros(len(centres))
+    terms, people, matched = np.zeros((3, len(centres)))
     for has, weight in zip(has_term, query.terms.values(), strict=True):
         if has.any():
-            terms += weight / total * _nearby_count(has, centres, _KERNELS)
+            terms += weight / total * _nearby_count(has, centres)
             matched += weight * has[centres]
     for has in has_person:
-        people += _nearby_count(has, centres, _KERNELS[:1])[0] / len(query.people)
-    mean_length = _window_sum(lengths, centres) / np.maximum(_window_sum(exists, centres), 1)
-    length = (lengths[centres] - mean_length) / _FIXED_POINT
+        people += _nearby_count(has, centres) / len(query.people)
     position = addresses & (2**POSITION_BITS - 1)
-    return np.column_stack([*terms, people, length, position]).round(9), matched
+    return np.column_stack([terms, people, position]).round(9), matched
 
 
-def _nearby_count(matches: Mask, centres: Rows, kernels: Array) -> Array:
-    """The distance-weighted count of matches near each centre, squashed to 0..1. One row for each kernel."""
+def _nearby_count(matches: Mask, centres: Rows) -> Array:
+    """The distance-weighted count of matches near each centre, squashed to 0..1."""
     positions = np.flatnonzero(matches)
     affected = (positions[:, None] + (_RADIUS - _OFFSETS)).ravel()
-    sums = [
-        np.bincount(affected, np.tile(kernel, len(positions)), len(matches) + _RADIUS)[centres + _RADIUS]
-        for kernel in kernels
-    ]
-    counts: Array = np.tanh(sums)
+    sums = np.bincount(affected, np.tile(_KERNEL, len(positions)), len(matches) + _RADIUS)
+    counts: Array = np.tanh(sums[centres + _RADIUS])
     return counts
-
-
-def _window_sum(values: Array, centres: Rows) -> Array:
-    cumulative = np.concatenate([[0], values.cumsum()])
-    sums: Array = cumulative[centres + _RADIUS + 1] - cumulative[centres - _RADIUS]
-    return sums

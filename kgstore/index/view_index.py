@@ -164,7 +164,12 @@ class ViewIndex:
         return self._best(map(score, comparable), limit, _MASKED_DISTANCE // 2)
 
     def prerank(
-        self, query: PassageQuery, seeds: Sequence[PassageRef], others: Sequence[PassageRef], limit: int
+        self,
+        query: PassageQuery,
+        seeds: Sequence[PassageRef],
+        others: Sequence[PassageRef],
+        weights: Mapping[str, float],
+        limit: int,
     ) -> list[PassageRef]:
         """The most promising turns among the `seeds`, their neighbours and the `others`."""
         addresses = self._addresses([*seeds, *others])
@@ -173,7 +178,7 @@ class ViewIndex:
         if not len(addresses := np.union1d(neighbours, addresses[addresses != OUTSIDE])):
             return []
         scored = (
-            ScoredRows(masked.segment, masked.segment.passages, rows, -prerank_scores(signals))
+            ScoredRows(masked.segment, masked.segment.passages, rows, -prerank_scores(signals, weights))
             for masked, rows, signals in prerank_signals(
                 self._address_map, addresses, query, self.mean_length
             )

@@ -63,8 +63,6 @@ class Question:
     """It asks for a reason, a way or a state of things, which no phrase holds."""
     wants_summary: bool
     wants_latest: bool
-    is_broad: bool
-    """It asks about a whole discussion, whose turns need not have its words."""
     addresses_assistant: bool
     """It says "you", as in "What did you recommend?"."""
     spoken: str

@@ -57,7 +57,6 @@ _EXPLANATION = regex.compile(
     r"(?!.*\bfe(?:el|lt)\b)"
 )
 _SUMMARY = regex.compile(r"\b(?:summari[sz]e|(?:a|the) summary|sum up|recap)\b")
-_DISCUSSION = regex.compile(r"\b(?:discuss\w*|think|thought|opinions?)\b")
 _OUTCOME = regex.compile(
     r"^what\b.*\b(?:(?:think|say|said) (?:about|of|on)|discuss\w*|opinions?"
     r"|(?:decided?|agreed?|concluded?)(?! to)|decisions?|conclusions?)\b"
@@ -149,7 +148,6 @@ def understand(text: str, people: People, me: str | None, today: date | None) ->
         or bool(_EXPLANATION.search(asked) or _OUTCOME.search(asked)),
         wants_summary=wants_summary,
         wants_latest=bool(_LATEST.search(asked)),
-        is_broad=wants_summary or kind in ("why", "how") or bool(_DISCUSSION.search(asked)),
         addresses_assistant=bool(_YOU.search(fold(text))),
         negated=bool(_NEGATION.search(asked)),
         spoken=_spoken(fold(" ".join(part.text for part in parts)), [called for called, _ in named]),

@@ -14,6 +14,8 @@ Signals = Mapping[str, float]
 class Weights(Model):
     """Each field holds the weight of each of some signals."""
 
+    prerank: dict[str, float]
+    """Choose, from the index alone, the passages to read."""
     first: dict[str, float]
     """Rank the passages."""
     second: dict[str, float]

@@ -1,13 +1,17 @@
 """Fits the weights of recall, a stage at a time. Each fold's are fitted on the other folds' questions."""
 
 from collections import defaultdict
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 
 import kgstore.recall
+from kgstore.graph.keys import Keys
 from kgstore.graph.read.turns import cited_turns
+from kgstore.index.prerank import prerank_signals
 from kgstore.language.terms import stems
 from kgstore.recall.answer.assembly import turns_to_cite
 from kgstore.recall.answer.choice import choose
@@ -19,7 +23,7 @@ from kgstore.recall.rank.fusion import rank
 from kgstore.recall.rank.rankings import Scorers, by_fusion
 from kgstore.recall.rank.reranking import second_signals
 from kgstore.recall.rank.signals import signals
-from kgstore.recall.retrieve.retriever import for_fusion
+from kgstore.recall.retrieve.retriever import for_fusion, for_search
 from kgstore.recall.understand import understand
 from kgstore.recall.weights import fitted
 from tests.benchmarks.negatives import MADE_UP, unanswerable
@@ -32,6 +36,9 @@ ALL = FOLDS
 """The number of the fold that holds out nothing. Its weights are the ones that ship."""
 FLOORS = {"words": 0.5, "exact": 2.0, "title": 2.0, "words nearby": 0, "walk": 0}
 """The sets have few identifiers, no titles and no language but English. Those are found by their letters."""
+PRERANK = ["words", "words around", "people around", "length", "meaning", "speaker", "date", "title"]
+FIRST_ONLY = ["news", "words around", "words nearby"]
+"""The second ranking is no better for these."""
 PERSON = [
     "gap",
     "two talk",
@@ -69,40 +76,82 @@ class Case:
     fold: int
     question: Question
     understood: object
-    found: object
-    reads: object = field(repr=False)
+    corpus: object = field(repr=False)
+    ids: dict = field(repr=False)
+    """Of the turns of its space, by key."""
+    found: object = None
     reading: object = None
     """What the models read, or else the graph's reply."""
     reply: object = None
 
 
-def cases_of(spaces, stores):
-    cases = []
-    for space, store in zip(spaces, stores, strict=True):
-        view = store.owner_view()
-        corpus = corpus_of(view)
-        for number, question in enumerate([*space.questions, *unanswerable(space, spaces)]):
-            understood = understand(question.question, corpus.people, "me", corpus.today)
-            found = for_fusion(corpus, understood, 10)
-            if found.candidates:
-                cases.append(
-                    Case(space.set, space.fold_of(number), question, understood, found, corpus.reads)
-                )
-    return cases
+@contextmanager
+def using(weights):
+    """Makes these the weights that kgstore goes by."""
+    with (
+        mock.patch("kgstore.view.fitted", return_value=weights),
+        mock.patch("kgstore.recall.retrieve.candidates.fitted", return_value=weights),
+    ):
+        yield
 
 
-def fit(cases, models):
-    """The weights of each fold, and last those of `ALL`."""
-    weights = fit_ranking(cases, models)
+def fit(spaces, stores, models):
+    """The cases, and the weights of each fold and last of `ALL`."""
+    cases = list(cases_of(spaces, stores))
+    weights = fit_preranking(cases)
     for case in cases:
+        with using(weights[case.fold]):
+            case.found = for_fusion(case.corpus, case.understood, 10)
+    cases = [case for case in cases if case.found.candidates]
+    weights = fit_ranking(cases, weights, models)
+    questions = [case for case in cases if not case.question.is_search]
+    for case in questions:
         read(case, Scorers(weights[case.fold], lambda: models))
-    return fit_answers(cases, weights)
+    return cases, fit_answers(questions, weights)
+
+
+def cases_of(spaces, stores):
+    for space, store in zip(spaces, stores, strict=True):
+        corpus, keys = corpus_of(store.owner_view()), Keys(space.name)
+        ids = {keys.turn(chat.id, turn.id): turn.id for chat in space.conversations for turn in chat.turns}
+        made_up = () if space.questions[0].is_search else unanswerable(space, spaces)
+        for number, question in enumerate([*space.questions, *made_up]):
+            understood = understand(question.question, corpus.people, "me", corpus.today)
+            yield Case(space.set, space.fold_of(number), question, understood, corpus, ids)
+
+
+def _with_evidence(cases):
+    return [case for case in cases if case.question.answerable and case.question.evidence]
+
+
+def _updated(weights, name, by_fold):
+    return [each.model_copy(update={name: new}) for each, new in zip(weights, by_fold, strict=True)]
+
+
+def fit_preranking(cases):
+    tables = [(case, *_preranked(case)) for case in _with_evidence(cases)]
+    return _updated([fitted()] * (ALL + 1), "prerank", _by_fold(tables, PRERANK, 0.1, FLOORS))
+
+
+def _preranked(case):
+    """A table of the signals of the passages that the index preranks, and whether each is evidence."""
+    tables, keys = [np.zeros((0, len(PRERANK)))], []
+
+    def recording(*arguments):
+        for masked, rows, columns in prerank_signals(*arguments):
+            tables.append(np.column_stack([columns.get(name, np.zeros(len(rows))) for name in PRERANK]))
+            keys.extend(masked.segment.passages.keys(rows, case.corpus.index.space))
+            yield masked, rows, columns
+
+    with mock.patch("kgstore.index.view_index.prerank_signals", recording):
+        for_search(case.corpus, case.understood, 10)
+    return np.vstack(tables), [case.ids[key] in case.question.evidence for key in keys]
 
 
 def without(cases, weights, names):
     """By set, Recall@5 of the first ranking: whole, and without each group of signals, not fitted again."""
     found = defaultdict(list)
-    for case in (case for case in cases if case.question.answerable and case.question.evidence):
+    for case in _with_evidence(cases):
         measured = list(zip(case.found.candidates, signals(case.understood, case.found), strict=True))
         first = weights[case.fold].first
         recalls = []
@@ -119,8 +168,8 @@ def write(weights):
     path.write_text(weights.model_dump_json(indent=2) + "\n", encoding="utf-8")
 
 
-def fit_ranking(cases, models):
-    cases = [case for case in cases if case.question.answerable and case.question.evidence]
+def fit_ranking(cases, weights, models):
+    cases = _with_evidence(cases)
     measured = [
         list(zip(case.found.candidates, signals(case.understood, case.found), strict=True)) for case in cases
     ]
@@ -131,29 +180,28 @@ def fit_ranking(cases, models):
         )
         for case, each in zip(cases, measured, strict=True)
     ]
-    second = _rankings(cases, measured)
-    return [
-        fitted().model_copy(update={"first": one, "second": two})
-        for one, two in zip(first, second, strict=True)
-    ]
+    return _updated(_updated(weights, "first", first), "second", _rankings(cases, measured, FIRST_ONLY))
 
 
-def _rankings(cases, measured):
-    """Maximises the chance that a softmax over a question's candidates gives to its evidence."""
-    groups = [
-        (case, [row for _, row in each], [turn.id in case.question.evidence for turn, _ in each])
-        for case, each in zip(cases, measured, strict=True)
-    ]
-    return _softmax_by_fold(groups, ridge=0.1, floors=FLOORS)
-
-
-def _softmax_by_fold(groups, ridge, floors):
-    names = list(dict.fromkeys(name for _, rows, _ in groups for row in rows for name in row))
+def _rankings(cases, measured, without=()):
+    """Maximises the probability that a softmax over a question's candidates gives to its evidence."""
+    names = [name for name in measured[0][0][1] if name not in without]
     tables = [
-        (case.fold, (case.set, table(rows, names), np.array(good, float))) for case, rows, good in groups
+        (
+            case,
+            table([row for _, row in pairs], names),
+            [turn.id in case.question.evidence for turn, _ in pairs],
+        )
+        for case, pairs in zip(cases, measured, strict=True)
     ]
+    return _by_fold(tables, names, ridge=0.1, floors=FLOORS)
+
+
+def _by_fold(tables, names, ridge, floors):
+    """Takes each case with a table of signals, and how good each row is."""
+    groups = [(case.fold, (case.set, rows, np.array(good, float))) for case, rows, good in tables]
     return [
-        softmax([group for held_out, group in tables if held_out != fold], names, ridge, floors)
+        softmax([group for held_out, group in groups if held_out != fold], names, ridge, floors)
         for fold in range(ALL + 1)
     ]
 
@@ -162,7 +210,7 @@ def read(case, scorers):
     question, found = case.understood, case.found
     ranking = by_fusion(question, found, scorers, 10)
     turns = cited_turns(
-        case.reads, turns_to_cite(found.facts, ranking), turns_to_read(question, found, ranking)
+        case.corpus.reads, turns_to_cite(found.facts, ranking), turns_to_read(question, found, ranking)
     )
     if ranking.graph_answers:
         case.reply = reply_to(question, found, ranking, turns, scorers)
@@ -173,17 +221,20 @@ def read(case, scorers):
 def fit_answers(cases, weights):
     read = [case for case in cases if case.reading and case.reading.proposals]
     for name, forms in (("phrase", ["phrase"]), ("sentence", ["sentence", "date"])):
-        groups = [
+        asked = [case for case in read if case.reading.form in forms and case.question.answerable]
+        names = list(
+            dict.fromkeys(name for case in asked for each in case.reading.proposals for name in each.signals)
+        )
+        tables = [
             (
                 case,
-                [each.signals for each in case.reading.proposals],
-                [worth(case, each) for each in case.reading.proposals],
+                table([each.signals for each in proposals], names),
+                [worth(case, each) for each in proposals],
             )
-            for case in read
-            if case.reading.form in forms and case.question.answerable
+            for case in asked
+            for proposals in [case.reading.proposals]
         ]
-        found = _softmax_by_fold(groups, ridge=0.3, floors={})
-        weights = [each.model_copy(update={name: new}) for each, new in zip(weights, found, strict=True)]
+        weights = _updated(weights, name, _by_fold(tables, names, ridge=0.3, floors={}))
     rows = [row for case in cases for row in _outcomes(case, weights[case.fold])]
     return [
         each.model_copy(update=_confidence([row for row in rows if row[0].fold != fold]))

@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from statistics import fmean
 from unittest import mock
 
-from kgstore import Store
+from kgstore import Answer, Store
 from kgstore.inference.models import Models
 from kgstore.recall.weights import fitted
 from tests.benchmarks import among, fit
@@ -18,16 +18,19 @@ from tests.benchmarks.scores import Result, figures, in_words
 from tests.benchmarks.scratch import arguments, scratch_settings
 from tests.benchmarks.sets import FOLDS, SETS, load
 
-ASSERTED = ("walk", "walk, for sets", "asserts of them", "asserts of others")
-MENTIONED = ("shares a name", "about a name")
+ASSERTED = ("walk",)
+MENTIONED = ("shares a name",)
 
 
 def run(spaces, stores, method, weights):
     for space, store in zip(spaces, stores, strict=True):
         view, own = store.owner_view(), {conversation.id for conversation in space.conversations}
         for number, question in enumerate(space.questions):
-            with mock.patch("kgstore.view.fitted", return_value=weights[space.fold_of(number)]):
-                answer = view.ask(question.question, method=method)
+            with fit.using(weights[space.fold_of(number)]):
+                if question.is_search:
+                    answer = Answer(answered=False, answer=None, evidence=view.search(question.question))
+                else:
+                    answer = view.ask(question.question, method=method)
             ids = [each.id if each.conversation in own else None for each in answer.evidence]
             yield space.set, Result(question, ids, answer.answer, answer.when), answer
 
@@ -76,7 +79,7 @@ def main():
         stack.enter_context(mock.patch.object(Models, "answering", return_value=models))
         weights = [fitted()] * (FOLDS + 1)
         if not options.only:
-            weights = fit.fit(cases := fit.cases_of(spaces, stores), models)
+            cases, weights = fit.fit(spaces, stores, models)
             print("Recall@5 of search: whole, without assertions, without mentions, without either")
             for name, recalls in fit.without(
                 cases, weights, [ASSERTED, MENTIONED, ASSERTED + MENTIONED]

@@ -28,6 +28,9 @@ class Result(NamedTuple):
 
 
 def recall(question, turn_ids, k):
+    """In `calls` it is Hit@k: whether any turn is near the evidence."""
+    if question.near:
+        return float(not question.near.isdisjoint(turn_ids[:k]))
     return len(question.evidence.intersection(turn_ids[:k])) / len(question.evidence)
 
 
@@ -120,7 +123,7 @@ def figures(results):
         "F1": [f1 for _, f1 in f1s],
         "wrong": [f1 == 0 for each, f1 in f1s if each.answer is not None],
         "dates": [date_is_right(days, each.when) for each in results if (days := gold_days(each.question))],
-        "declined": [each.answer is None for each in answerable],
+        "declined": [each.answer is None for each in answerable if not each.question.is_search],
         "unanswerable declined": [each.answer is None for each in results if not each.question.answerable],
     }
     return {name: fmean(each) for name, each in values.items() if each}

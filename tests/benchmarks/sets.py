@@ -26,6 +26,11 @@ class Question:
     near: frozenset[str] = frozenset()
     """In `calls`, whose timestamps are loose: the evidence, the turn before it and the two after it."""
 
+    @property
+    def is_search(self):
+        """A line of a call's summary, which is searched for and not asked."""
+        return bool(self.near)
+
     @classmethod
     def of(cls, row):
         return cls(

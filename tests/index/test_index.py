@@ -1,7 +1,7 @@
 """Index records give what the turns would, however their blocks were cut and whatever was cached."""
 
 import random
-from collections import Counter
+from collections import Counter, defaultdict
 from datetime import date, timedelta
 from math import exp, tanh
 
@@ -20,7 +20,8 @@ from tests.index.fetching import fetches
 
 WORDS = ["kiln", "clay", "glaze", "wheel", "mug"]
 KILN = PassageQuery({"kiln": 1.0}, "m", b"0")
-NOTHING = Surroundings(0, 0, 0, 0, 0, 0)
+NOTHING = Surroundings(0, 0, 0)
+PRERANK = defaultdict(float, {"words": 1.0, "words around": 6.0, "length": 1.5})
 
 
 @pytest.fixture(autouse=True)
@@ -119,15 +120,14 @@ def test_a_long_turn_is_found_once_by_its_best_passage_and_crowds_out_no_other()
     ]
 
 
-def test_surroundings_fade_with_distance_and_tell_before_from_after():
+def test_surroundings_fade_with_distance_on_both_sides():
     index = indexed({"c": talk("Ana: mug", "Ben: kiln", "Ana: mug|mug mug mug", "Ana: mug")})
     passages = [(key(0), 0), (key(2), 0), (key(2), 1), (key(3), 0)]
     before, *after = index.surroundings(PassageQuery({"kiln": 2.0}, people=[["Ben", "Benjamin"]]), passages)
-    assert (before.terms_before, before.terms_after) == (0, pytest.approx(tanh(exp(-1 / 2))))
+    assert before.terms == after[0].terms
     assert [later.terms for later in after] == pytest.approx([tanh(exp(-steps / 5)) for steps in (1, 2, 3)])
     assert [later.people for later in after] == [later.terms for later in after]
-    assert [(later.terms_after, later.position) for later in after] == [(0, 2), (0, 3), (0, 4)]
-    assert [later.length > 0 for later in after] == [False, True, False]
+    assert [later.position for later in after] == [2, 3, 4]
 
 
 def test_surroundings_end_with_the_conversation_in_any_order_of_segments():
@@ -148,10 +148,12 @@ def test_preranking_gives_the_turns_near_a_seed_with_the_longer_ones_first():
     lines = ["Ana: ok"] * 30
     lines[10], lines[12] = "Ana: kiln", "Ben: " + "mug " * 30
     index = indexed({"c": talk(*lines), "d": talk("Ana: kiln", first=30)})
-    assert numbers(index.prerank(KILN, [PassageRef(key(10), 0)], [], 2)) == [12, 10]
-    assert sorted(numbers(index.prerank(KILN, [PassageRef(key(10), 0)], [], 50))) == list(range(2, 19))
-    assert numbers(index.prerank(KILN, [PassageRef(key(30), 0)], [], 50)) == [30]
-    assert index.prerank(KILN, [], [], 50) == []
+    assert numbers(index.prerank(KILN, [PassageRef(key(10), 0)], [], PRERANK, 2)) == [12, 10]
+    assert sorted(numbers(index.prerank(KILN, [PassageRef(key(10), 0)], [], PRERANK, 50))) == list(
+        range(2, 19)
+    )
+    assert numbers(index.prerank(KILN, [PassageRef(key(30), 0)], [], PRERANK, 50)) == [30]
+    assert index.prerank(KILN, [], [], PRERANK, 50) == []
 
 
 @pytest.mark.parametrize(
@@ -163,7 +165,7 @@ def test_what_a_filter_leaves_out_is_not_counted_found_or_measured_nearby(only):
     assert (index.passages, index.frequencies(["kiln", "mug"])) == (2, {"kiln": 0, "mug": 2})
     assert numbers(index.by_terms(PassageQuery({"kiln": 1.0, "mug": 1.0}), 1.0, 9)) == [2, 3]
     assert numbers(index.by_meaning(KILN, 0.0, 9)) == [2, 3]
-    assert numbers(index.prerank(KILN, [PassageRef(key(2), 0)], [], 9)) == [2, 3]
+    assert numbers(index.prerank(KILN, [PassageRef(key(2), 0)], [], PRERANK, 9)) == [2, 3]
     (around,) = index.surroundings(KILN._replace(people=[["Ben"]]), [(key(2), 0)])
     assert around._replace(position=0) == NOTHING
 

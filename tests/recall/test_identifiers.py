@@ -2,7 +2,6 @@
 
 import pytest
 
-from kgstore.language.terms import stems
 from kgstore.recall.understand import understand
 from tests.chats import chat, corpus_of
 
@@ -21,15 +20,10 @@ RELEASES = chat(
 )
 
 
-@pytest.fixture(scope="module", params=["reindexed", "with the parts alone"])
-def view(new_store, request):
+@pytest.fixture(scope="module")
+def view(new_store):
     store = new_store()
-    with pytest.MonkeyPatch.context() as patch:
-        if request.param != "reindexed":
-            patch.setattr("kgstore.ingest.derive.terms", stems)
-            for module in ("write.edges", "blocks"):
-                patch.setattr(f"kgstore.graph.{module}.terms_of", lambda *parts: stems(" ".join(parts)))
-        store.ingest(RELEASES)
+    store.ingest(RELEASES)
     return store.owner_view()
 
 

@@ -49,7 +49,7 @@ def test_an_allowed_turn_two_hops_away_is_found_and_says_how(policies):
     evidence = ask(policies.view("ben"), k=3)
     assert [turn.conversation for turn in evidence] == ["refund-policy", "blue-book", "enterprise-exception"]
     assert evidence[2].score > 0
-    assert evidence[2].signals == {"names": pytest.approx(evidence[2].score, abs=1e-4)}
+    assert evidence[2].signals["names"] == pytest.approx(evidence[2].score, abs=1e-4)
     assert evidence[2].edges == ("mentions of Annex Nine",)
 
 

@@ -67,7 +67,6 @@ class StoredPassage:
     text: str
     number: int
     """The passage's position in its turn, from 0."""
-    passages: int
     follows: str | None
     sitting: str
     depth: int

@@ -6,11 +6,10 @@ from collections.abc import Mapping, Sequence
 import regex
 
 from kgstore.language.lexicon import FIRST_PERSON
-from kgstore.language.terms import stem, terms
+from kgstore.language.terms import stem
 from kgstore.recall.answer.context import Line
 from kgstore.recall.question import Question
 from kgstore.recall.rank.fusion import Ranked
-from kgstore.recall.rank.reranking import RERANKED
 from kgstore.recall.rank.signals import WHO
 from kgstore.recall.retrieve.retriever import Retrieved
 from kgstore.recall.weights import Signals, weighted
@@ -21,12 +20,10 @@ _NAME = regex.compile(r"\b(?!(?:ETA|EOD|ASAP|FYI|TLDR|OK|PRs?|Dr|Mrs?|Ms)\b)\p{L
 """Not an initial, nor shorthand that a turn would put in other words."""
 
 
-def unheard_of(question: Question, found: Retrieved, ranked: Sequence[Ranked]) -> str | None:
+def unheard_of(question: Question, found: Retrieved) -> str | None:
     """A ticket, a version or a name in the question that no turn has, as the question spells it."""
     for term, spelling in question.identifiers:
-        # Turns that an older kgstore stored have only the parts of an identifier among their terms.
-        is_known = term in found.idf or any(term in terms(each.turn.text) for each in ranked[:RERANKED])
-        if spelling in question.asked and not is_known and term not in found.titled.terms:
+        if spelling in question.asked and term not in found.idf and term not in found.titled.terms:
             return spelling
     unknown = question.proper - question.sought - found.titled.terms - found.idf.keys()
     spelt = (match[0] for match in _NAME.finditer(question.asked))
@@ -109,7 +106,7 @@ def of_the_line(question: Question, found: Retrieved, line: Line, lines: Sequenc
 def of_the_person(question: Question, ranked: Sequence[Ranked], weights: Mapping[str, float]) -> Signals:
     """Whether somebody else's turns fit the question better than those of the person whom it names."""
     whoever = {name: weight for name, weight in weights.items() if name not in WHO}
-    theirs = [each for each in ranked if each.signals["speaker"] or each.signals["asserts of them"]]
+    theirs = [each for each in ranked if each.signals["speaker"] or any(each.turn.assertions)]
     others = [each for each in ranked if not each.signals["speaker"]]
     scores = {each: weighted(whoever, each.signals) for each in ranked}
     best = max(theirs, key=scores.__getitem__, default=ranked[0])
@@ -132,9 +129,8 @@ def of_the_person(question: Question, ranked: Sequence[Ranked], weights: Mapping
         "gap": gap,
         "two talk": two_talk,
         "gap, if two talk": gap * two_talk,
-        "they answer": best.signals["answers a match"],
-        "rival asserts of them": rival.signals["asserts of them"] if rival else 0.0,
-        "rival asserts of others": rival.signals["asserts of others"] if rival else 0.0,
+        "rival asserts of them": float(any(rival.turn.assertions)) if rival else 0.0,
+        "rival asserts of others": math.log1p(rival.turn.assertions.count(False)) if rival else 0.0,
         "rival is elsewhere": float(rival is not None and (rival.turn.sitting != best.turn.sitting)),
         "rival near them": rival.signals["people around"] if rival else 0.0,
         "gap, if of self": max(0, gap) * (_of_self(rival.turn.text) if rival else 0),

@@ -10,6 +10,7 @@ from kgstore.recall.answer.proposals import Proposal
 from kgstore.recall.answer.statements import has_substance, statements
 from kgstore.recall.question import HAPPENING, IDLE, TELLING, Question
 from kgstore.recall.rank.fusion import Ranked
+from kgstore.recall.rank.signals import only_asks
 from kgstore.recall.retrieve.retriever import Retrieved
 
 _DIGEST = 3
@@ -65,7 +66,7 @@ def digest(question: Question, found: Retrieved, ranked: Sequence[Ranked]) -> li
             else each.signals["speaker"]
         )
         is_there = question.keeps_to_period or turn.title
-        return bool(is_there and (is_theirs or not question.people) and not each.signals["only asks"])
+        return bool(is_there and (is_theirs or not question.people) and not only_asks(turn))
 
     best = sorted(filter(is_wanted, ranked), key=lambda each: -each.signals["news"])[:_DIGEST]
     turns = sorted((each.turn for each in best), key=lambda turn: (turn.place, turn.number))

@@ -43,7 +43,7 @@ def reply_to(question: Question, found: Retrieved, ranking: Ranking, read: Cited
         return Reply(None, note=f'It cannot tell who "I" is. {advice.PASS_ME}')
     if ranking.graph_answers:
         return _from_the_graph(question, found, ranking, read, scorers)
-    if name := unheard_of(question, found, ranking.candidates):
+    if name := unheard_of(question, found):
         return Reply(None, note=f'No turn mentions "{name}".')
     if wants_a_digest(question, found):
         # Whatever was said there is a right answer, at least in part.

@@ -1,12 +1,13 @@
 """Fused recall: every signal of a passage, in one weighted sum."""
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from kgstore.recall.question import Question
 from kgstore.recall.rank.hits import Hit
+from kgstore.recall.rank.signals import only_asks
 from kgstore.recall.retrieve.candidates import Candidate
 from kgstore.recall.retrieve.facts import Facts
 from kgstore.recall.retrieve.selection import is_open
@@ -14,13 +15,12 @@ from kgstore.recall.weights import Signals, weighted
 
 _CURRENT = 10.0
 """Added to the turns that tell what is current, so that they come before those that they replaced."""
-_SAME_SITTING = 0.5
-"""What a turn loses, when a set is wanted, for each better one of its sitting: they tend to restate."""
 _RECENT, _RECENT_STATE = 2.0, 5.0
 """When the latest is wanted, the newest of the passages within this of the best gains as much.
 
 A new state has fewer of the question's words than a new value has: "still blocked?" is answered by "shipped".
 """
+_MIN_REPLY_TERMS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,12 +45,11 @@ def rank(
         if signals["date"] or not question.keeps_to_period
     )
     if question.wants_latest:
-        ranked = _best_first(_by_time(ranked, _RECENT_STATE if question.wants_sentences else _RECENT))
-    return _best_first(_spread(ranked)) if question.wants_set else ranked
+        return _best_first(_by_time(ranked, _RECENT_STATE if question.wants_sentences else _RECENT))
+    return ranked
 
 
 def softmax(scores: Sequence[float]) -> list[float]:
-    """The softmax."""
     top = max(scores, default=0.0)
     odds = [math.exp(score - top) for score in scores]
     total = sum(odds)
@@ -95,17 +94,10 @@ def _bears_on(each: Ranked, best: Ranked) -> bool:
     is_reply = (
         bool(each.turn.thread)
         and each.turn.sitting == best.turn.sitting
-        and each.signals["has substance"] >= 0.5
+        and each.turn.length >= _MIN_REPLY_TERMS
     )
     shared = len(each.turn.matched & best.turn.matched)
-    return not each.signals["only asks"] and (is_reply or 2 * shared > len(best.turn.matched))
-
-
-def _spread(ranked: Iterable[Ranked]) -> Iterable[Ranked]:
-    better: Counter[str] = Counter()
-    for each in ranked:
-        yield each.plus("same sitting", -_SAME_SITTING * better[each.turn.sitting])
-        better[each.turn.sitting] += 1
+    return not only_asks(each.turn) and (is_reply or 2 * shared > len(best.turn.matched))
 
 
 def _telling_the_current(facts: Facts) -> set[str]:

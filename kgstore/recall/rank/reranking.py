@@ -1,7 +1,7 @@
 """The signals of the second ranking: what the reranker makes of the best passages, and what those lead to."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from kgstore.language.english import englishness
 from kgstore.recall.question import Question
@@ -11,7 +11,7 @@ from kgstore.recall.retrieve.candidates import Candidate
 from kgstore.recall.retrieve.retriever import Retrieved
 from kgstore.recall.weights import Signals
 
-RERANKED, _MARGIN = 20, 6.0
+_RERANKED, _MARGIN = 20, 6.0
 """The reranker reads so many passages, less those that are so far behind the best that they cannot win."""
 _LEADS = 8
 """So many of the best lend their words and their place to the others."""
@@ -39,7 +39,7 @@ def second_signals(
     relevance: Callable[[str, Sequence[str]], list[float]],
 ) -> list[tuple[Candidate, Signals]]:
     """The passages of the first ranking, with more signals."""
-    best, pool = [each for each in ranked[:RERANKED] if each.score > ranked[0].score - _MARGIN], Pool(found)
+    best, pool = [each for each in ranked[:_RERANKED] if each.score > ranked[0].score - _MARGIN], Pool(found)
     logits = relevance(question.text, [spoken(each.turn.speaker, each.turn.text) for each in best])
     read = {
         each.turn: scaled(logit) * _is_readable(each.turn) for each, logit in zip(best, logits, strict=True)
@@ -56,22 +56,13 @@ def second_signals(
 
     def more(turn: Candidate) -> Signals:
         replied_to = pool.answered_by(question, turn)
-        words, after = leads.words(turn), trust * leads.nearness(turn, 1)
-        prompted = leads.share(each for each in pool.after(turn) if each.role == "assistant")
         return {
-            "prompts the best": prompted,
-            "prompts the best, if addressed": prompted * question.addresses_assistant,
-            "assistant's reply to the best": leads.share(pool.before(turn)) * (turn.role == "assistant"),
             "reranker": read.get(turn, 0.0),
             "reranker's best": lead.get(turn, 0.0),
             "replies to the best": max((lead.get(each, 0.0) for each in replied_to), default=0.0),
-            "follows the best": max((lead.get(each, 0.0) for each in pool.before(turn)), default=0.0),
             "shares a name with the best": math.sqrt(linked.get(turn.key, 0.0)),
-            "words of the best": words,
-            "words of the best, if broad": words * question.is_broad,
-            "words of the best, for sets": words * question.wants_set,
-            "after the best": after,
-            "after the best, if broad": after * question.is_broad,
+            "words of the best": leads.words(turn),
+            "after the best": trust * leads.nearness(turn, 1),
             "before the best": trust * leads.nearness(turn, -1),
         }
 
@@ -84,7 +75,7 @@ def _is_readable(turn: Candidate) -> bool:
 
 
 class _Leads:
-    """Pseudo-relevance feedback: the best passages, each with its chance of being the one wanted."""
+    """Pseudo-relevance feedback: the best passages, each with its probability of being the one wanted."""
 
     def __init__(self, question: Question, found: Retrieved, shares: Mapping[Candidate, float]) -> None:
         self._shares, self._rarity, self._asked = shares, found.rarity, frozenset(question.terms)
@@ -104,9 +95,6 @@ class _Leads:
             for term in own.keys() & self._vectors[other].keys()
         )
         return total / max(sum(self._shares[other] for other in others), 1e-3)
-
-    def share(self, turns: Iterable[Candidate]) -> float:
-        return math.sqrt(sum(self._shares.get(turn, 0.0) for turn in turns))
 
     def nearness(self, turn: Candidate, side: int) -> float:
         near = (

@@ -3,7 +3,6 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
 
 import regex
 
@@ -14,86 +13,64 @@ from kgstore.recall.retrieve.retriever import Retrieved
 from kgstore.recall.weights import Signals
 from kgstore.wordlists import word_set
 
-WHO = ("speaker", "first named", "asserts of others", "asserts of them", "people around")
+WHO = ("speaker", "first named", "people around")
 """The signals that depend on whom the question names."""
 
 _TIME_WORD = regex.compile(rf"\b(?:{'|'.join(sorted(word_set('language/time_words')))})\b")
 _HAN_RUN = regex.compile(r"\p{Han}+")
 """In Japanese, such a run is mostly one word: 猫 is a cat, and in 熊猫 only half of a panda."""
 _TERMS_SHARE, _SHARPNESS = 0.3, 4.0
-_SUBSTANCE = 6
-"""Terms."""
 
 
 def signals(question: Question, found: Retrieved) -> list[Signals]:
     """Of each candidate, in their order."""
     pool, whose, fits = Pool(found), _Whose(question), _fits(found)
     asks_time = question.kind in ("when", "how long")
-    pairs, exact = set(pairwise(question.terms)), {each.term for each in question.identifiers}
+    exact = {each.term for each in question.identifiers}
     exact |= {
         term
         for term in found.idf
         if not term.isascii() or (term in question.compounds and not term.replace("-", "").isalpha())
     }
     runs = set(_HAN_RUN.findall(question.text))
-    named = found.subgraph.from_question_names()
     result: list[Signals] = []
     for turn in found.candidates:
         before, after = pool.before(turn), pool.after(turn)
-        earlier = pool.before(*before)
-        about = sum(turn.assertions)
         asking = [each for each in pool.answered_by(question, turn) if "?" in each.text]
         result.append(
             {
                 "words": pool.words(turn),
-                "phrases": len(pairs.intersection(pairwise(turn.terms))) / (len(pairs) + 1),
                 "exact": len(exact & turn.matched) / max(len(exact), 1)
                 + bool(runs and runs.intersection(_HAN_RUN.findall(turn.text))),
                 "cover": pool.cover([turn]),
                 "meaning": turn.cosine,
                 "like words": turn.max_sim,
-                "like words, if broad": turn.max_sim * question.is_broad,
-                "words nearby": pool.cover([turn, *before, *earlier, *after]),
+                "words nearby": pool.cover([turn, *before, *pool.before(*before), *after]),
                 "words around": turn.around.terms,
-                "words before": turn.around.terms_before,
-                "words after": turn.around.terms_after,
-                "words in sitting": pool.sitting_cover[turn.sitting],
-                "answers a match": pool.best(each for each in before if "?" in each.text),
                 "answers in thread": pool.best(asking),
-                "match nearby": pool.best(earlier) + pool.best(pool.after(*after)),
                 "best in sitting": pool.sitting_best[turn.sitting],
                 "opens sitting": 3 / (3 + turn.depth),
                 "title": turn.title,
                 "date": float(bool(question.days) and question.is_timely(None, turn.at)),
                 "tells a time": float(asks_time and bool(_TIME_WORD.search(turn.text.lower()))),
                 "length": math.log1p(turn.length),
-                "has substance": min(turn.length, _SUBSTANCE) / _SUBSTANCE,
                 "news": math.log1p(math.fsum(found.rarity[term] for term in set(turn.terms) - turn.matched)),
-                "has a question": float("?" in turn.text),
-                "only asks": float(_only_asks(turn)),
-                "longer than neighbours": turn.around.length,
-                "part of a long turn": math.log(turn.passages),
                 "assistant": float(turn.role == "assistant"),
-                "assistant, if broad": float(turn.role == "assistant" and question.is_broad),
                 "assistant addressed": float(turn.role == "assistant" and question.addresses_assistant),
                 "walk": fits.get(turn.key, 0.0),
                 "shares a name": math.sqrt(found.linked.get(turn.key, 0.0)),
-                "about a name": math.sqrt(named.get(turn.key, 0.0)),
                 "speaker": whose.share(turn),
                 "first named": float(
                     bool(question.people) and question.people[0].spoke(turn.speaker, turn.speaker_id)
                 ),
                 "people around": turn.around.people,
-                "asserts of others": math.log1p(len(turn.assertions) - about) if question.people else 0.0,
-                "asserts of them": float(about > 0),
-                "walk, for sets": fits.get(turn.key, 0.0) * question.wants_set,
                 "best in sitting, for sets": pool.sitting_best[turn.sitting] * question.wants_set,
             }
         )
     return result
 
 
-def _only_asks(turn: Candidate) -> bool:
+def only_asks(turn: Candidate) -> bool:
     return is_question(turn.text) and all(map(is_question, sentences(turn.text)))
 
 
@@ -146,7 +123,6 @@ class Pool:
                 self._threads[turn.conversation, thread].append(turn)
             if turn.depth:
                 self._next[turn.follows].append(turn)
-        self.sitting_cover = {key: self.cover(turns) for key, turns in sittings.items()}
         self.sitting_best = {key: self.best(turns) for key, turns in sittings.items()}
 
     def words(self, turn: Candidate) -> float:
@@ -163,7 +139,7 @@ class Pool:
 
         Who asked something, or raised it, is told by the turn itself and not by a reply.
         """
-        if question.kind == "who" or not turn.thread or _only_asks(turn):
+        if question.kind == "who" or not turn.thread or only_asks(turn):
             return ()
         thread = self._threads.get((turn.conversation, turn.thread), ())
         return [each for each in thread if each.place < turn.place and each.speaker != turn.speaker]

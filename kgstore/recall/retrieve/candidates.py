@@ -12,6 +12,7 @@ from kgstore.language.terms import stem
 from kgstore.recall.corpus import Corpus
 from kgstore.recall.question import Question
 from kgstore.recall.retrieve.limits import Limits
+from kgstore.recall.weights import fitted
 
 _SEEDS_BY_MEANING = 20
 """How many of the best turns by meaning have their neighbours preranked, as all the best by terms do."""
@@ -69,7 +70,7 @@ class CandidateSearch:
         by_terms = index.by_terms(query, _TERMS_BOOST, limits.by_terms)
         by_meaning = index.by_meaning(query, _MEANING_BONUS, limits.by_meaning)
         seeds, others = [*by_terms, *by_meaning[:_SEEDS_BY_MEANING]], by_meaning[_SEEDS_BY_MEANING:]
-        preranked = index.prerank(query, seeds, others, limits.read_preranked)
+        preranked = index.prerank(query, seeds, others, fitted().prerank, limits.read_preranked)
         centres = [
             *preranked[: limits.preranked_centres],
             *by_terms[: limits.seed_centres],
