@@ -1,5 +1,4 @@
 // What ranking needs of some passages, and of the neighbours of some turns. A short turn is its own passage.
-// If the question names speakers, it also tells whether each assertion of a turn is about one of them.
 // $conversations: the keys of the view's conversations
 // $readers: the keys of its readers, one of whom must have a grant. Null for the owner
 // $passages: by turn key, the keys of the passages wanted. Any other turn gives its passage with most terms
@@ -8,7 +7,6 @@
 // $steps: how many neighbours on each side: 1 or 2
 // $replies: how many replies at most, for each centre
 // $terms: the question's terms
-// $speakers: the name hashes of the speakers that it names
 // $embedder: the hash of the model whose vectors may be compared
 CALL () {
   MATCH (turn:Turn) USING INDEX SEEK turn:Turn(kg_id) WHERE turn.kg_id IN $keys
@@ -41,11 +39,6 @@ WHERE $readers IS NULL OR EXISTS {
   MATCH (reader:Reader) USING INDEX SEEK reader:Reader(kg_id)
   WHERE reader.kg_id IN $readers AND (reader)-[:MAY_READ]->(conversation)
 }
-WITH turn, COLLECT {
-  UNWIND CASE WHEN $speakers <> [] THEN turn.asserts END AS key
-  MATCH ()-[assertion:ASSERTS {kg_id: key}]->() USING INDEX SEEK assertion:ASSERTS(kg_id)
-  RETURN any(hash IN assertion.subject_handles + assertion.value_handles WHERE hash IN $speakers)
-} AS assertions
 UNWIND CASE
   WHEN turn.passages IS NULL THEN [turn]
   WHEN $passages[turn.kg_id] IS NOT NULL THEN COLLECT {
@@ -61,7 +54,7 @@ END AS passage
 RETURN collect([
   turn.kg_id, turn.conversation, turn.speaker, turn.speaker_id, turn.role, turn.id, turn.thread, turn.place,
   passage.text, coalesce(passage.number, 0),
-  turn.follows, turn.sitting, turn.depth, passage.length, assertions,
+  turn.follows, turn.sitting, turn.depth, passage.length,
   CASE WHEN turn.embedder = $embedder THEN passage.vector END,
   CASE WHEN turn.embedder = $embedder THEN passage.word_signs END,
   passage.terms, toString(turn.at)

@@ -39,35 +39,52 @@ FLOORS = {"words": 0.5, "exact": 2.0, "title": 2.0, "words nearby": 0, "walk": 0
 PRERANK = ["words", "words around", "people around", "length", "meaning", "speaker", "date", "title"]
 FIRST_ONLY = ["news", "words around", "words nearby"]
 """The second ranking is no better for these."""
-PERSON = [
-    "gap",
-    "two talk",
-    "gap, if two talk",
-    "gap, if of self",
-    "lead in walk",
-    "lead in like words",
-    "lead in reranker",
-    "they answer",
-    "speaks of self",
-    "rival speaks of self",
-    "rival asserts of them",
-    "rival asserts of others",
-    "rival is elsewhere",
-    "rival near them",
-]
-OF_THEM = [
-    *PERSON,
-    "names several",
-    "set wanted",
-    "passage is theirs",
-    "said by another",
-    "they speak of self",
-    "another speaks of self",
-    "passage's cover",
-    "in threads",
-    "span or none",
-]
-WORDS = ["passage's cover", "best chance"]
+CHOOSING = {
+    "phrase": [
+        "like written",
+        "like spans of the best",
+        "reranker",
+        "code",
+        "speaker",
+        "speaker of an I",
+        "passage's log probability",
+        "passage's cover",
+        "thread's reranker",
+        "thread lacks a name",
+    ],
+    "sentence": [
+        "like spans",
+        "length",
+        "date nearby",
+        "passage's log probability",
+        "passage's cover",
+        "passage answers",
+    ],
+}
+RIGHT = {
+    "phrase": [
+        "span over none",
+        "like surely written",
+        "unknown words",
+        "set wanted",
+        "passage's log probability",
+        "passage's reranker",
+        "thread's reranker",
+    ],
+    "sentence": [
+        "span over none",
+        "has a date",
+        "passage's log probability",
+        "passage answers",
+        "thread's like words",
+        "thread lacks a name",
+    ],
+    "words": ["passage's cover", "passage's log probability"],
+    "graph": ["when", "other verb", "open"],
+}
+THEIRS = ["two talk", "gap, if two talk", "rival near them", "lead in reranker", "speaks of self"]
+FORMS = {"phrase": ["phrase"], "sentence": ["sentence", "date"], "words": ["sentence"], "graph": ["graph"]}
+"""The forms of answer that each regression is fitted on."""
 
 
 @dataclass
@@ -220,11 +237,8 @@ def read(case, scorers):
 
 def fit_answers(cases, weights):
     read = [case for case in cases if case.reading and case.reading.proposals]
-    for name, forms in (("phrase", ["phrase"]), ("sentence", ["sentence", "date"])):
-        asked = [case for case in read if case.reading.form in forms and case.question.answerable]
-        names = list(
-            dict.fromkeys(name for case in asked for each in case.reading.proposals for name in each.signals)
-        )
+    for name, names in CHOOSING.items():
+        asked = [case for case in read if case.reading.form in FORMS[name] and case.question.answerable]
         tables = [
             (
                 case,
@@ -294,30 +308,22 @@ def _outcomes(case, weights):
 
 
 def _confidence(rows):
-    def regression(labelled, is_wanted, ridge):
-        kept = [{name: value for name, value in row.items() if is_wanted(name)} for _, row, _ in labelled]
-        return logistic([case.set for case, _, _ in labelled], kept, [label for *_, label in labelled], ridge)
+    def regression(labelled, names, ridge):
+        sets, signals, labels = zip(*labelled, strict=True)
+        return logistic(sets, table(signals, names), names, labels, ridge)
 
-    def of(*forms):
-        return [
-            (case, row, right)
-            for case, form, row, right in rows
-            if form in forms and case.question.kind != "adversarial"
-        ]
-
-    named = [
-        (case, row, case.question.kind != "adversarial")
+    theirs = [
+        (case.set, row, case.question.kind != "adversarial")
         for case, _, row, _ in rows
-        if "gap" in row and case.question.kind != MADE_UP
+        if "two talk" in row and case.question.kind != MADE_UP
     ]
-    right = {
-        "phrase": regression(of("phrase"), lambda name: name not in (*PERSON, "is of somebody"), ridge=0.5),
-        "graph": regression(
-            of("graph"), bool, ridge=3
-        ),  # It answers few questions, so the fit is held close.
-    }
-    right["sentence"] = right["date"] = regression(
-        of("sentence", "date"), lambda name: name not in (*PERSON, "is of somebody"), ridge=0.5
-    )
-    right["words"] = regression(of("sentence"), WORDS.__contains__, ridge=0.1)
-    return {"theirs": regression(named, OF_THEM.__contains__, ridge=0.1), "right": right}
+    right = {}
+    for name, names in RIGHT.items():
+        labelled = [
+            (case.set, row, was_right)
+            for case, form, row, was_right in rows
+            if form in FORMS[name] and case.question.kind != "adversarial"
+        ]
+        # The graph answers few questions, so its fit is held close.
+        right[name] = regression(labelled, names, ridge=3 if name == "graph" else 0.5)
+    return {"theirs": regression(theirs, THEIRS, ridge=0.1), "right": right}

@@ -38,9 +38,9 @@ def softmax(groups, names, ridge, floors):
     return _least(loss, rows, names, ridge, floors)
 
 
-def logistic(sets, rows, labels, ridge):
-    names = [*dict.fromkeys(name for row in rows for name in row), "bias"]
-    counts, rows, labels = balance(sets), table([{**row, "bias": 1} for row in rows], names), np.array(labels)
+def logistic(sets, rows, names, labels, ridge):
+    counts, names, labels = balance(sets), [*names, "bias"], np.array(labels)
+    rows = np.column_stack([rows, np.ones(len(rows))])
 
     def loss(guess):
         scores = rows @ guess

@@ -13,7 +13,7 @@ from kgstore.recall.understand import understand
 
 
 def line(text, speaker="Ana"):
-    return Line("key", speaker, None, text, chance=1.0)
+    return Line("key", speaker, None, text, probability=1.0)
 
 
 def proposed(written, text):

@@ -8,7 +8,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from kgstore.graph.edges import Edge
-from kgstore.graph.keys import name_hash, passage_key
+from kgstore.graph.keys import passage_key
 from kgstore.graph.read.view import ViewReads
 from kgstore.graph.rows import moment_from, source_fields
 from kgstore.language.passages import Quotable
@@ -71,8 +71,6 @@ class StoredPassage:
     sitting: str
     depth: int
     length: int
-    assertions: list[bool]
-    """For each assertion of the turn, whether it is about a speaker named. Empty if none is named."""
     vector: bytes | None
     word_signs: bytes | None
     """The binary embeddings of its words. This and `vector` are None if another model made them."""
@@ -94,7 +92,7 @@ class WantedPassages(NamedTuple):
 
 
 def stored_passages(
-    reads: ViewReads, wanted: WantedPassages, *, terms: Sequence[str], speakers: Iterable[str], embedder: str
+    reads: ViewReads, wanted: WantedPassages, *, terms: Sequence[str], embedder: str
 ) -> list[StoredPassage]:
     """Sorted by turn key and passage number."""
     by_turn: defaultdict[str, list[str]] = defaultdict(list)
@@ -108,7 +106,6 @@ def stored_passages(
         steps=wanted.steps,
         replies=_REPLIES_PER_STEP * wanted.steps,
         terms=terms,
-        speakers=sorted(map(name_hash, speakers)),
         embedder=embedder,
     )
     passages = []

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from kgstore.recall.answer.proposals import Form, Proposal, Reading, bag, overlap
+from kgstore.recall.answer.proposals import Form, Proposal, Reading
 from kgstore.recall.rank.fusion import softmax
 from kgstore.recall.weights import Signals, Weights, weighted
 
@@ -17,7 +17,7 @@ _LEAST_THEIRS = 0.7
 
 class Choice(NamedTuple):
     ranked: Sequence[tuple[Proposal, float]]
-    """Best first, each with its chance of being the best."""
+    """Best first, each with its probability of being the best."""
     signals: Signals
     """All that bears on whether the first is right."""
 
@@ -27,32 +27,26 @@ def choose(reading: Reading, weights: Weights) -> Choice:
     each_signal = weights.phrase if reading.form == "phrase" else weights.sentence
     shares = softmax([weighted(each_signal, each.signals) for each in reading.proposals])
     ranked = sorted(zip(reading.proposals, shares, strict=True), key=lambda pair: -pair[1])
-    best, held = ranked[0][0], bag(ranked[0][0].text)
-    alike = (
-        share
-        for each, share in ranked
-        if (each.when == best.when if best.when else overlap(bag(each.text), held))
-    )
-    return Choice(ranked, {**reading.signals, **best.signals, "chance": sum(alike)})
+    return Choice(ranked, {**reading.signals, **ranked[0][0].signals})
 
 
 def confidence(form: str, signals: Signals, weights: Weights) -> float:
-    """The chance that it is of the person asked about, if any is, times the chance that it is then right."""
+    """The probability that it is of the person asked about, if any is, and is then right."""
     if signals.get("another subject"):
         return 0.0
-    return round(_is_theirs(signals, weights) * _chance(weights.right[form], signals), 3)
+    right = weights.right["sentence" if form == "date" else form]
+    return round(_is_theirs(signals, weights) * _logistic(right, signals), 3)
 
 
 def is_sure_enough(form: Form, signals: Signals, weights: Weights) -> bool:
-    is_work = signals["in threads"] or signals["with an assistant"]
-    least = _LEAST_AT_WORK if is_work else _LEAST
+    least = _LEAST_AT_WORK if signals["at work"] else _LEAST
     return confidence(form, signals, weights) >= least and _is_theirs(signals, weights) >= _LEAST_THEIRS
 
 
 def _is_theirs(signals: Signals, weights: Weights) -> float:
-    return _chance(weights.theirs, signals) if signals.get("is of somebody") else 1.0
+    return _logistic(weights.theirs, signals) if "two talk" in signals else 1.0
 
 
-def _chance(weights: Mapping[str, float], signals: Signals) -> float:
+def _logistic(weights: Mapping[str, float], signals: Signals) -> float:
     """The logistic function, in a form that cannot overflow."""
     return (1 + math.tanh(weighted(weights, {**signals, "bias": 1.0}) / 2)) / 2

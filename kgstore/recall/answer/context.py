@@ -33,7 +33,7 @@ class Line:
     """Shared by the lines of a thread or, outside threads, of a sitting."""
     order: tuple[str, str, int] = ("", "", 0)
     """A passage's time and position, then 1 for itself and 0 for the turn that it replies to."""
-    chance: float = 0.0
+    probability: float = 0.0
     """Of being the passage wanted, by the ranking."""
     ranked: Ranked | None = None
     """None for a turn that is only there because the next one replies to it."""
@@ -60,7 +60,7 @@ class Line:
 
 
 def likeliest(lines: Iterable[Line]) -> Line:
-    return max(lines, key=lambda line: line.chance)
+    return max(lines, key=lambda line: line.probability)
 
 
 def readable(question: Question, ranked: Sequence[Ranked]) -> list[Ranked]:
@@ -94,7 +94,9 @@ def context(question: Question, ranked: Sequence[Ranked], turns: Mapping[str, Qu
     lines = sorted(chosen.values(), key=lambda line: line.order)
     if question.wants_summary:
         return lines
-    return sorted(lines, key=lambda line: -sum(each.chance for each in lines if each.thread == line.thread))
+    return sorted(
+        lines, key=lambda line: -sum(each.probability for each in lines if each.thread == line.thread)
+    )
 
 
 def _offered(
@@ -102,7 +104,7 @@ def _offered(
 ) -> Iterator[tuple[tuple[str, int], Line]]:
     """The best passages, each followed by the turn that it replies to, with their keys and numbers."""
     best = readable(question, ranked)
-    chance = dict(zip(ranked, softmax([each.score for each in ranked]), strict=True))
+    probability = dict(zip(ranked, softmax([each.score for each in ranked]), strict=True))
     previous, threads = replied_to(best), {(each.turn.conversation, each.turn.thread) for each in best}
     for each in best:
         turn, root = each.turn, (each.turn.conversation, each.turn.thread or each.turn.id)
@@ -117,7 +119,7 @@ def _offered(
                 _readable_text(question, each),
                 thread,
                 (*place, 1),
-                chance[each],
+                probability[each],
                 each,
             ),
         )

@@ -13,6 +13,7 @@ from kgstore.model import Period, Tense
 from kgstore.recall.answer.context import Line
 from kgstore.recall.answer.proposals import Proposal
 from kgstore.recall.question import Question
+from kgstore.recall.weights import Signals
 
 _FUTURE = regex.compile(
     r"\b(?:will|gonna|going to|planning|plan to|next|tomorrow|is|are)\b|['’]ll\b", regex.I
@@ -47,22 +48,24 @@ def dated(question: Question, sentence: Proposal, edges: Sequence[Edge]) -> Prop
         "present" if question.tense == "present" and not (is_coming or is_past(sentence.text)) else tense
     )
 
-    def answer(when: Period, signal: str, note: str | None = None) -> Proposal:
+    def answer(when: Period, signals: Signals, note: str | None = None) -> Proposal:
         return replace(
-            sentence, text=str(when), signals={**sentence.signals, signal: 1.0}, when=when, note=note
+            sentence, text=str(when), signals={**sentence.signals, **signals}, when=when, note=note
         )
 
     asserted = (edge for edge in edges if held.issuperset(terms(edge.value)))
     own = [each.when for edge in asserted for each in edge.supports if each.turn == line.key and each.when]
     if own := own or [mention.period for mention in find_periods(sentence.text, said_on, own_tense)]:
-        return answer(own[0], "has a date")
+        return answer(own[0], {"has a date": 1.0})
     for mention in find_periods(line.text, said_on, tense):
         if is_plan and said_on and mention.period.end <= said_on:
             continue
         # "I adopted a dog. Tomorrow I fly to Rome." does not date the adoption.
         if tense == "future" or is_plan or said_on is None or mention.period.start <= said_on:
-            return answer(mention.period, "date nearby", "That date is from another sentence of the turn.")
+            return answer(
+                mention.period, {"date nearby": 1.0}, "That date is from another sentence of the turn."
+            )
     if said_on is None or is_plan:
         return None
     note = "That is the day it was said. The turn does not tell when it happened."
-    return answer(Period(start=said_on, end=said_on), "day said", note)
+    return answer(Period(start=said_on, end=said_on), {}, note)

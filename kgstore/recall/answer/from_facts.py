@@ -37,9 +37,7 @@ def graph_signals(facts: Facts) -> Signals:
     """What tells whether its answer is right."""
     question, first = facts.question, facts.matches[0]
     return {
-        "fit": first.fit,
         "when": float(question.kind == "when"),
-        "names somebody": float(bool(question.people)),
         "other verb": float(first.implies is None and has_other_verb(question, first.edge)),
         "open": float(is_open(question, first)),
     }

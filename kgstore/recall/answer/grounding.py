@@ -32,7 +32,7 @@ def _nearest(text: str, lines: Sequence[Line]) -> tuple[float, Proposal | None]:
     """The speaker or the run of words that is most like `text`. Of equals, that of the likeliest line."""
     wanted, longest = bag(text), len(text.split()) + _SLACK
     best: tuple[float, Proposal | None] = 0.0, None
-    for line in sorted(lines, key=lambda line: -line.chance):
+    for line in sorted(lines, key=lambda line: -line.probability):
         bags = list(map(bag, line.words))
         shared = [index for index, each in enumerate(bags) if each & wanted]
         runs = [

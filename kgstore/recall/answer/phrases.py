@@ -9,12 +9,12 @@ from itertools import takewhile
 import regex
 
 from kgstore.inference.answering import AnswerModels, GeneratedText
+from kgstore.language.lexicon import FIRST_PERSON
 from kgstore.language.sentences import is_question
 from kgstore.language.terms import STOP_WORDS
 from kgstore.recall.answer.context import Line, likeliest
 from kgstore.recall.answer.grounding import grounded
-from kgstore.recall.answer.phrase_signals import CODE, of_its_words, of_the_models
-from kgstore.recall.answer.proposals import Proposal, Reading, sentence_of
+from kgstore.recall.answer.proposals import Proposal, Reading, bag, overlap, sentence_of
 from kgstore.recall.answer.spans import Spans, find_spans, trimmed
 from kgstore.recall.answer.vetoes import could_answer
 from kgstore.recall.question import Question
@@ -24,41 +24,45 @@ _PROMPT = (files("kgstore.recall") / "data" / "prompt.txt").read_text(encoding="
 _SPANS, _SPANS_ALONE = 6, 2
 _SURE = 0.88
 _LIKELY = 0.1
-"""The chance above which a passage's code names are proposed."""
+"""The probability above which a passage's code names are proposed."""
 _LEAST_MARGIN, _ITEM_WORDS = -0.2, 6
 """Of an item. The span model was taught on prose, and is too ready to find no answer in talk."""
 _MAX_ADDED = 10
+_CODE = regex.compile(r"(?<=^|[\s(])`[^`\s](?:[^`\n]{0,58}[^`\s])?`(?!`)")
+"""A name or a command in backticks."""
 _CLAUSE = regex.compile(r"(?: [^\s(\[–—-]\S*?(?=[,;:.!?]*(?: |$)))+")
 
 
 def read_for_phrases(question: Question, lines: Sequence[Line], models: AnswerModels) -> Reading:
     best = likeliest(lines)
     spans, alone = find_spans(question, lines, models), find_spans(question, [best], models)
-    sure, context = _sure_span(question, spans), " ".join(line.said for line in lines)
-    written = sure or models.write(_PROMPT.format(context=context, question=question.asked))
+    context = " ".join(line.said for line in lines)
+    written = _sure_span(question, spans) or models.write(
+        _PROMPT.format(context=context, question=question.asked)
+    )
     sentences = {each: sentence_of(each) for each in _proposals(question, lines, spans, alone, written)}
     texts = {each: spoken(each.lines[0].speaker, sentence) for each, sentence in sentences.items()}
     distinct = list(dict.fromkeys(texts.values()))
     logits = dict(zip(distinct, models.relevance(question.asked, distinct), strict=True))
 
-    def weighed(each: Proposal) -> Proposal:
+    def with_signals(phrase: Proposal) -> Proposal:
+        like_written = overlap(bag(phrase.text), bag(written.text))
+        is_speaker, asks_who = phrase.text == phrase.lines[0].speaker, question.kind == "who"
         signals = {
-            **each.signals,
-            **of_the_models(each, spans, written),
-            **of_its_words(question, each, sentences[each]),
-            "like spans of the best": best.chance * alone.support(each.text),
-            "reranker": scaled(logits[texts[each]]),
+            "like written": like_written,
+            "like surely written": like_written * math.exp(written.log_probability),
+            "like spans of the best": best.probability * alone.support(phrase.text),
+            "reranker": scaled(logits[texts[phrase]]),
+            "code": float(question.kind == "what" and bool(_CODE.fullmatch(phrase.text))),
+            "speaker": float(is_speaker and not asks_who),
+            "speaker of an I": float(
+                is_speaker and asks_who and bool(FIRST_PERSON.search(sentences[phrase]))
+            ),
         }
-        return replace(each, signals=signals)
+        return replace(phrase, signals=signals)
 
-    signals = {
-        **spans.signals,
-        "models agree": spans.support(written.text),
-        "generator's chance": math.exp(written.log_probability),
-        "span alone": float(bool(sure)),
-    }
     items = list(_items(question, lines, models)) if question.wants_set else []
-    return Reading("phrase", list(map(weighed, sentences)), signals, items)
+    return Reading("phrase", list(map(with_signals, sentences)), spans.signals, items)
 
 
 def _proposals(
@@ -83,11 +87,9 @@ def _by_form(question: Question, lines: Sequence[Line]) -> Iterator[Proposal]:
     for line in lines:
         if question.kind == "who":
             yield Proposal(line.speaker, (line,))
-            yield from (
-                Proposal(name.strip("@:,"), (line,), {"addressed": 1.0}) for name in line.addressed[:1]
-            )
-        if line.chance > _LIKELY:
-            yield from (Proposal(code, (line,)) for code in CODE.findall(line.text)[:_SPANS])
+            yield from (Proposal(name.strip("@:,"), (line,)) for name in line.addressed[:1])
+        if line.probability > _LIKELY:
+            yield from (Proposal(code, (line,)) for code in _CODE.findall(line.text)[:_SPANS])
 
 
 def _sure_span(question: Question, spans: Spans) -> GeneratedText | None:
@@ -102,7 +104,7 @@ def _sure_span(question: Question, spans: Spans) -> GeneratedText | None:
 
 def _items(question: Question, lines: Sequence[Line], models: AnswerModels) -> Iterator[Proposal]:
     """The answer that each passage gives when it is read alone, if it gives one."""
-    for line in sorted((line for line in lines if line.ranked), key=lambda line: -line.chance):
+    for line in sorted((line for line in lines if line.ranked), key=lambda line: -line.probability):
         spans = find_spans(question, [line], models)
         if spans.best_first and spans.margin > _LEAST_MARGIN:
             item = Proposal(spans.best_first[0].text, (line,))
@@ -118,6 +120,6 @@ def _continued(phrase: Proposal) -> Iterator[Proposal]:
     rest = _CLAUSE.match(sentence_of(phrase).partition(phrase.text)[2])
     following = rest[0].split() if rest else []
     head = list(takewhile(lambda word: word.lower() not in STOP_WORDS, following))
-    for added, signal in ((head, "with its noun"), (following, "with its clause")):
+    for added in (head, following):
         if 0 < len(added) <= _MAX_ADDED:
-            yield Proposal(trimmed(" ".join([phrase.text, *added])), phrase.lines, {signal: 1.0})
+            yield Proposal(trimmed(" ".join([phrase.text, *added])), phrase.lines)

@@ -8,7 +8,7 @@ from kgstore.graph.read.turns import Cited
 from kgstore.recall.answer.choice import choose, confidence, is_sure_enough
 from kgstore.recall.answer.context import Line, context, likeliest, readable, replied_to
 from kgstore.recall.answer.dates import dated, is_to_the_point, wants_a_date
-from kgstore.recall.answer.doubts import cover, of_the_line, of_the_person, of_the_question, unheard_of
+from kgstore.recall.answer.doubts import of_the_line, of_the_person, of_the_question, unheard_of
 from kgstore.recall.answer.from_facts import bearing_out, from_facts, graph_signals
 from kgstore.recall.answer.phrases import read_for_phrases
 from kgstore.recall.answer.proposals import Proposal, Reading
@@ -83,7 +83,7 @@ def read_closely(
     else:
         read_for = read_for_sentences if question.wants_sentences else read_for_phrases
         reading = read_for(question, lines, scorers.models())
-    person = of_the_person(question, ranking.candidates, scorers.weights.first) if question.people else {}
+    person = of_the_person(ranking.candidates, scorers.weights.first) if question.people else {}
     of_lines = {line: of_the_line(question, found, line, lines) for line in lines}
 
     def weighed(each: Proposal) -> Proposal:
@@ -121,7 +121,7 @@ def _from_the_graph(
 def _from_the_words(question: Question, found: Retrieved, best: Line, scorers: Scorers) -> Reply:
     if not has_the_words(question, best):
         return Reply(None)
-    signals = {"passage's cover": cover(found, [best]), "best chance": best.chance}
+    signals = of_the_line(question, found, best, [best])
     return replace(
         quoting([best_sentence(found, best)]), confidence=confidence("words", signals, scorers.weights)
     )

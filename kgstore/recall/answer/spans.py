@@ -1,6 +1,5 @@
 """Where in the context the span model finds the answer."""
 
-import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -28,7 +27,7 @@ class Span(NamedTuple):
     line: Line
     start: int | None
     """The number of its first word in the line, or None where it is the line's speaker."""
-    chance: float
+    probability: float
     """Given that there is an answer."""
 
 
@@ -37,25 +36,20 @@ class Spans:
     best_first: list[Span]
     margin: float
     """A tenth of the log odds that there is an answer."""
-    score: float
 
     @cached_property
     def likely(self) -> list[tuple[Counter[str], Span]]:
         """Each with its words."""
-        return [(bag(span.text), span) for span in self.best_first if span.chance > _NEGLIGIBLE]
+        return [(bag(span.text), span) for span in self.best_first if span.probability > _NEGLIGIBLE]
 
     def support(self, text: str) -> float:
-        """The F1 that `text` can expect, if the span model's chances are true."""
+        """The F1 that `text` can expect, if the span model's probabilities are true."""
         own = bag(text)
-        return sum(span.chance * overlap(own, held) for held, span in self.likely)
+        return sum(span.probability * overlap(own, held) for held, span in self.likely)
 
     @property
     def signals(self) -> Signals:
-        return {
-            "span over none": self.margin,
-            "span or none": math.tanh(3 * self.margin),
-            "span's score": self.score,
-        }
+        return {"span over none": self.margin}
 
 
 def find_spans(question: Question, lines: Sequence[Line], models: AnswerModels) -> Spans:
@@ -77,7 +71,7 @@ def find_spans(question: Question, lines: Sequence[Line], models: AnswerModels) 
     scored.sort(key=lambda each: -each[0])
     total = float(np.logaddexp.reduce([each[0] for each in scored])) if scored else bounds.none
     spans = [Span(text, line, start, float(np.exp(score - total))) for score, text, line, start in scored]
-    return Spans([span for span in spans if span.text], (total - bounds.none) / 10, total / 10)
+    return Spans([span for span in spans if span.text], (total - bounds.none) / 10)
 
 
 def trimmed(text: str) -> str:

@@ -13,14 +13,10 @@ from kgstore.recall.answer.context import Line
 from kgstore.recall.answer.proposals import Proposal, Reading, telling
 from kgstore.recall.answer.spans import find_spans
 from kgstore.recall.question import Question
-from kgstore.recall.rank.reranking import scaled, spoken
 
-_MAX_STATEMENTS = 24
 _FEW_TERMS, _LONG = 2, 300
 _VERDICT = regex.compile(r"(?:@\S+ )*(?:yes|yeah|yep|yup|no|nope|not|sure|correct)\b", regex.IGNORECASE)
 _FIXING = frozenset(stems("fix solve resolve workaround"))
-_LINK = regex.compile(r"(?:@\S+ )*\S+://\S+")
-_REASON = regex.compile(r"\b(?:because|cause|since|so that|due to|reason|why)\b", regex.IGNORECASE)
 
 
 class Statement(NamedTuple):
@@ -71,25 +67,14 @@ def _tells(question: Question, sentence: str) -> bool:
 def read_for_sentences(question: Question, lines: Sequence[Line], models: AnswerModels) -> Reading:
     spans = find_spans(question, lines, models)
     telling_lines = [line for line in lines if line.ranked and not _states_the_problem(question, line)]
-    every = [each for line in telling_lines for each in statements(line) if _tells(question, each.text)]
-    likeliest = set(sorted(every, key=lambda each: -each.line.chance)[:_MAX_STATEMENTS])
-    found = [each for each in every if each in likeliest]
-    logits = models.relevance(question.asked, [spoken(each.line.speaker, each.text) for each in found])
-    keywords, proposals = set(question.keywords), []
-    for (text, line, words), logit in zip(found, logits, strict=True):
-        held = terms(text)
-        chance = sum(span.chance for span in spans.best_first if span.line is line and span.start in words)
-        own = {
-            "like spans": chance,
-            "log like spans": math.log(chance + 0.01),
-            "reranker": scaled(logit),
-            "reranker's best": math.exp((logit - max(logits)) / 3),
-            "words of the question": len(keywords.intersection(held)) / max(len(keywords), 1),
-            "length": math.log1p(len(set(held) - question.known)),
-            "only a link": float(bool(_LINK.fullmatch(text))),
-            "opens": float(words.start <= 0),
-            "yes or no": float(question.kind == "whether" and bool(_VERDICT.match(text))),
-            "gives a reason": float(question.kind == "why" and bool(_REASON.search(text))),
+    found = [each for line in telling_lines for each in statements(line) if _tells(question, each.text)]
+    proposals = []
+    for text, line, words in found:
+        signals = {
+            "like spans": sum(
+                span.probability for span in spans.best_first if span.line is line and span.start in words
+            ),
+            "length": math.log1p(len(set(terms(text)) - question.known)),
         }
-        proposals.append(Proposal(text, (line,), own))
+        proposals.append(Proposal(text, (line,), signals))
     return Reading("sentence", proposals, spans.signals)

@@ -68,8 +68,8 @@ def _with_neighbours(reading: Reading, choice: Choice) -> list[Proposal]:
     (best, top), order = choice.ranked[0], list(reading.proposals)
     return [
         each
-        for each, chance in choice.ranked
+        for each, probability in choice.ranked
         if each.lines == best.lines
         and abs(order.index(each) - order.index(best)) < 2
-        and chance >= _GOES_ON * top
+        and probability >= _GOES_ON * top
     ]

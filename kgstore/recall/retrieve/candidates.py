@@ -32,8 +32,6 @@ class Candidate(StoredPassage):
     cosine: float
     max_sim: float
     """The weighted mean, over the question's words, of the similarity to the passage's nearest word."""
-    least_max_sim: float
-    """The lowest of those similarities."""
     around: Surroundings
     title: float
     """The share of its conversation's title that the question has."""
@@ -86,9 +84,7 @@ class CandidateSearch:
         """Reads passages from the database and computes their features. They are sorted by key."""
         index, query, idf = self._corpus.index, self._query, self._query.terms
         reads = self._corpus.reads_of({*wanted.turns, *(key for key, _ in wanted.passages)})
-        passages = stored_passages(
-            reads, wanted, terms=list(idf), speakers=query.speakers, embedder=query.embedder
-        )
+        passages = stored_passages(reads, wanted, terms=list(idf), embedder=query.embedder)
         surroundings = index.surroundings(query, [(passage.key, passage.number) for passage in passages])
         cosines = cosines_to(self._vector, [passage.vector for passage in passages])
         max_sims = max_sim(self._word_vectors, [passage.word_signs or b"" for passage in passages])
@@ -103,7 +99,6 @@ class CandidateSearch:
                     bm25=bm25(matched, passage.length / index.mean_length, idf),
                     cosine=cosine,
                     max_sim=math.fsum(map(mul, by_word, self._word_weights)) / total_weight,
-                    least_max_sim=min(by_word, default=0.0),
                     around=around,
                     title=self._title_shares.get(passage.conversation, 0.0),
                 )
