@@ -356,8 +356,10 @@ class Step(Model):
 class Answer(Model):
     answered: bool
     answer: str | None
+    guess: str | None = left_out_if_none()
+    """Where there is no sure answer, the likeliest words. They are often wrong: check them in `evidence`."""
     confidence: float = 0.0
-    """The chance that the answer, or else the best declined candidate, is at least partly right.
+    """The probability that the answer, or else the guess, is right.
 
     With a language model, it is the model's own certainty times the share of its claims that it could quote.
     """
@@ -365,9 +367,9 @@ class Answer(Model):
     """The turns that the answer was taken from."""
     relations: tuple[Relation, ...] = ()
     evidence: tuple[Evidence, ...] = ()
-    """Best first. For a declined question, the nearest turns."""
+    """Best first, or in order of time if the `note` says so. For a declined question, the nearest turns."""
     when: Period | None = left_out_if_none()
-    """Set if the answer is a time."""
+    """Set if the answer or the guess is a time."""
     note: str | None = left_out_if_none()
     """Why the question was declined, or what else the asker should know."""
     steps: tuple[Step, ...] | None = left_out_if_none()

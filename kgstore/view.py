@@ -30,7 +30,7 @@ from kgstore.model import (
 )
 from kgstore.progress import Progress
 from kgstore.recall.ask import ask, draw
-from kgstore.recall.context import block, current_facts
+from kgstore.recall.context import block, stated_facts
 from kgstore.recall.conversations import conversations
 from kgstore.recall.corpus import Corpus
 from kgstore.recall.filters import Filters, filter_on
@@ -164,7 +164,7 @@ class View:
         me = self._me(corpus, me)
         evidence = best_turns(corpus, self._scorers(), question, k=k, me=me)
         facts = for_walk(corpus, understand(question, corpus.people, me, corpus.today), k).facts
-        return block(question, current_facts(corpus, facts, evidence, me), evidence, max_characters)
+        return block(question, stated_facts(corpus, facts, evidence, me), evidence, max_characters)
 
     def read(
         self,

@@ -25,7 +25,7 @@ def ask(session: ToolSession, question: str, k: K = 10, at: At = None, **filters
         answer = session.view.ask(wording, k=k, at=at, me=session.me, **filters)
         if answer.answered:
             break
-    return fit_reply(answer, session.max_bytes, about=f"{question} {answer.answer or ''}")
+    return fit_reply(answer, session.max_bytes, about=f"{question} {answer.answer or answer.guess or ''}")
 
 
 def search(

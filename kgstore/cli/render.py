@@ -45,8 +45,16 @@ def print_answer(answer: "Answer", question: str) -> None:
             ("Nearest passages" if not answer.answered else "Other evidence" if quoted else "Evidence", "dim")
         )
     for hit in rest:
-        _print_source(hit, 2, question, answer.answer or "")
+        _print_source(hit, 2, question, answer.answer or answer.guess or "", _guessed(answer, hit))
         _print_explanation(hit, 4)
+
+
+def _guessed(answer: "Answer", hit: "Evidence") -> Set[str]:
+    """The terms of the guess, if this turn has them all. A guess is never printed as if it were an answer."""
+    from kgstore.language.terms import stems
+
+    guessed = set(stems(answer.guess or ""))
+    return guessed if guessed <= set(stems(hit.text)) else frozenset()
 
 
 def print_matches(matches: "Matches", text: str) -> None:

@@ -1,6 +1,6 @@
 """A question, taken apart: whom it names, when, and what it wants to know."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -9,7 +9,7 @@ from typing import Literal
 
 from kgstore.language.days import Days
 from kgstore.language.identifiers import Identifier
-from kgstore.language.terms import STOP_WORDS, stem, words
+from kgstore.language.terms import STOP_WORDS, stem, stems, words
 from kgstore.model import Period
 from kgstore.people.people import MAX_NAME_WORDS, Person
 from kgstore.wordlists import sections
@@ -17,6 +17,7 @@ from kgstore.wordlists import sections
 Kind = Literal["when", "how long", "how many", "where", "who", "why", "how", "whether", "what"]
 Time = Literal["present", "past", "former"]
 """"former" asks for what no longer holds."""
+Order = Literal["first", "last"]
 
 TELLING, HAPPENING, IDLE = (
     frozenset(map(stem, sections("language/period_words")[name])) for name in ("telling", "happening", "idle")
@@ -63,6 +64,10 @@ class Question:
     """It asks for a reason, a way or a state of things, which no phrase holds."""
     wants_summary: bool
     wants_latest: bool
+    order: Order | None
+    """It asks what somebody did first, or last."""
+    aggregating_words: frozenset[str]
+    """The words by which it asks for a count of events, a total or a comparison."""
     addresses_assistant: bool
     """It says "you", as in "What did you recommend?"."""
     spoken: str
@@ -73,6 +78,19 @@ class Question:
     @property
     def days(self) -> Days | None:
         return Days(self.period.start, self.period.end, self.keeps_to_period) if self.period else None
+
+    @property
+    def wants_status(self) -> bool:
+        return self.wants_latest and self.wants_sentences
+
+    def is_subject_of(self, terms: Set[str]) -> bool:
+        """Whether a text with these terms has all the keywords that say what the question is about."""
+        keywords = set(self.keywords) - self.sought - self.ordering_terms
+        return bool(keywords) and keywords <= terms
+
+    @property
+    def ordering_terms(self) -> frozenset[str]:
+        return frozenset(stems("first last most recently") if self.order else ())
 
     def is_timely(self, when: Period | None, said_at: datetime | None) -> bool:
         """Whether something falls in the question's period. True if there is none."""

@@ -17,7 +17,7 @@ from kgstore.language.terms import STOP_WORDS, fold, stem, stems, terms, tokens,
 from kgstore.model import Period, well_formed
 from kgstore.people.in_question import PersonSpan, named_in, typed_words
 from kgstore.people.people import People, Person
-from kgstore.recall.question import HAPPENING, IDLE, TELLING, Kind, Question, Time
+from kgstore.recall.question import HAPPENING, IDLE, TELLING, Kind, Order, Question, Time
 from kgstore.wordlists import word_set
 
 MAX_QUESTION = 20_000
@@ -69,6 +69,18 @@ _LATEST = regex.compile(
     r"|^are we \w+ing\b|^(?:what|when)(?:'s| is) .*\b(?:deadline|eta|due date)\b"
 )
 """Matches a question about the state of something that changes."""
+_ORDER = regex.compile(
+    r"(?<!\b(?:the|a|at|my|our|your|his|her|its|their) |'s )\b(?:(first)|last|most recently)\b(?!-)"
+)
+"""Matches "Who joined first?", but not "her first car", which a turn would call so too."""
+_DEGREES = "(?:old|young|cheap|fast|slow|bigg|small|larg|long|short|high|low|tall|heavi)"
+_COMPARATIVE = rf"(?:more|less|fewer|better|worse|earlier|later|{_DEGREES}er)"
+_AGGREGATING = regex.compile(
+    r"\b(?:total|altogether|combined|average|(?<=how many )times"
+    r"|(?<=^how (?:many|much|long)\b.*)(?:between|ago|passed)"
+    rf"|{_COMPARATIVE}(?=.*\b(?:or|than)\b)|(?<=how (?:many|much) ){_COMPARATIVE}"
+    rf"|{_DEGREES}est|(?<=\bthe )(?:most|least)(?! recent))\b"
+)
 _YOU = regex.compile(r"\byour?\b")
 _KINDS: tuple[tuple[Kind, regex.Pattern[str]], ...] = (
     ("when", regex.compile(r"^(?:\w+ )?when\b|\b(?:what|which) (?:date|day|week|month|year)\b|\bwhen\W*$")),
@@ -148,6 +160,8 @@ def understand(text: str, people: People, me: str | None, today: date | None) ->
         or bool(_EXPLANATION.search(asked) or _OUTCOME.search(asked)),
         wants_summary=wants_summary,
         wants_latest=bool(_LATEST.search(asked)),
+        order=None if kind == "how long" else _order(fold(core.text)),
+        aggregating_words=frozenset(_AGGREGATING.findall(asked)),
         addresses_assistant=bool(_YOU.search(fold(text))),
         negated=bool(_NEGATION.search(asked)),
         spoken=_spoken(fold(" ".join(part.text for part in parts)), [called for called, _ in named]),
@@ -210,6 +224,11 @@ def _kind(asked: str, *, is_framed: bool) -> Kind:
     if is_framed and _WHETHER.match(asked):
         return "whether"
     return next((kind for kind, pattern in _KINDS if pattern.search(asked)), "what")
+
+
+def _order(asked: str) -> Order | None:
+    match = _ORDER.search(asked)
+    return ("first" if match[1] else "last") if match else None
 
 
 def _keywords(parts: Sequence[_Section], *, bare: bool) -> list[str]:

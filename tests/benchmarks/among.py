@@ -105,4 +105,4 @@ def _search(view, space):
 def _ask(view, space):
     for question in space.questions:
         answer = view.ask(question.question, me="me")
-        yield Result(question, _own(space, answer.evidence), answer.answer, answer.when)
+        yield Result(question, _own(space, answer.evidence), answer.answer, answer.when, answer.guess)

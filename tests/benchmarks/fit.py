@@ -43,7 +43,6 @@ CHOOSING = {
     "phrase": [
         "like written",
         "like spans of the best",
-        "reranker",
         "code",
         "speaker",
         "speaker of an I",
@@ -131,7 +130,7 @@ def cases_of(spaces, stores):
     for space, store in zip(spaces, stores, strict=True):
         corpus, keys = corpus_of(store.owner_view()), Keys(space.name)
         ids = {keys.turn(chat.id, turn.id): turn.id for chat in space.conversations for turn in chat.turns}
-        made_up = () if space.questions[0].is_search else unanswerable(space, spaces)
+        made_up = () if space.set == "calls" else unanswerable(space, spaces)
         for number, question in enumerate([*space.questions, *made_up]):
             understood = understand(question.question, corpus.people, "me", corpus.today)
             yield Case(space.set, space.fold_of(number), question, understood, corpus, ids)
@@ -270,13 +269,16 @@ def worth(case, proposal):
 
 
 def is_right(question, text, when, cited):
-    """At least in part: it has a telling word of the gold answer or, if that has none, cites its evidence."""
+    """It has half of the telling words of a gold answer or, if those have none, cites the evidence."""
     if not question.answerable:
         return False
     if days := gold_days(question):
         return date_is_right(days, when)
     if _has_words(question):
-        return any(_share(question, gold, text) for gold in question.answers)
+        return (
+            max(answer_f1(question, text), *(_share(question, gold, text) for gold in question.answers))
+            >= 0.5
+        )
     if question.answers and (text in ("yes", "no") or not question.evidence):
         return answer_f1(question, text) > 0
     return bool(cited & question.evidence)

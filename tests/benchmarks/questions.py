@@ -32,7 +32,7 @@ def run(spaces, stores, method, weights):
                 else:
                     answer = view.ask(question.question, method=method)
             ids = [each.id if each.conversation in own else None for each in answer.evidence]
-            yield space.set, Result(question, ids, answer.answer, answer.when), answer
+            yield space.set, Result(question, ids, answer.answer, answer.when, answer.guess), answer
 
 
 def report(title, rows):

@@ -6,6 +6,9 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
+AT_WORK = {"slack": 3, "calls-asked": 3}
+"""How much more the questions on work talk count for confidence."""
+
 
 def balance(sets):
     sizes = Counter(sets)
@@ -39,7 +42,8 @@ def softmax(groups, names, ridge, floors):
 
 
 def logistic(sets, rows, names, labels, ridge):
-    counts, names, labels = balance(sets), [*names, "bias"], np.array(labels)
+    counts = balance(sets) * [AT_WORK.get(name, 1) for name in sets]
+    names, labels = [*names, "bias"], np.array(labels)
     rows = np.column_stack([rows, np.ones(len(rows))])
 
     def loss(guess):

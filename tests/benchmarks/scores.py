@@ -25,6 +25,7 @@ class Result(NamedTuple):
     """The ids of its turns."""
     answer: str | None
     when: Period | None = None
+    guess: str | None = None
 
 
 def recall(question, turn_ids, k):
@@ -59,9 +60,12 @@ def gold_days(question):
 
     Written apart from the product's own reading of dates, which it judges.
     """
-    if question.kind != "temporal" or not question.question.startswith("When"):
+    if question.kind != "when" and (question.kind != "temporal" or not question.question.startswith("When")):
         return None
-    gold = question.answers[0].lower().strip(" .")
+    return next(filter(None, (_days(answer.lower().strip(" .")) for answer in question.answers)), None)
+
+
+def _days(gold):
     month = rf"(?P<month>{'|'.join(MONTHS)})[a-z]*"
     if found := re.fullmatch(
         rf"(?P<lead>.*?)(?P<day>\d\d?) ?{month}[ ,]*(?P<year>\d{{4}})", gold
@@ -112,7 +116,9 @@ def figures(results):
     answerable = [each for each in results if each.question.answerable]
     located = [each for each in answerable if each.question.evidence]
     f1s = [
-        (each, answer_f1(each.question, each.answer or "")) for each in answerable if each.question.answers
+        (each, answer_f1(each.question, each.answer or each.guess or ""))
+        for each in answerable
+        if each.question.answers
     ]
     values = {
         "Recall@5": [recall(each.question, each.evidence, 5) for each in located],

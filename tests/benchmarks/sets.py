@@ -10,10 +10,21 @@ from pathlib import Path
 
 from kgstore import Conversation, Turn
 
-SETS = ["locomo", "personal", "support", "group", "assistant", "meetings", "slack", "multihop", "calls"]
+SETS = [
+    "locomo",
+    "personal",
+    "support",
+    "group",
+    "assistant",
+    "meetings",
+    "slack",
+    "multihop",
+    "calls",
+    "calls-asked",
+]
 FOLDS = 5
 LOCOMO_KINDS = dict(enumerate(["multi-hop", "temporal", "open-domain", "single-hop", "adversarial"], 1))
-SLACK_QUESTIONS = Path(__file__).parent / "data"
+OUR_QUESTIONS = Path(__file__).parent / "data"
 
 
 @dataclass(frozen=True)
@@ -64,15 +75,19 @@ def load(data: Path, name: str) -> list[Space]:
 def _spaces(data, name):
     if name == "locomo":
         return list(map(_locomo, json.loads((data / "locomo" / "dev.json").read_bytes())))
-    source = name.partition("-")[0]
+    source, ours = name.partition("-")[0], OUR_QUESTIONS / f"{name}.json"
     spaces = []
     for raw in json.loads(gzip.decompress((data / "sets" / f"{source}.json.gz").read_bytes())):
         turns = defaultdict(list)
         for row in raw["turns"]:
             if row["text"].strip():
                 turns[row.pop("conversation")].append(Turn(**row))
-        rows = raw.get("questions") or json.loads((SLACK_QUESTIONS / f"{name}.json").read_bytes())
-        rows = [row for row in rows if row.get("kind") != "highlight"]
+        rows = json.loads(ours.read_bytes()) if ours.exists() else raw["questions"]
+        rows = [
+            row
+            for row in rows
+            if row.get("kind") != "highlight" and row.get("space", raw["space"]) == raw["space"]
+        ]
         conversations = [Conversation(id=key, turns=each) for key, each in turns.items()]
         spaces.append(Space(name, f"{source} {raw['space']}", conversations, list(map(Question.of, rows))))
     return spaces

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from kgstore.language.passages import Quotable
 from kgstore.model import Answer, Evidence, Source
+from kgstore.recall.answer.aggregates import NOTE, in_order_of_time
 from kgstore.recall.answer.from_facts import from_facts
 from kgstore.recall.answer.relations import Grouped
 from kgstore.recall.answer.reply import Reply
@@ -37,15 +38,19 @@ def assemble(
     hits = _with_sources(hits, reply, k)
     about = f"{question.text} {reply.text or ''}"
     hits = [replace(hit, passage=reply.passages.get(hit.turn, hit.passage)) for hit in hits]
+    best = evidence(hits, turns, about, explain=explain)
+    is_guess = reply.text is not None and not reply.is_sure
+    note = NOTE if reply.takes_several_turns and best else reply.note
     return Answer(
-        answered=reply.text is not None,
-        answer=reply.text,
+        answered=reply.is_sure,
+        answer=reply.text if reply.is_sure else None,
+        guess=reply.text if is_guess else None,
         confidence=reply.confidence,
-        sources=tuple(_source(turns[key], reply.passages.get(key), about) for key in cited),
-        relations=_grouped(reply, facts).relations(turns),
-        evidence=evidence(hits, turns, about, explain=explain),
+        sources=tuple(_source(turns[key], reply.passages.get(key), about) for key in cited if reply.is_sure),
+        relations=() if is_guess else _grouped(reply, facts).relations(turns),
+        evidence=in_order_of_time(question, best) if reply.takes_several_turns else best,
         when=reply.when,
-        note=" ".join(filter(None, [_namesakes(question), reply.note])) or None,
+        note=" ".join(filter(None, [_namesakes(question), note])) or None,
     )
 
 

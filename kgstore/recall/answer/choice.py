@@ -4,15 +4,9 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from kgstore.recall.answer.proposals import Form, Proposal, Reading
+from kgstore.recall.answer.proposals import Proposal, Reading
 from kgstore.recall.rank.fusion import softmax
 from kgstore.recall.weights import Signals, Weights, weighted
-
-_LEAST = 0.22
-_LEAST_AT_WORK = 0.38
-"""In threaded chat and AI chats, few of the answers below this are right, so declining them costs little."""
-_LEAST_THEIRS = 0.7
-"""Giving one person's words for another's is worse than other mistakes."""
 
 
 class Choice(NamedTuple):
@@ -32,19 +26,9 @@ def choose(reading: Reading, weights: Weights) -> Choice:
 
 def confidence(form: str, signals: Signals, weights: Weights) -> float:
     """The probability that it is of the person asked about, if any is, and is then right."""
-    if signals.get("another subject"):
-        return 0.0
     right = weights.right["sentence" if form == "date" else form]
-    return round(_is_theirs(signals, weights) * _logistic(right, signals), 3)
-
-
-def is_sure_enough(form: Form, signals: Signals, weights: Weights) -> bool:
-    least = _LEAST_AT_WORK if signals["at work"] else _LEAST
-    return confidence(form, signals, weights) >= least and _is_theirs(signals, weights) >= _LEAST_THEIRS
-
-
-def _is_theirs(signals: Signals, weights: Weights) -> float:
-    return _logistic(weights.theirs, signals) if "two talk" in signals else 1.0
+    theirs = _logistic(weights.theirs, signals) if "two talk" in signals else 1.0
+    return round(theirs * _logistic(right, signals), 3)
 
 
 def _logistic(weights: Mapping[str, float], signals: Signals) -> float:

@@ -18,7 +18,6 @@ from kgstore.recall.answer.proposals import Proposal, Reading, bag, overlap, sen
 from kgstore.recall.answer.spans import Spans, find_spans, trimmed
 from kgstore.recall.answer.vetoes import could_answer
 from kgstore.recall.question import Question
-from kgstore.recall.rank.reranking import scaled, spoken
 
 _PROMPT = (files("kgstore.recall") / "data" / "prompt.txt").read_text(encoding="utf-8").strip()
 _SPANS, _SPANS_ALONE = 6, 2
@@ -40,10 +39,7 @@ def read_for_phrases(question: Question, lines: Sequence[Line], models: AnswerMo
     written = _sure_span(question, spans) or models.write(
         _PROMPT.format(context=context, question=question.asked)
     )
-    sentences = {each: sentence_of(each) for each in _proposals(question, lines, spans, alone, written)}
-    texts = {each: spoken(each.lines[0].speaker, sentence) for each, sentence in sentences.items()}
-    distinct = list(dict.fromkeys(texts.values()))
-    logits = dict(zip(distinct, models.relevance(question.asked, distinct), strict=True))
+    proposals = _proposals(question, lines, spans, alone, written)
 
     def with_signals(phrase: Proposal) -> Proposal:
         like_written = overlap(bag(phrase.text), bag(written.text))
@@ -52,17 +48,16 @@ def read_for_phrases(question: Question, lines: Sequence[Line], models: AnswerMo
             "like written": like_written,
             "like surely written": like_written * math.exp(written.log_probability),
             "like spans of the best": best.probability * alone.support(phrase.text),
-            "reranker": scaled(logits[texts[phrase]]),
             "code": float(question.kind == "what" and bool(_CODE.fullmatch(phrase.text))),
             "speaker": float(is_speaker and not asks_who),
             "speaker of an I": float(
-                is_speaker and asks_who and bool(FIRST_PERSON.search(sentences[phrase]))
+                is_speaker and asks_who and bool(FIRST_PERSON.search(sentence_of(phrase)))
             ),
         }
         return replace(phrase, signals=signals)
 
     items = list(_items(question, lines, models)) if question.wants_set else []
-    return Reading("phrase", list(map(with_signals, sentences)), spans.signals, items)
+    return Reading("phrase", list(map(with_signals, proposals)), spans.signals, items)
 
 
 def _proposals(

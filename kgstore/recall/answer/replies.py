@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from kgstore import advice
 from kgstore.graph.read.turns import Cited
-from kgstore.recall.answer.choice import choose, confidence, is_sure_enough
+from kgstore.recall.answer.aggregates import takes_several_turns
+from kgstore.recall.answer.choice import choose, confidence
 from kgstore.recall.answer.context import Line, context, likeliest, readable, replied_to
 from kgstore.recall.answer.dates import dated, is_to_the_point, wants_a_date
 from kgstore.recall.answer.doubts import of_the_line, of_the_person, of_the_question, unheard_of
@@ -19,11 +20,13 @@ from kgstore.recall.answer.quotations import (
     is_beyond_the_models,
     wants_a_digest,
 )
-from kgstore.recall.answer.reply import Reply
+from kgstore.recall.answer.reply import SURE, Reply
+from kgstore.recall.answer.revisions import revision
 from kgstore.recall.answer.statements import read_for_sentences
 from kgstore.recall.answer.vetoes import is_about_another, is_value_of
 from kgstore.recall.answer.wording import quoting, reply_of, worded
 from kgstore.recall.question import Question
+from kgstore.recall.rank.fusion import Ranked
 from kgstore.recall.rank.rankings import Ranking, Scorers
 from kgstore.recall.retrieve.retriever import Retrieved
 
@@ -42,28 +45,64 @@ def reply_to(question: Question, found: Retrieved, ranking: Ranking, read: Cited
     if question.asker_unknown:
         return Reply(None, note=f'It cannot tell who "I" is. {advice.PASS_ME}')
     if ranking.graph_answers:
-        return _from_the_graph(question, found, ranking, read, scorers)
-    if name := unheard_of(question, found):
+        reply = _from_the_graph(question, found, ranking, read, scorers)
+    elif name := unheard_of(question, found):
         return Reply(None, note=f'No turn mentions "{name}".')
-    if wants_a_digest(question, found):
+    elif wants_a_digest(question, found):
         # Whatever was said there is a right answer, at least in part.
         sentences = digest(question, found, ranking.candidates)
         return replace(quoting(sentences), confidence=1.0) if sentences else Reply(None)
-    if not (lines := context(question, ranking.candidates, read.turns)):
+    else:
+        lines = context(question, ranking.candidates, read.turns)
+        reply = _from_the_lines(question, found, ranking, lines, read, scorers)
+    if takes_several_turns(question, reply, ranking):
+        return replace(reply, takes_several_turns=True)
+    if later := revision(question, reply, ranking.candidates):
+        return _revised(question, found, ranking, reply, later, scorers)
+    return reply
+
+
+def _from_the_lines(
+    question: Question,
+    found: Retrieved,
+    ranking: Ranking,
+    lines: Sequence[Line],
+    read: Cited,
+    scorers: Scorers,
+) -> Reply:
+    if not lines:
         return Reply(None)
-    best = likeliest(lines)
-    if is_beyond_the_models(question, best):
+    if is_beyond_the_models(question, best := likeliest(lines)):
         return _from_the_words(question, found, best, scorers)
     reading = read_closely(question, found, ranking, lines, read, scorers)
-    reply = decide(question, reading, scorers) if reading.proposals else Reply(None)
-    return replace(reply, matches=bearing_out(found.facts, reply))
-
-
-def decide(question: Question, reading: Reading, scorers: Scorers) -> Reply:
+    if not reading.proposals:
+        return Reply(None)
     choice = choose(reading, scorers.weights)
-    is_sure = is_sure_enough(reading.form, choice.signals, scorers.weights)
-    reply = worded(question, reading, choice) if is_sure else Reply(None)
-    return replace(reply, confidence=confidence(reading.form, choice.signals, scorers.weights))
+    if choice.signals["another subject"]:
+        return Reply(None)
+    reply = worded(question, reading, choice)
+    probability = confidence(reading.form, choice.signals, scorers.weights)
+    return replace(reply, confidence=probability, matches=bearing_out(found.facts, reply))
+
+
+def _revised(
+    question: Question, found: Retrieved, ranking: Ranking, reply: Reply, later: Ranked, scorers: Scorers
+) -> Reply:
+    """The answer of the `later` turn alone. If it has none, the earlier one is no more than a guess."""
+    turn = later.turn
+    line = Line(turn.key, turn.speaker, turn.at, turn.text, probability=1.0, ranked=later)
+    if question.is_subject_of(turn.matched):
+        revised = _from_the_lines(question, found, ranking, [line], Cited({}, []), scorers)
+    else:  # The models make nothing of a bare "Sorry, I meant Thursday".
+        revised = replace(quoting([Proposal(turn.text, (line,))]), confidence=reply.confidence)
+    if revised.text == reply.text:
+        return reply
+    if revised.is_sure or (revised.text and not reply.is_sure and revised.confidence >= reply.confidence):
+        return replace(revised, note=f'An earlier turn gave "{reply.text}".')
+    note = "A later turn may change this."
+    return replace(
+        reply, turns=(*reply.turns, turn.key), confidence=min(reply.confidence, 1 - SURE), note=note
+    )
 
 
 def read_closely(

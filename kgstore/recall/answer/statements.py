@@ -61,6 +61,8 @@ def _tells(question: Question, sentence: str) -> bool:
     """ "Yeah, will do" and "+1, same here" can answer a yes-or-no question, and no other."""
     if is_question(sentence):
         return False
+    if question.kind in ("why", "how"):  # "The export crashed again" does not tell why it did.
+        return len(set(stems(" ".join(telling(sentence)))) - question.known) >= _FEW_TERMS
     return question.kind in ("whether", "when") or has_substance(sentence)
 
 

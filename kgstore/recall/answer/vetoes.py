@@ -91,10 +91,13 @@ def could_answer(question: Question, phrase: Proposal) -> bool:
 
 
 def _is_of_another_kind(question: Question, phrase: Proposal) -> bool:
-    """A link is no person, and a speaker no place."""
-    if question.kind == "who":
-        return "://" in phrase.text
-    return question.kind == "where" and phrase.text == phrase.lines[0].speaker
+    """A link is no person or time, a speaker no place, and "second" no count."""
+    text = phrase.text
+    if "://" in text:
+        return question.kind not in ("what", "where")
+    if question.kind == "how many" and "many" in question.asked_words:
+        return not is_quantity(text)
+    return question.kind in ("where", "when", "how long", "how many") and text == phrase.lines[0].speaker
 
 
 def is_doubted(question: Question, phrase: Proposal) -> bool:

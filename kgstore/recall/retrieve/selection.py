@@ -1,6 +1,7 @@
 """Selects, from the assertions that a walk found, those that answer the question. It reads no database."""
 
 from collections.abc import Callable, Sequence, Set
+from dataclasses import replace
 from datetime import UTC, date, datetime, time, timedelta
 
 import regex
@@ -39,7 +40,9 @@ def answering(
     graded = [(grade, match) for match in matches if (grade := _grade(question, match, min_cover))]
     best = max((grade for grade, _ in graded), default=None)
     chosen = [match for grade, match in graded if grade == best]
-    return _of_the_answer_type(question, _before_the_one_named(question, chosen), embed)
+    return _first_or_last(
+        question, _of_the_answer_type(question, _before_the_one_named(question, chosen), embed)
+    )
 
 
 def of_the_time_asked(
@@ -91,7 +94,7 @@ def _grade(question: Question, match: AssertionMatch, min_cover: float) -> tuple
     keywords = set(question.asked_keywords if single_valued else question.keywords)
     if not has_whole(edge, question.numbered & keywords if single_valued else question.numbered):
         return None
-    keywords -= question.compounds
+    keywords -= question.compounds | question.ordering_terms
     missing = keywords.difference(
         stems(str(edge)),
         relation_stems(question, edge),
@@ -198,6 +201,20 @@ def _before_the_one_named(question: Question, matches: list[AssertionMatch]) -> 
     return [match for match in matches if not is_named(match) and _began(match, since) <= since]
 
 
+def _first_or_last(question: Question, matches: list[AssertionMatch]) -> list[AssertionMatch]:
+    """For "Which city did Ana visit first?", the earliest match with its earliest turn, if all are dated."""
+    events = [(_instant(support), match, support) for match in matches for support in match.edge.supports]
+    instants = [instant for instant, _, _ in events if instant]
+    if not (question.order and events) or len(instants) < len(events):
+        return matches
+    end = min(instants) if question.order == "first" else max(instants)
+    return [
+        replace(match, edge=replace(match.edge, supports=(support,)))
+        for instant, match, support in events
+        if instant == end
+    ]
+
+
 def _of_the_answer_type(
     question: Question, matches: list[AssertionMatch], embed: Callable[[str], Vector]
 ) -> list[AssertionMatch]:
@@ -215,7 +232,10 @@ def is_exact(question: Question, match: AssertionMatch) -> bool:
 
     "A book that I loved" does not tell which book.
     """
-    edge, keywords = match.edge, set(question.keywords) - question.compounds - _LIGHT
+    edge, keywords = (
+        match.edge,
+        set(question.keywords) - question.compounds - question.ordering_terms - _LIGHT,
+    )
     present = {*stems(str(edge)), *relation_stems(question, edge)}
     added = set(stems(wanted_end(question, edge) or "")).difference(stems(edge.relation))
     is_new = question.kind == "how many" or keywords.isdisjoint(added)

@@ -35,6 +35,12 @@ class Timeline:
             if not _ends_value(slot, edge) and self._slot_claims(slot, edge, places)
         ]
 
+    def is_single_valued(self, edge: Edge) -> bool:
+        places = dict.fromkeys((support.turn for support in edge.supports), "")
+        return bool(_favourite(edge)) or any(
+            self._slot_claims(slot, edge, places) for slot in self._corpus.slots
+        )
+
     def past(self, edges: Sequence[Edge], as_of: date | None = None) -> set[tuple[str, str]]:
         """The supports of `edges` that are history, as the keys of their edge and their turn."""
         past = set()

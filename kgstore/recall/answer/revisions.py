@@ -1,0 +1,68 @@
+"""Finds the later turn that corrects or changes what an answer's turn says."""
+
+from collections.abc import Sequence
+
+import regex
+
+from kgstore.language.terms import stems
+from kgstore.recall.answer.reply import Reply
+from kgstore.recall.question import Question
+from kgstore.recall.rank.fusion import Ranked
+from kgstore.recall.rank.signals import only_asks
+from kgstore.recall.retrieve.candidates import Candidate
+
+_CORRECTS = regex.compile(
+    r"\b(?:i meant|correction|typo|autocorrect|scratch that|just kidding|my (?:bad|mistake)|oops"
+    r"|make that|(?:that|i) was wrong|i misspoke)\b"
+    r"|^\W*(?:actually|sorry|wait),? (?:no|not|it['’]s|it is)\b|^\*\w[^*]*$",
+    regex.IGNORECASE,
+)
+_CHANGES = regex.compile(
+    r"\b(?:new|now|instead|no longer|moved?|pushed|postponed?|delayed|rescheduled|changed?|switch(?:ed)?"
+    r"|raised?|lowered|increased|reduced|cut|updated?|extended|renamed|replaced|cancell?ed)\b",
+    regex.IGNORECASE,
+)
+_MAX_DISTANCE, _MAX_TERMS = 4, 8
+"""A correction that does not name its subject is this near, in passages, and this short."""
+
+
+def revision(question: Question, reply: Reply, ranked: Sequence[Ranked]) -> Ranked | None:
+    """The last such turn. A question about an earlier time asks for what held then, so it has none."""
+    source = next((passage.turn for passage in ranked if (passage.turn.key,) == reply.turns), None)
+    if source is None or question.period or question.order or question.tense == "former":
+        return None
+    revising = (
+        passage
+        for passage in ranked
+        if _is_later(passage.turn, source)
+        and (_corrects(question, passage.turn, source) or _changes(question, reply, passage, source))
+        and not only_asks(passage.turn)
+    )
+    return max(revising, key=lambda passage: passage.turn.place, default=None)
+
+
+def _is_later(turn: Candidate, source: Candidate) -> bool:
+    is_comparable = turn.conversation == source.conversation or bool(turn.at and source.at)
+    return is_comparable and turn.key != source.key and turn.place > source.place
+
+
+def _corrects(question: Question, turn: Candidate, source: Candidate) -> bool:
+    """As "Sorry, I meant Thursday" does, said by the same person just after."""
+    is_near = (
+        turn.sitting == source.sitting and turn.around.position - source.around.position <= _MAX_DISTANCE
+    )
+    is_own = turn.speaker == source.speaker and turn.length <= _MAX_TERMS
+    return is_near and is_own and bool(_CORRECTS.search(turn.text))
+
+
+def _changes(question: Question, reply: Reply, passage: Ranked, source: Candidate) -> bool:
+    """As "We moved the launch" does, by anybody and at any time, unless the question names a person."""
+    turn = passage.turn
+    if not question.is_subject_of(turn.matched) or (question.people and not passage.signals["speaker"]):
+        return False
+    if turn.role == "assistant" and source.role != "assistant":
+        return False
+    if _CORRECTS.search(turn.text):
+        return True
+    repeats = set(stems(reply.text or "")) <= set(turn.terms)
+    return question.tense == "present" and not repeats and bool(_CHANGES.search(turn.text))
