@@ -81,6 +81,7 @@ def by_pagerank(question: Question, found: Retrieved, scorers: Scorers, k: int) 
 def _is_borne_out(facts: Facts, ranked: Sequence[Ranked]) -> bool:
     """Whether the assertions tell what is current, or are exact and said by one of the best turns."""
     turns = {support.turn for match in facts.matches for support in match.edge.supports}
-    theirs = [each for each in ranked if each.signals["speaker"] or not facts.question.people]
+    anybody_may_tell = facts.question.kind == "who" or not facts.question.people
+    theirs = [each for each in ranked if each.signals["speaker"] or anybody_may_tell]
     best = {each.turn.key for each in theirs[: len(facts.matches)]}
     return facts.are_settled or (bool(turns & best) and facts.are_exact)
