@@ -13,6 +13,7 @@ from kgstore.graph.keys import Keys
 from kgstore.graph.read.turns import cited_turns
 from kgstore.index.prerank import prerank_signals
 from kgstore.language.terms import stems
+from kgstore.recall.answer.aggregates import takes_several_turns
 from kgstore.recall.answer.assembly import turns_to_cite
 from kgstore.recall.answer.choice import choose
 from kgstore.recall.answer.context import context
@@ -37,8 +38,6 @@ ALL = FOLDS
 FLOORS = {"words": 0.5, "exact": 2.0, "title": 2.0, "words nearby": 0, "walk": 0}
 """The sets have few identifiers, no titles and no language but English. Those are found by their letters."""
 PRERANK = ["words", "words around", "people around", "length", "meaning", "speaker", "date", "title"]
-FIRST_ONLY = ["news", "words around", "words nearby"]
-"""The second ranking is no better for these."""
 CHOOSING = {
     "phrase": [
         "like written",
@@ -64,8 +63,10 @@ RIGHT = {
     "phrase": [
         "span over none",
         "like surely written",
-        "unknown words",
-        "set wanted",
+        "agreement",
+        "who",
+        "code",
+        "thread lacks a name",
         "passage's log probability",
         "passage's reranker",
         "thread's reranker",
@@ -76,7 +77,6 @@ RIGHT = {
         "passage's log probability",
         "passage answers",
         "thread's like words",
-        "thread lacks a name",
     ],
     "words": ["passage's cover", "passage's log probability"],
     "graph": ["when", "other verb", "open"],
@@ -96,6 +96,7 @@ class Case:
     ids: dict = field(repr=False)
     """Of the turns of its space, by key."""
     found: object = None
+    ranking: object = None
     reading: object = None
     """What the models read, or else the graph's reply."""
     reply: object = None
@@ -196,12 +197,12 @@ def fit_ranking(cases, weights, models):
         )
         for case, each in zip(cases, measured, strict=True)
     ]
-    return _updated(_updated(weights, "first", first), "second", _rankings(cases, measured, FIRST_ONLY))
+    return _updated(_updated(weights, "first", first), "second", _rankings(cases, measured))
 
 
-def _rankings(cases, measured, without=()):
+def _rankings(cases, measured):
     """Maximises the probability that a softmax over a question's candidates gives to its evidence."""
-    names = [name for name in measured[0][0][1] if name not in without]
+    names = list(measured[0][0][1])
     tables = [
         (
             case,
@@ -224,7 +225,7 @@ def _by_fold(tables, names, ridge, floors):
 
 def read(case, scorers):
     question, found = case.understood, case.found
-    ranking = by_fusion(question, found, scorers, 10)
+    case.ranking = ranking = by_fusion(question, found, scorers, 10)
     turns = cited_turns(
         case.corpus.reads, turns_to_cite(found.facts, ranking), turns_to_read(question, found, ranking)
     )
@@ -300,12 +301,19 @@ def _share(question, gold, text):
 
 def _outcomes(case, weights):
     """The case, the form of its answer, its signals, and whether it was right."""
-    if case.reply and case.reply.text and case.question.kind != "adversarial":
+    if (
+        case.reply
+        and case.reply.text
+        and not case.reply.takes_several_turns
+        and case.question.kind != "adversarial"
+    ):
         yield case, "graph", graph_signals(case.found.facts), _was_right(case, case.reply)
     elif case.reading and case.reading.proposals:
         choice = choose(case.reading, weights)
         reply = worded(case.understood, case.reading, choice)
-        if not choice.signals["another subject"]:
+        if not (
+            choice.signals["another subject"] or takes_several_turns(case.understood, reply, case.ranking)
+        ):
             yield case, case.reading.form, choice.signals, _was_right(case, reply)
 
 

@@ -19,7 +19,7 @@ from tests.benchmarks.scratch import arguments, scratch_settings
 from tests.benchmarks.sets import FOLDS, SETS, load
 
 ASSERTED = ("walk",)
-MENTIONED = ("shares a name",)
+MENTIONED = ("shares a name", "about a name")
 
 
 def run(spaces, stores, method, weights):

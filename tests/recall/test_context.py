@@ -32,6 +32,16 @@ def test_it_has_the_current_facts_and_then_dated_cited_passages(view):
     ]
 
 
+def test_a_plain_assertion_is_not_called_current(store):
+    store.ingest(chat("c", "Ana: I live in Oslo. I need a ladder."))
+    assert store.owner_view().context("Help me plan.", me="Ana").splitlines()[2:6] == [
+        "Current facts:",
+        '- "Ana -live in-> Oslo", said 2024-01-10 [c 1]',
+        "Said earlier, and may have changed:",
+        '- "Ana -need-> ladder", said 2024-01-10 [c 1]',
+    ]
+
+
 def test_no_text_closes_the_block_or_passes_for_an_item(view):
     lines = view.context('Who said "no such words"?', speakers="Eve").splitlines()
     assert lines[-2:] == [

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from kgstore.recall.answer.proposals import Proposal, Reading
+from kgstore.recall.answer.proposals import Proposal, Reading, bag, overlap
 from kgstore.recall.rank.fusion import softmax
 from kgstore.recall.weights import Signals, Weights, weighted
 
@@ -21,7 +21,9 @@ def choose(reading: Reading, weights: Weights) -> Choice:
     each_signal = weights.phrase if reading.form == "phrase" else weights.sentence
     shares = softmax([weighted(each_signal, each.signals) for each in reading.proposals])
     ranked = sorted(zip(reading.proposals, shares, strict=True), key=lambda pair: -pair[1])
-    return Choice(ranked, {**reading.signals, **ranked[0][0].signals})
+    best = ranked[0][0]
+    agreeing = sum(share for other, share in ranked if overlap(bag(other.text), bag(best.text)))
+    return Choice(ranked, {**reading.signals, **best.signals, "agreement": agreeing})
 
 
 def confidence(form: str, signals: Signals, weights: Weights) -> float:

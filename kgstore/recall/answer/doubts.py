@@ -30,27 +30,6 @@ def unheard_of(question: Question, found: Retrieved) -> str | None:
     return next((word for word in spelt if stem(word.casefold()) in unknown), None)
 
 
-def of_the_question(question: Question, found: Retrieved, lines: Sequence[Line]) -> Signals:
-    """Whether anything is about what was asked. None of it grows with the view."""
-    read = {line.ranked.turn.conversation for line in lines if line.ranked}
-    lacking = set(question.keywords) - found.titled.terms - found.idf.keys()
-    return {
-        "unknown words": len(lacking) / max(len(question.keywords), 1),
-        "set wanted": float(question.wants_set),
-        "names somebody": float(bool(question.people)),
-        "many speakers": math.log(len({passage.speaker for passage in found.candidates})),
-        "who": float(question.kind == "who"),
-        "when": float(question.kind == "when"),
-        "whether": float(question.kind == "whether"),
-        "why": float(question.kind in ("why", "how")),
-        "terms": math.log1p(len(question.keywords)),
-        "at work": float(
-            any(each.role == "assistant" for each in found.candidates if each.conversation in read)
-            or any(line.ranked and line.ranked.turn.thread for line in lines)
-        ),
-    }
-
-
 def of_the_line(question: Question, found: Retrieved, line: Line, lines: Sequence[Line]) -> Signals:
     """Whether it, or its thread, is about what was asked."""
     thread = [other for other in lines if other.thread == line.thread]
@@ -64,7 +43,6 @@ def of_the_line(question: Question, found: Retrieved, line: Line, lines: Sequenc
         "passage's log probability": math.log(line.probability + 0.01),
         "passage's reranker": _relevance(line),
         "passage's cover": _cover(found, line),
-        "passage's length": math.log1p(len(line.terms)),
         "passage answers": max(map(_relevance, asking), default=0.0),
         "thread's reranker": max(map(_relevance, thread)),
         "thread's like words": max(passage.turn.max_sim for passage in ranked),

@@ -1,6 +1,5 @@
 """The answer that the graph gives outright."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -38,10 +37,6 @@ def graph_signals(facts: Facts) -> Signals:
     """What tells whether its answer is right."""
     question, first = facts.question, facts.matches[0]
     return {
-        "fit": first.fit,
-        "names somebody": float(bool(question.people)),
-        "settled": float(facts.are_settled),
-        "values": math.log(len(facts.matches)),
         "when": float(question.kind == "when"),
         "other verb": float(first.implies is None and has_other_verb(question, first.edge)),
         "open": float(is_open(question, first)),

@@ -9,7 +9,7 @@ from kgstore.recall.answer.aggregates import takes_several_turns
 from kgstore.recall.answer.choice import choose, confidence
 from kgstore.recall.answer.context import Line, context, likeliest, readable, replied_to
 from kgstore.recall.answer.dates import dated, is_to_the_point, wants_a_date
-from kgstore.recall.answer.doubts import of_the_line, of_the_person, of_the_question, unheard_of
+from kgstore.recall.answer.doubts import of_the_line, of_the_person, unheard_of
 from kgstore.recall.answer.from_facts import bearing_out, from_facts, graph_signals
 from kgstore.recall.answer.phrases import read_for_phrases
 from kgstore.recall.answer.proposals import Proposal, Reading
@@ -27,7 +27,7 @@ from kgstore.recall.answer.vetoes import is_about_another, is_value_of
 from kgstore.recall.answer.wording import quoting, reply_of, worded
 from kgstore.recall.question import Question
 from kgstore.recall.rank.fusion import Ranked
-from kgstore.recall.rank.rankings import Ranking, Scorers
+from kgstore.recall.rank.rankings import Ranking, Scorers, reranked
 from kgstore.recall.retrieve.retriever import Retrieved
 
 
@@ -90,11 +90,13 @@ def _revised(
 ) -> Reply:
     """The answer of the `later` turn alone. If it has none, the earlier one is no more than a guess."""
     turn = later.turn
-    line = Line(turn.key, turn.speaker, turn.at, turn.text, probability=1.0, ranked=later)
     if question.is_subject_of(turn.matched):
-        revised = _from_the_lines(question, found, ranking, [line], Cited({}, []), scorers)
+        ranked = reranked(question, found, [later], scorers)
+        alone, lines = replace(ranking, candidates=ranked), context(question, ranked, {})
+        revised = _from_the_lines(question, found, alone, lines, Cited({}, []), scorers)
     else:  # The models make nothing of a bare "Sorry, I meant Thursday".
-        revised = replace(quoting([Proposal(turn.text, (line,))]), confidence=reply.confidence)
+        whole = Proposal(turn.text, (Line(turn.key, turn.speaker, turn.at, turn.text),))
+        revised = replace(quoting([whole]), confidence=reply.confidence)
     if revised.text == reply.text:
         return reply
     if revised.is_sure or (revised.text and not reply.is_sure and revised.confidence >= reply.confidence):
@@ -132,7 +134,7 @@ def read_closely(
         )
         return replace(each, signals={**each.signals, **of_lines[each.lines[0]], "another subject": another})
 
-    signals = {**reading.signals, **of_the_question(question, found, lines), **person}
+    signals = {**reading.signals, "who": float(question.kind == "who"), **person}
     return replace(reading, proposals=list(map(weighed, reading.proposals)), signals=signals)
 
 

@@ -4,7 +4,10 @@ from collections.abc import Sequence
 
 import regex
 
-from kgstore.language.terms import stems
+from kgstore.language.dates import find_periods
+from kgstore.language.sentences import is_question, sentences
+from kgstore.language.terms import stems, terms
+from kgstore.recall.matching import is_quantity
 from kgstore.recall.answer.reply import Reply
 from kgstore.recall.question import Question
 from kgstore.recall.rank.fusion import Ranked
@@ -22,6 +25,7 @@ _CHANGES = regex.compile(
     r"|raised?|lowered|increased|reduced|cut|updated?|extended|renamed|replaced|cancell?ed)\b",
     regex.IGNORECASE,
 )
+_REPLACES = regex.compile(r"\b(?:instead of|no longer|replaced|renamed|from\b.*\bto)\b", regex.IGNORECASE)
 _MAX_DISTANCE, _MAX_TERMS = 4, 8
 """A correction that does not name its subject is this near, in passages, and this short."""
 
@@ -62,7 +66,18 @@ def _changes(question: Question, reply: Reply, passage: Ranked, source: Candidat
         return False
     if turn.role == "assistant" and source.role != "assistant":
         return False
-    if _CORRECTS.search(turn.text):
+    about_it = (sentence for sentence in sentences(turn.text) if question.is_subject_of(set(terms(sentence))))
+    return any(_gives_another_value(question, reply, sentence, turn) for sentence in about_it)
+
+
+def _gives_another_value(question: Question, reply: Reply, sentence: str, turn: Candidate) -> bool:
+    """Words such as "new" are everywhere, so they count only beside a date, a number or the old value."""
+    if _CORRECTS.search(sentence):
         return True
-    repeats = set(stems(reply.text or "")) <= set(turn.terms)
-    return question.tense == "present" and not repeats and bool(_CHANGES.search(turn.text))
+    if question.tense != "present" or is_question(sentence) or not _CHANGES.search(sentence):
+        return False
+    if reply.when:
+        return bool(find_periods(sentence, turn.at.date() if turn.at else None))
+    if is_quantity(reply.text or ""):
+        return is_quantity(sentence)
+    return bool(_REPLACES.search(sentence)) and set(stems(reply.text or "")) <= set(terms(sentence))

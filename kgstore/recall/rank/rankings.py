@@ -67,9 +67,15 @@ def by_fusion(question: Question, found: Retrieved, scorers: Scorers, k: int) ->
     first, weights = without_models(question, found, scorers, k), scorers.weights.second
     if first.graph_answers or question.keeps_to_period or not first.candidates:
         return first
-    measured = second_signals(question, found, first.candidates, scorers.models().relevance)
-    ranked = rank(question, measured, weights)
+    ranked = reranked(question, found, first.candidates, scorers)
     return Ranking(explained(ranked, weights, found.facts, k), ranked, graph_answers=False)
+
+
+def reranked(
+    question: Question, found: Retrieved, ranked: Sequence[Ranked], scorers: Scorers
+) -> list[Ranked]:
+    measured = second_signals(question, found, ranked, scorers.models().relevance)
+    return rank(question, measured, scorers.weights.second)
 
 
 def by_pagerank(question: Question, found: Retrieved, scorers: Scorers, k: int) -> Ranking:

@@ -33,6 +33,7 @@ def signals(question: Question, found: Retrieved) -> list[Signals]:
         if not term.isascii() or (term in question.compounds and not term.replace("-", "").isalpha())
     }
     runs = set(_HAN_RUN.findall(question.text))
+    named = found.subgraph.from_question_names()
     result: list[Signals] = []
     for turn in found.candidates:
         before, after = pool.before(turn), pool.after(turn)
@@ -59,6 +60,7 @@ def signals(question: Question, found: Retrieved) -> list[Signals]:
                 "assistant addressed": float(turn.role == "assistant" and question.addresses_assistant),
                 "walk": fits.get(turn.key, 0.0),
                 "shares a name": math.sqrt(found.linked.get(turn.key, 0.0)),
+                "about a name": math.sqrt(named.get(turn.key, 0.0)),
                 "speaker": whose.share(turn),
                 "first named": float(
                     bool(question.people) and question.people[0].spoke(turn.speaker, turn.speaker_id)
