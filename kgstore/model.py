@@ -299,15 +299,39 @@ class Evidence(Source):
     """From a search, if the turn asks: the next turn by somebody else, in its thread if it has one."""
 
 
+class Respelling(Model):
+    """The ways in which turns spell something that was typed."""
+
+    typed: str
+    spellings: tuple[str, ...]
+    """The likeliest first."""
+    instead: bool
+    """No turn has it as it was typed. Otherwise the `spellings` were searched for as well."""
+
+    @property
+    def searched(self) -> tuple[str, ...]:
+        return self.spellings if self.instead else (self.typed, *self.spellings)
+
+    def __str__(self) -> str:
+        spellings = ", ".join(f'"{spelling}"' for spelling in self.spellings)
+        return f'Searched for {spellings} {"instead of" if self.instead else "as well as"} "{self.typed}".'
+
+
 class Matches(tuple[Evidence, ...]):
     """The turns that a search found."""
 
     missing: tuple[str, ...]
     """The words of the text that no turn has, within the view and the filters."""
+    respellings: tuple[Respelling, ...]
 
-    def __new__(cls, evidence: Iterable[Evidence] = (), missing: Iterable[str] = ()) -> Self:
+    def __new__(
+        cls,
+        evidence: Iterable[Evidence] = (),
+        missing: Iterable[str] = (),
+        respellings: Iterable[Respelling] = (),
+    ) -> Self:
         matches = super().__new__(cls, evidence)
-        matches.missing = tuple(missing)
+        matches.missing, matches.respellings = tuple(missing), tuple(respellings)
         return matches
 
 
@@ -349,6 +373,7 @@ class Step(Model):
     """How many turns it found."""
     missing: tuple[str, ...] | None = left_out_if_none()
     """The words of `text` that no turn has."""
+    respellings: tuple[Respelling, ...] | None = left_out_if_none()
     note: str | None = left_out_if_none()
     """Why it could not be made."""
 
@@ -432,6 +457,7 @@ class Profile(Model):
     """The turns that say most about the name."""
     decisions: tuple[Decision, ...] = ()
     """The latest first. Only enriched turns have any."""
+    respellings: tuple[Respelling, ...] | None = left_out_if_none()
 
 
 class Listing(Model):

@@ -24,6 +24,7 @@ from kgstore.graph.write.space import Space
 from kgstore.index import IndexCache
 from kgstore.inference.models import Models
 from kgstore.ingest.derive import rules
+from kgstore.ingest.glossary import read_glossary
 from kgstore.ingest.intake.live import add_turn
 from kgstore.ingest.intake.run import IngestOptions
 from kgstore.ingest.rewriting.forget import forget
@@ -292,27 +293,42 @@ class Store:
 
     def alias(
         self,
-        name: str,
-        other: str,
+        name: str | None = None,
+        other: str | None = None,
         *,
+        glossary: str | os.PathLike[str] | None = None,
         readers: str | Iterable[str] = (),
         apart: bool = False,
         remove: bool = False,
-    ) -> None:
-        """Says that two names are one person or, with `apart`, two. Only the owner and `readers` are told.
+    ) -> int:
+        """Says that two names are one person or thing or, with `apart`, two. Returns the number of pairs.
 
-        `remove` takes that back: from `readers` if there are any, else altogether.
+        A `glossary` is a CSV file with the names of one thing on each line. Only the owner and `readers` are
+        told. `remove` takes that back: from `readers` if there are any, else altogether.
         """
-        name, other = checked_name(name, "name"), checked_name(other, "name")
+        if glossary is not None and name is None and other is None and not apart:
+            pairs = read_glossary(glossary)
+        elif glossary is None and name is not None and other is not None:
+            pairs = [(name, other)]
+        else:
+            raise InputError("An alias takes either two names or a glossary. A glossary only joins names.")
+        pairs = [(checked_name(name, "name"), checked_name(other, "name")) for name, other in pairs]
+        name, other = pairs[0]
         if fold(name) == fold(other):
             raise InputError(f'"{name}" and "{other}" are one name already. An alias takes two.')
-        told, alias = _readers(readers), Alias((name, other), apart, None)
+        told = _readers(readers)
+        aliases = {frozenset(map(fold, pair)): Alias(pair, apart, None) for pair in pairs}
         if not remove:
-            set_aliases(self._space, [alias._replace(reader=reader) for reader in (None, *sorted(told))])
-        elif stored := [old for old in stored_aliases(self._space) if old.pair == alias.pair]:
+            everyone = None, *sorted(told)
+            set_aliases(
+                self._space,
+                [alias._replace(reader=reader) for alias in aliases.values() for reader in everyone],
+            )
+        elif stored := [old for old in stored_aliases(self._space) if old.pair in aliases]:
             remove_aliases(self._space, [old for old in stored if not told or old.reader in told])
         else:
             raise NotFoundError(f'There is no alias of "{name}" and "{other}". Check the spelling of both.')
+        return len(aliases)
 
     def forget(
         self,

@@ -36,11 +36,12 @@ from kgstore.recall.corpus import Corpus
 from kgstore.recall.filters import Filters, filter_on
 from kgstore.recall.rank.rankings import Scorers
 from kgstore.recall.read import Page, read
+from kgstore.recall.respelling.respell import respelt_question
 from kgstore.recall.retrieve.retriever import for_walk
 from kgstore.recall.search import best_turns, search
 from kgstore.recall.show import show
 from kgstore.recall.slots import load_slots
-from kgstore.recall.understand import checked_question, understand
+from kgstore.recall.understand import checked_question
 from kgstore.recall.weights import fitted
 from kgstore.reports.store import ReportMemory
 from kgstore.settings import Settings
@@ -163,7 +164,7 @@ class View:
             return ""
         me = self._me(corpus, me)
         evidence = best_turns(corpus, self._scorers(), question, k=k, me=me)
-        facts = for_walk(corpus, understand(question, corpus.people, me, corpus.today), k).facts
+        facts = for_walk(*respelt_question(corpus, question, me), k).facts
         return block(question, current_facts(corpus, facts, evidence, me), evidence, max_characters)
 
     def read(

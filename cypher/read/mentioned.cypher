@@ -3,10 +3,18 @@
 // $readers: the keys of its readers, one of whom must have a grant. Null for the owner
 // $filter: the days (`since`, `until`) and the `speakers` that count
 // $names: the keys of the name and of its variants
+// $turns: the keys of turns that count even if they have no such edge
 // $latest: how many turns of each speaker at most
-MATCH (named:Named) USING INDEX SEEK named:Named(kg_id) WHERE named.kg_id IN $names
-MATCH (named)<-[mention:MENTIONS]-(turn)
-WHERE 'kg_id' IN keys(mention) AND turn.conversation IN $conversations
+CALL () {
+  MATCH (named:Named) USING INDEX SEEK named:Named(kg_id) WHERE named.kg_id IN $names
+  MATCH (named)<-[mention:MENTIONS]-(turn) WHERE 'kg_id' IN keys(mention)
+  RETURN turn, mention {.kg_id, .wording, .kind, .times, .number} AS mention
+  UNION ALL
+  MATCH (turn:Turn) USING INDEX SEEK turn:Turn(kg_id) WHERE turn.kg_id IN $turns
+  RETURN turn, {kg_id: turn.kg_id, times: 0, number: 1000} AS mention
+}
+WITH turn, mention
+WHERE turn.conversation IN $conversations
   AND $filter.since <= coalesce(left(toString(turn.at), 10), '') <= $filter.until
   AND coalesce(turn.speaker IN $filter.speakers, true)
 WITH turn, mention ORDER BY mention.times DESC, mention.number

@@ -1,6 +1,6 @@
 """The replies of those tools whose `View` or `Store` method does not return a model."""
 
-from kgstore.model import Evidence, Listing, Model, WholeTurn, left_out_if_none
+from kgstore.model import Evidence, Listing, Model, Respelling, WholeTurn, left_out_if_none
 
 
 class SearchResults(Model):
@@ -8,6 +8,7 @@ class SearchResults(Model):
     """In the order of `sort`."""
     missing: tuple[str, ...] = ()
     """The words of the text that no turn has, within the filters. Try other spellings, or leave them out."""
+    respellings: tuple[Respelling, ...] | None = left_out_if_none()
     note: str | None = left_out_if_none()
 
 

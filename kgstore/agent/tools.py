@@ -40,7 +40,10 @@ def search(
 ) -> SearchResults:
     """Find the turns that match some words, fast. A "quoted phrase" must occur as it is written."""
     matches = session.view.search(text, k=k, sort=sort, at=at, me=session.me, **filters)
-    return fit_reply(SearchResults(evidence=matches, missing=matches.missing), session.max_bytes)
+    results = SearchResults(
+        evidence=matches, missing=matches.missing, respellings=matches.respellings or None
+    )
+    return fit_reply(results, session.max_bytes)
 
 
 def read(

@@ -73,7 +73,8 @@ def search(
     with options.open_view() as view:
         matches = view.search(text, k=k, sort=sort, at=at, me=me, explain=explain, **filters)
     if options.as_json:
-        say_json({"evidence": matches, "missing": matches.missing})
+        respellings = {"respellings": matches.respellings} if matches.respellings else {}
+        say_json({"evidence": matches, "missing": matches.missing, **respellings})
     else:
         print_matches(matches, text)
 

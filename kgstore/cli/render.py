@@ -55,12 +55,15 @@ def print_matches(matches: "Matches", text: str) -> None:
     from kgstore.recall.phrases import Phrases
 
     phrases = Phrases.of(text)
+    text = " ".join([text, *(name for each in matches.respellings for name in each.spellings)])
     marked = {
         *stems(text),
         *(stem(word) for phrase in phrases.texts * phrases.are_required for word in words(phrase)),
     }
     if matches.missing:
         say((f"No turn has: {', '.join(matches.missing)}", "dim"))
+    for respelling in matches.respellings:
+        say((str(respelling), "dim"))
     if not matches:
         say("No turns.")
     for hit in matches:
@@ -87,6 +90,8 @@ def print_turns(turns: "Sequence[WholeTurn]", wanted: str | None = None) -> None
 
 def print_profile(profile: "Profile") -> None:
     say((profile.name, "bold"), (f" ({profile.kind})" if profile.kind else "", "dim"))
+    for respelling in profile.respellings or ():
+        say((str(respelling), "dim"))
     if not (profile.relations or profile.mentions or profile.decisions):
         say("Speaks here, but nothing is asserted of them.")
     _print_mentions(profile)
@@ -138,8 +143,9 @@ def _print_mentions(profile: "Profile") -> None:
     if sources := [source for source in profile.sources if is_long or _turn_key(source) not in in_relations]:
         say()
         say(("Telling turns", "bold"))
+    spellings = " ".join(name for each in profile.respellings or () for name in each.searched)
     for source in sources:
-        _print_source(source, 2, profile.name, profile.name)
+        _print_source(source, 2, f"{profile.name} {spellings}", profile.name)
 
 
 def _print_relations(relations: "Iterable[Relation]") -> None:

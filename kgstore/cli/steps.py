@@ -18,6 +18,8 @@ def print_steps(answer: "Answer") -> None:
     for step in answer.steps:
         missing = f". No turn has: {', '.join(step.missing)}" if step.missing else ""
         say(_described(step), (f": {step.note or counted(step.turns, 'turn')}{missing}", "dim"), indent=2)
+        for respelling in step.respellings or ():
+            say((str(respelling), "dim"), indent=4)
 
 
 def _described(step: "Step") -> str:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from functools import lru_cache
 
+from kgstore.language.identifiers import node_name
 from kgstore.language.speaker_refs import SpeakerRef
 from kgstore.language.terms import fold, words
 from kgstore.model import Turn
@@ -104,10 +105,14 @@ class Keys:
         return (opening := opening_of(conversation_id)) and self.key("opening", opening)
 
     def name(self, name: str) -> str:
-        return self.key("name", fold(name))
+        return self.key("name", node_name(name))
 
     def assertion(self, conversation_id: str, subject: str, relation: str, value: str) -> str:
-        return self.key("assertion", conversation_id, fold(subject), relation, fold(value))
+        """Spellings of one node have an edge each, since an edge's terms are those of its spelling."""
+        ends, nodes = (fold(subject), fold(value)), (node_name(subject), node_name(value))
+        return self.key(
+            "assertion", conversation_id, ends[0], relation, ends[1], *(nodes if nodes != ends else ())
+        )
 
     def reader(self, name: str) -> str:
         return self.key("reader", name)

@@ -7,7 +7,7 @@ from typing import Literal
 from kgstore.graph.connection import Row, Run
 from kgstore.graph.keys import Keys
 from kgstore.language.extraction import Mention
-from kgstore.language.terms import fold
+from kgstore.language.identifiers import node_name
 
 NodeRole = Literal["Node", "Value", "Speaker"]
 
@@ -41,7 +41,7 @@ class NamedNodes:
             run("write/roles", rows=self._missing_roles)
 
     def _row(self, name: str, role: NodeRole | None = None) -> Row:
-        if (row := self._rows.get(folded := fold(name))) is None:
+        if (row := self._rows.get(folded := node_name(name))) is None:
             row = {"key": self._keys.name(folded), "name": folded, "roles": [], "said": [], "mentions": []}
             self._rows[folded] = row
         if role and role not in row["roles"]:

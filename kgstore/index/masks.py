@@ -1,8 +1,8 @@
 """A shared segment as one view sees it: only the rows that it may read and that its filter admits."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
+from functools import cached_property, reduce
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -43,6 +43,8 @@ class MaskedTable:
     mask: Mask
     counts: Array
     """How many of the admitted rows have each token."""
+    synonyms: Mapping[int, Sequence[Array]] = field(default_factory=dict)
+    """By hash, groups of other hashes. In `postings`, a row that has all of a group has that hash too."""
 
     @classmethod
     def whole(cls, table: Table) -> Self:
@@ -83,6 +85,15 @@ class MaskedTable:
 
     def postings(self, hashes: Array) -> list[Rows]:
         """For each hash, the admitted rows that have it."""
+        postings = self._own_postings(hashes)
+        for position, hashed in enumerate(hashes.tolist() if self.synonyms else ()):
+            for group in self.synonyms.get(hashed, ()):
+                postings[position] = np.union1d(
+                    postings[position], reduce(np.intersect1d, self._own_postings(group))
+                )
+        return postings
+
+    def _own_postings(self, hashes: Array) -> list[Rows]:
         return list(map(self.rows_with, self.table.find(hashes).tolist()))
 
     def matched_weight(self, hashes: Array, weights: Iterable[float]) -> Array:

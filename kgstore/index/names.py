@@ -1,6 +1,6 @@
 """Looks up the names that a view's turns mention, and the turns that mention a name."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -9,7 +9,7 @@ import numpy as np
 
 from kgstore.index.masks import MaskedSegment, find_turns
 from kgstore.index.segment import ranges
-from kgstore.index.tokens import FIRST, NAME_BITS, SAID, TIMES, TOPIC
+from kgstore.index.tokens import FIRST, NAME_BITS, SAID, SPELLING_BITS, TIMES, TOPIC, sound_tag
 
 _FLAGS = 2**NAME_BITS - 1
 
@@ -42,6 +42,24 @@ class NameIndex:
                     tag & ~_FLAGS for tag in tags if tag & TIMES and not tag & (SAID | TOPIC)
                 ]
         return names
+
+    def sounding_like(self, word: str) -> tuple[bool, list[str]]:
+        """Whether a proper name has this folded word, and a turn for each other word with its sound key.
+
+        The turns of the commonest words come first.
+        """
+        own = sound_tag(word)
+        counts: Counter[int] = Counter()
+        examples = defaultdict(list)
+        for masked in self.segments:
+            table = masked.segment.passages
+            for token in table.find_range(own >> SPELLING_BITS << SPELLING_BITS, SPELLING_BITS):
+                if len(rows := masked.passages.rows_with(token)):
+                    tag = table.vocabulary.item(token)
+                    counts[tag] += len(rows)
+                    examples[tag] += table.keys(rows[[table.heads["key"][rows].argmin()]], self.space)
+        others = sorted(counts.keys() - {own}, key=lambda tag: (-counts[tag], tag))
+        return own in counts, [min(examples[tag]) for tag in others]
 
     def turns_naming(self, names: Collection[int], max_turns: int) -> dict[int, list[NamingTurn]]:
         """The turns of each name. A name with no turn, or with more than `max_turns`, is left out."""

@@ -5,7 +5,7 @@ tokens. The binary embeddings of the passages come last. The graph stores a reco
 """
 
 import struct
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple, Self
 
@@ -13,7 +13,10 @@ import numpy as np
 
 from kgstore.index import tokens
 from kgstore.index.tokens import account_of, hash_of
+from kgstore.language.acronyms import INDEXED_LENGTHS, acronyms_in
 from kgstore.language.extraction import Mention
+from kgstore.language.sounds import MIN_NAME
+from kgstore.language.terms import words
 from kgstore.model import Period
 
 VERSION = 1
@@ -82,10 +85,11 @@ def index_record(
     """
     said = hash_of(speaker), at.toordinal() if at else 0
     nickname_tags = [tokens.nickname_tag(name) if name else tokens.CLAIMS_NICKNAME for name in nicknames]
+    turn_tags = [*map(hash_of, nickname_tags), *_sound_and_acronym_tags(mentions)]
     account, passage_heads, passage_tokens = account_of(speaker_id), [], []
     for number, (terms, _) in enumerate(passages):
-        tags, names = ([], []) if number else (nickname_tags, _name_tags(mentions, speaker))
-        row = [*sorted(set(map(hash_of, (*terms, *tags)))), *names]
+        tags, names = ([], []) if number else (turn_tags, _name_tags(mentions, speaker))
+        row = [*sorted({*map(hash_of, terms), *tags}), *names]
         passage_heads.append((*_split(key), *said, len(terms), len(row), number, account, len(names)))
         passage_tokens += row
     support_heads, support_tokens = [], []
@@ -132,6 +136,16 @@ def _name_tags(mentions: Sequence[Mention], speaker: str) -> list[int]:
         for number, mention in enumerate(mentions)
     ]
     return [*mentioned, tokens.name_id(speaker) | tokens.SAID | 1]
+
+
+def _sound_and_acronym_tags(mentions: Sequence[Mention]) -> Iterator[int]:
+    for wording in (mention.wording for mention in mentions if mention.kind != "link"):
+        for length in INDEXED_LENGTHS:
+            yield from (hash_of(tokens.acronym_tag(initials)) for initials, _ in acronyms_in(wording, length))
+        capitalised = words(" ".join(piece for piece in wording.split() if piece[0].isupper()))
+        yield from (
+            tokens.sound_tag(word) for word in capitalised if len(word) >= MIN_NAME and word.isalpha()
+        )
 
 
 def _support_tokens(support: IndexedSupport) -> list[int]:

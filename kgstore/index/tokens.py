@@ -11,6 +11,8 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from kgstore.language.identifiers import node_name
+from kgstore.language.sounds import sound_key
 from kgstore.language.terms import fold, words
 
 NAME_BITS, SPELLING_BITS = 8, 32
@@ -45,6 +47,18 @@ def nickname_tag(nickname: str) -> str:
     return f"calls {nickname}"
 
 
+def acronym_tag(initials: str) -> str:
+    """Tags a turn that mentions something with these lower-case initials."""
+    return f"initials {initials}"
+
+
+@lru_cache(maxsize=4_096)
+def sound_tag(word: str) -> int:
+    """Tags a turn with this folded word in a proper name. High bits hold the sound, low bits the spelling."""
+    sound = hash_of(f"sounds {sound_key(word)}") >> SPELLING_BITS << SPELLING_BITS
+    return sound | hash_of(word) >> (64 - SPELLING_BITS)
+
+
 def end_tag(name_hash: str) -> str:
     """Tags an assertion whose subject or value is this name, or something that it owns."""
     return f"on {name_hash}"
@@ -61,7 +75,7 @@ def relation_tag(relation: str) -> str:
 
 def name_id(name: str) -> int:
     """The high bits of the tags on turns that mention this name, or whose speaker has it."""
-    return hash_of(f"name {fold(name)}") >> NAME_BITS << NAME_BITS
+    return hash_of(f"name {node_name(name)}") >> NAME_BITS << NAME_BITS
 
 
 def leading_word_id(word: str) -> int:

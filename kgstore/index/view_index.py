@@ -18,7 +18,7 @@ from kgstore.index.names import NameIndex
 from kgstore.index.prerank import length_normalised, prerank_scores, prerank_signals
 from kgstore.index.segment import Array, Segment
 from kgstore.index.surroundings import POSITION_BITS, AddressMap, Surroundings, around, measure
-from kgstore.index.tokens import CLAIMS_NICKNAME, hashes_of, nickname_tag
+from kgstore.index.tokens import CLAIMS_NICKNAME, acronym_tag, hash_of, hashes_of, nickname_tag
 from kgstore.index.top_k import ScoredRows, top_k
 from kgstore.index.totals import ViewTotals
 from kgstore.index.word_matches import WordMatch, word_matches
@@ -57,6 +57,8 @@ class ViewIndex:
     """
     memo: Any = None
     """For the caller to keep what it has worked out from the view. The view's next index inherits it."""
+    synonyms: Mapping[str, Sequence[Sequence[str]]] = field(default_factory=dict)
+    """By term, the terms of each of its other spellings. See `with_synonyms`."""
     _numbered: int = 0
     """How many conversations have been given addresses."""
     _frequencies: dict[str, int] = field(default_factory=dict, init=False)
@@ -80,6 +82,22 @@ class ViewIndex:
         # The best rows of the largest segment let `top_k` skip most rows of the others.
         segments.sort(key=lambda masked: -masked.passages.size)
         return replace(self, segments=segments, _numbered=self._numbered + len(conversations))
+
+    def with_synonyms(self, synonyms: Mapping[str, Sequence[Sequence[str]]]) -> "ViewIndex":
+        """A copy for one request, in which a passage has a term if it has all the terms of a synonym."""
+        hashed = {hash_of(term): list(map(hashes_of, groups)) for term, groups in synonyms.items()}
+        segments = [
+            replace(masked, passages=replace(masked.passages, synonyms=hashed)) for masked in self.segments
+        ]
+        index = replace(self, segments=segments, synonyms=synonyms)
+        index.passages, index.mean_length = self.passages, self.mean_length  # Saves a pass over every row.
+        return index
+
+    def with_synonyms_in(self, terms: Sequence[str]) -> list[str]:
+        """A passage's terms, and then those that it has only by a synonym."""
+        own = set(terms) if self.synonyms else set()
+        implied = (term for term, groups in self.synonyms.items() if any(map(own.issuperset, groups)))
+        return [*terms, *(term for term in implied if term not in own)]
 
     @property
     def assertions(self) -> AssertionIndex:
@@ -115,6 +133,9 @@ class ViewIndex:
             if len(self._frequencies) > _CACHED_FREQUENCIES:
                 self._frequencies.clear()
             frequencies.update(zip(new, counts.tolist(), strict=True))
+            for term in self.synonyms.keys() & new:
+                postings = (masked.passages.postings(hashes_of([term]))[0] for masked in self.segments)
+                frequencies[term] = sum(map(len, postings))
             self._frequencies.update(frequencies)
         return frequencies
 
@@ -204,6 +225,10 @@ class ViewIndex:
     ) -> list[WordMatch]:
         """See `word_matches`."""
         return word_matches(self.segments, self.space, query, required=required, names=names, share=share)
+
+    def with_initials(self, initials: str) -> list[str]:
+        """The keys of the turns that mention something with these lower-case initials."""
+        return self.turns_having([acronym_tag(initials)])
 
     def claiming_nicknames(self) -> list[str]:
         """The keys of the turns in which somebody may be saying what to call them."""

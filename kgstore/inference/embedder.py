@@ -56,6 +56,10 @@ class Embedder:
         ((_, encoded),) = encoder.encode([text], encoder.config.query_prompt)
         return encoded
 
+    def has_word(self, word: str) -> bool:
+        """Whether the word is one token of the model's vocabulary, which makes it a common word or name."""
+        return loaded(_SentenceEncoder, self.folder).has_word(word)
+
     def encode_passages(self, texts: Sequence[str]) -> Iterator[tuple[int, Encoded]]:
         """Yields each text's position with its encoding, batch by batch, so a caller can stop or compact."""
         encoder = loaded(_SentenceEncoder, self.folder)
@@ -92,6 +96,9 @@ class _SentenceEncoder(ConvertedModel):
                 pieces = tokenizer.decode_tokens(tokenized[position].ids)
                 vector = self._pooled(states if config.pools_prompt else states[start:])
                 yield position, Encoded(vector, *_content_words(pieces[start:], states[start:]))
+
+    def has_word(self, word: str) -> bool:
+        return len(self._tokenizer.encode(word, add_special_tokens=False).ids) == 1
 
     def _pooled(self, states: Vector) -> Vector:
         vector = np.concatenate([POOLINGS[mode](states) for mode in self.config.pooling])

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import regex
 
-from kgstore.language.terms import MAX_TERM, TICKET, VERSION_NUMBER
+from kgstore.language.terms import MAX_TERM, TICKET, VERSION_NUMBER, fold
 from kgstore.wordlists import word_set
 
 _NOT_PROJECTS = word_set("language/not_projects")
@@ -35,11 +35,21 @@ _NO_VERSION = regex.compile(
 _TICKET_NUMBER = regex.compile(r"(?!(?:19|20)[0-9]{2}$)[a-z]?[0-9]{3}")
 """The number that a lower-case ticket needs. It rules out "mid-2023" and "under-18"."""
 
+NUMBERED_NAME = regex.compile(
+    r"(?<![\w-])([A-Z]{2,10})(?:-?| (?!(?:19|20)[0-9]{2}\b))([0-9]{3,6})(?![\w%]|[-.,:/][0-9])"
+)
+"""Capitals and a number, however they are joined. After a space, a year is no such number."""
+
 
 class Identifier(NamedTuple):
     term: str
     """The term under which the identifier is indexed. For "#659" it is the bare number."""
     spelling: str
+
+
+def node_name(name: str) -> str:
+    """The folded name, which is "rfc-4417" for "RFC4417" and "RFC 4417" too."""
+    return fold("-".join(match.groups()) if (match := NUMBERED_NAME.fullmatch(name)) else name)
 
 
 def find_identifiers(text: str) -> tuple[Identifier, ...]:

@@ -18,6 +18,8 @@ MAX_TERM = 64
 VERSION_NUMBER = r"(?<![0-9]\.?)[0-9]++(?:\.[0-9]++)++"
 TICKET = r"(?<![\p{Latin}0-9])[A-Za-z][A-Za-z0-9]{1,9}+-[A-Za-z]?[0-9]++(?:-[0-9]++)*+(?!\p{Latin})"
 
+_GLUED_NUMBER = regex.compile(r"(?<=\b[a-z]{2,10})[0-9]{3,6}\b")
+"""The number of "RFC4417" is a term, as it is in "RFC-4417"."""
 _MAX_CACHED = 100
 _BASE_FORMS = {
     form: base
@@ -109,14 +111,15 @@ def tokens(text: str) -> list[str]:
 
 
 def terms(text: str) -> list[str]:
-    """The index terms of `text`: its `stems`, its compound `tokens`, and its single Han characters.
+    """The index terms of `text`: its `stems`, its compound `tokens`, glued numbers and Han characters.
 
     Terms are ordered by where they end, so a phrase's terms are consecutive in any text that has the phrase.
     """
     folded = _hyphenated(text)
-    if not (_JOINED.search(folded) or _HAN.search(folded)):
+    if not (_JOINED.search(folded) or _HAN.search(folded) or _GLUED_NUMBER.search(folded)):
         return stems(text)
-    placed = sorted([*_parts(folded), *_compounds(folded)], key=lambda pair: pair[0])
+    numbers = ((match.end(), match[0]) for match in _GLUED_NUMBER.finditer(folded))
+    placed = sorted([*_parts(folded), *numbers, *_compounds(folded)], key=lambda pair: pair[0])
     return [term for _, term in placed]
 
 

@@ -9,8 +9,8 @@ from kgstore.recall.answer.assembly import assemble, turns_to_cite
 from kgstore.recall.answer.replies import reply_to, turns_to_read
 from kgstore.recall.corpus import Corpus
 from kgstore.recall.rank.rankings import Scorers, by_fit, by_fusion, by_pagerank, without_models
+from kgstore.recall.respelling.respell import respelt_question
 from kgstore.recall.retrieve.retriever import for_fusion, for_pagerank, for_walk
-from kgstore.recall.understand import understand
 from kgstore.timing import timed
 
 METHODS = {
@@ -31,7 +31,7 @@ def ask(
         return Answer(answered=False, answer=None)
     retrieve, rank = METHODS[method]
     with timed(_log, "understand"):
-        question = understand(text, corpus.people, me, corpus.today)
+        corpus, question = respelt_question(corpus, text, me)
     with timed(_log, "retrieve"):
         retrieved = retrieve(corpus, question, k)
     with timed(_log, "rank"):
@@ -47,7 +47,7 @@ def ask(
 
 def draw(corpus: Corpus, scorers: Scorers, text: str, me: str | None) -> str:
     """A statement for Neo4j Browser: the assertions that answer or, if none does, the best turns."""
-    question = understand(text, corpus.people, me, corpus.today)
+    corpus, question = respelt_question(corpus, text, me)
     retrieved = for_fusion(corpus, question, _RETRIEVED_TO_DRAW)
     if retrieved.facts.matches:
         fits = {match.edge.key: match.fit for match in (*retrieved.facts.roles, *retrieved.facts.matches)}

@@ -1,6 +1,7 @@
 """All that one request reads from: a view, with its index and its people."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from copy import copy
 from functools import cached_property
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ from kgstore.graph.read.turns import Cited, cited_turns
 from kgstore.graph.read.view import ViewAlias, ViewReads
 from kgstore.index import ViewIndex, ViewTotals
 from kgstore.inference.embedder import Embedder
+from kgstore.language.terms import terms
 from kgstore.people.name_uses import NameUseCache, NameUses
 from kgstore.people.people import People, PeopleCache
 from kgstore.recall.slots import Slot
@@ -25,6 +27,16 @@ class Corpus:
     @cached_property
     def people(self) -> People:
         return people_of(self.reads, self.index)
+
+    def with_synonyms(self, synonyms: Mapping[str, Sequence[Sequence[str]]]) -> "Corpus":
+        """See `ViewIndex.with_synonyms`. Who is who stays as it is."""
+        corpus = copy(self)
+        corpus.people, corpus.index = self.people, self.index.with_synonyms(synonyms)
+        return corpus
+
+    def has_terms_of(self, text: str) -> bool:
+        """Whether each of the text's terms is in some turn."""
+        return all(self.index.frequencies(terms(text)).values())
 
     def reads_of(self, turns: Collection[str]) -> ViewReads:
         """For a query that needs only the conversations of these turns."""

@@ -10,7 +10,7 @@ from typing import Literal
 from kgstore.language.days import Days
 from kgstore.language.identifiers import Identifier
 from kgstore.language.terms import STOP_WORDS, stem, words
-from kgstore.model import Period
+from kgstore.model import Period, Respelling
 from kgstore.people.people import MAX_NAME_WORDS, Person
 from kgstore.wordlists import sections
 
@@ -69,6 +69,13 @@ class Question:
     """The question with "I" for its subject's name, which is how that person's turns are worded."""
     asker_unknown: bool
     """It says "I" or "my", and we do not know who that is."""
+    respellings: tuple[Respelling, ...] = ()
+    """The turns' spellings of its words. Where one is `instead` of the typed one, `text` has it already."""
+
+    @property
+    def in_all_spellings(self) -> str:
+        """`text` and then its other spellings, by which to choose the part of a turn to quote."""
+        return " ".join([self.text, *(name for each in self.respellings for name in each.spellings)])
 
     @property
     def days(self) -> Days | None:
@@ -87,7 +94,7 @@ class Question:
     @cached_property
     def compounds(self) -> frozenset[str]:
         """The keywords that join several words, such as "web-318". A text with those words may lack them."""
-        return frozenset(self.keywords) - self.known
+        return frozenset(self.keywords).difference(map(stem, chain(self.words, *self.names)))
 
     @cached_property
     def names(self) -> frozenset[tuple[str, ...]]:
@@ -99,7 +106,8 @@ class Question:
     @cached_property
     def known(self) -> frozenset[str]:
         """The stems of all words and of the people's names. An answer must add something else."""
-        return frozenset(map(stem, chain(self.words, *self.names)))
+        spellings = (words(name) for each in self.respellings for name in each.spellings)
+        return frozenset(map(stem, chain(self.words, *self.names, *spellings)))
 
     @cached_property
     def speaker_refs(self) -> frozenset[tuple[str, str]]:

@@ -10,7 +10,7 @@ from kgstore.graph.read.turns import replies_to
 from kgstore.index import PassageQuery, WordMatch
 from kgstore.language.passages import Quotable, passages
 from kgstore.language.sentences import is_question, sentences
-from kgstore.language.terms import stem, stems, words
+from kgstore.language.terms import fold, stem, stems, words
 from kgstore.model import Evidence, Matches, Sort
 from kgstore.recall.answer.assembly import evidence
 from kgstore.recall.corpus import Corpus
@@ -18,8 +18,8 @@ from kgstore.recall.phrases import Phrases, exact_first
 from kgstore.recall.question import Question
 from kgstore.recall.rank.hits import Hit
 from kgstore.recall.rank.rankings import Scorers, without_models
+from kgstore.recall.respelling.respell import respelt_question
 from kgstore.recall.retrieve.retriever import for_search
-from kgstore.recall.understand import understand
 
 _SHARE_OF_BEST = 0.75
 """Sorting by time takes the turns that have this share of the keywords, by weight, that the best turn has."""
@@ -41,7 +41,12 @@ def search(
     """At most `k` turns, each with its reply if it asks, and the words of `text` that no turn has."""
     if sort not in get_args(Sort):
         raise InputError(f'There is no sort "{sort}". Choose one of {", ".join(get_args(Sort))}.')
-    question, phrases = understand(text, corpus.people, me, corpus.today), Phrases.of(text)
+    phrases = Phrases.of(text)
+    corpus, question = respelt_question(
+        corpus, text, me, as_typed=phrases.are_required or phrases.were_pasted
+    )
+    if question.respellings:
+        phrases = Phrases.of(question.text)
     if not corpus.totals.turns:
         hits = []
     elif sort == "relevance":
@@ -50,8 +55,12 @@ def search(
         hits = _by_time(corpus, question, phrases, k, newest_first=sort == "newest")
     turns = corpus.cited(hit.turn for hit in hits).turns
     hits = [hit for hit in hits if hit.turn in turns]
-    found = zip(hits, evidence(hits, turns, question.text, explain=explain), strict=True)
-    return Matches(_with_replies(corpus, {hit.turn: turn for hit, turn in found}), _missing(corpus, question))
+    found = zip(hits, evidence(hits, turns, question.in_all_spellings, explain=explain), strict=True)
+    return Matches(
+        _with_replies(corpus, {hit.turn: turn for hit, turn in found}),
+        _missing(corpus, question),
+        question.respellings,
+    )
 
 
 def best_turns(
@@ -60,7 +69,7 @@ def best_turns(
     """The first ranking of fused recall, as it is. Quotation marks in `text` require no phrase."""
     if not corpus.totals.turns:
         return ()
-    question = understand(text, corpus.people, me, corpus.today)
+    corpus, question = respelt_question(corpus, text, me)
     hits = _by_relevance(corpus, scorers, question, k)
     return evidence(hits, corpus.cited(hit.turn for hit in hits).turns, question.text, explain=False)
 
@@ -133,4 +142,6 @@ def _missing(corpus: Corpus, question: Question) -> list[str]:
     for word in question.words:
         if word not in parts and stem(word) in question.keywords:
             spellings.setdefault(stem(word), word)
-    return [spellings[term] for term, count in corpus.index.frequencies(spellings).items() if not count]
+    replaced = [each.typed for each in question.respellings if each.instead]
+    unknown = [spellings[term] for term, count in corpus.index.frequencies(spellings).items() if not count]
+    return [*(fold(typed) if typed.isalpha() else typed for typed in replaced), *unknown]

@@ -15,15 +15,19 @@ from kgstore.graph.read.mentions import MentioningTurn, NameMentions, mentions_o
 from kgstore.graph.read.view import ViewReads
 from kgstore.language.passages import Quotable
 from kgstore.language.spellings import spellings
-from kgstore.language.terms import fold, stems, words
+from kgstore.language.terms import fold, stems, terms, words
 from kgstore.model import Decision, Event, MentionKind, Period, Profile, Relation, Value
 from kgstore.recall.answer.relations import Grouped, cited
 from kgstore.recall.corpus import Corpus
 from kgstore.recall.items import Item, stored_items
+from kgstore.recall.phrases import Phrases
+from kgstore.recall.respelling.respell import respell
 from kgstore.recall.timeline.claims import Past, is_history
 from kgstore.recall.timeline.timeline import Timeline
 
 _RELATED, _TALKERS, _SOURCES, _MAX_TERMS = 10, 10, 5, 10
+_MAX_SPELLING = 1_000
+"""How many turns are read for each other spelling of a name."""
 _TOPIC = 0.3
 """The weight of a common noun, relative to a proper name."""
 _BEST_LENGTH = 25
@@ -31,11 +35,21 @@ _BEST_LENGTH = 25
 
 
 def show(corpus: Corpus, name: str, limit: int) -> Profile:
-    people = corpus.people.called(words(name))
     typed = name.strip().removeprefix("@")
-    names = {name, *(other for person in people for other in person.names)} if people else {*spellings(typed)}
+    respelt, respellings = respell(corpus, typed)
+    whole = [each for each in respellings if each.typed == typed]
+    if respelt != typed:
+        name = typed = respelt
+    respellings = tuple(each for each in respellings if each.instead or each in whole)
+    others = [spelling for each in whole for spelling in each.searched]
+    people = [person for person in corpus.people.called(words(name)) if person.speaker_refs or not others]
+    names = (
+        {name, *(other for person in people for other in person.names)}
+        if people
+        else {*spellings(typed), *others}
+    )
     asserted = assertions_of(corpus, names, limit + 1, None if people else typed)
-    mentions = mentions_of(corpus.reads, names)
+    mentions = mentions_of(corpus.reads, names, () if people else _turns_spelling(corpus, others))
     decided = list(_decisions_on(corpus.reads, names))
     if not (asserted or people or mentions.turns or decided):
         raise NotFoundError(f'Nothing is known of "{name}". {advice.SEARCH_WORDS}')
@@ -55,7 +69,9 @@ def show(corpus: Corpus, name: str, limit: int) -> Profile:
     ends = [end for edge in ordered for end in (edge.subject, edge.value)]
     times = [moment for talker in mentions.talkers for moment in (talker.first_at, talker.last_at) if moment]
     return Profile(
-        name=" and ".join(person.name for person in people) or _spelling(mentions, ends, name_hashes) or name,
+        name=" and ".join(person.name for person in people)
+        or (None if others else _spelling(mentions, ends, name_hashes))
+        or name,
         kind="person" if people else _kind(mentions),
         relations=tuple(_with_statements(grouped.relations(turns), edges, corpus.reads.keys)),
         timeline=tuple(
@@ -67,16 +83,25 @@ def show(corpus: Corpus, name: str, limit: int) -> Profile:
         first_at=min(times, default=None),
         last_at=max(times, default=None),
         talkers=tuple(mentions.talkers[:_TALKERS]),
-        sources=tuple(turns[key].about(typed) for key in best_turns if key in turns),
+        sources=tuple(turns[key].about(" ".join([typed, *others])) for key in best_turns if key in turns),
         decisions=tuple(_decision(item, turns) for item in decided[:limit] if item.support.turn in turns),
+        respellings=respellings or None,
     )
+
+
+def _turns_spelling(corpus: Corpus, names: Sequence[str]) -> list[str]:
+    """The latest turns that have any of the names. Extraction sees no name in a bare number, for one."""
+    keys = {key for name in names for key in corpus.index.turns_having(terms(name))[:_MAX_SPELLING]}
+    turns = corpus.cited(keys).turns
+    phrases = [Phrases((fold(name),)) for name in names]
+    return [key for key, turn in turns.items() if any(each.are_in(turn.whole.text) for each in phrases)]
 
 
 def assertions_of(corpus: Corpus, names: set[str], limit: int, inside: str | None = None) -> list[Edge]:
     name_hashes = set(map(name_hash, names))
     among = corpus.index.assertions.about(name_hashes)
-    if terms := stems(inside or "")[:_MAX_TERMS]:
-        among |= corpus.index.assertions.having(terms)
+    if own := stems(inside or "")[:_MAX_TERMS]:
+        among |= corpus.index.assertions.having(own)
     return assertions_on(corpus.reads, among, name_hashes, limit, inside)
 
 
@@ -125,16 +150,14 @@ def _spelling(mentions: NameMentions, ends: Sequence[str], name_hashes: set[str]
     asserted = [
         name for end in ends for name in (end, end.rpartition("'s ")[0]) if name_hash(name) in name_hashes
     ]
-    return next(
-        iter(multimode([*asserted, *(mention.wording for mention in mentions.turns if mention.times)])), None
-    )
+    written = [*asserted, *(mention.wording for mention in mentions.turns if mention.times)]
+    return next(iter(multimode(filter(None, written))), None)
 
 
 def _kind(mentions: NameMentions) -> MentionKind | None:
     """A vote. "thing", "code" and "topic" are defaults, so a few turns with a specific kind outvote them."""
-    kinds = Counter(mention.kind for mention in mentions.turns if mention.times) or Counter(
-        mention.kind for mention in mentions.turns
-    )
+    marked = [(mention.kind, mention.times) for mention in mentions.turns if mention.kind]
+    kinds = Counter(kind for kind, times in marked if times) or Counter(kind for kind, _ in marked)
     votes = {
         kind: count * {"topic": _TOPIC, "code": _TOPIC, "thing": 1.0}.get(kind, 2.0)
         for kind, count in kinds.items()

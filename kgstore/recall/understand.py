@@ -1,6 +1,6 @@
 """The first stage: takes a question apart, by patterns, since a parser would take seconds to load."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from datetime import date
 from itertools import chain
@@ -96,16 +96,22 @@ def checked_question(text: str) -> str:
     return well_formed(text)
 
 
-def understand(text: str, people: People, me: str | None, today: date | None) -> Question:
-    """`me` is who "I" is, and `today` the day that "yesterday" counts from."""
+def understand(
+    text: str, people: People, me: str | None, today: date | None, things: Set[tuple[str, ...]] = frozenset()
+) -> Question:
+    """`me` is who "I" is, and `today` the day that "yesterday" counts from.
+
+    An alias makes a person of any name. The names in `things` stay keywords, unless they are speakers'.
+    """
     text = checked_question(text)
     pieces, text = split_question(text), " ".join(text.split())
     asked = fold(pieces.core)
     about_asker = bool(_FIRST_PERSON.search(pieces.core)) and not _ADVICE.search(asked)
     asker = people.bearing(words(me)) if me and about_asker and words(me) else ()
-    core = _Section.of(pieces.core, today, people, asker)
+    core = _Section.of(pieces.core, today, people, asker, things)
     before, after = (
-        _Section.of(side, today, None if core.named else people, ()) for side in (pieces.before, pieces.after)
+        _Section.of(side, today, None if core.named else people, (), things)
+        for side in (pieces.before, pieces.after)
     )
     parts = before, core, after
     named = [(part.words[span.start : span.stop], persons) for part in parts for span, persons in part.named]
@@ -166,12 +172,23 @@ class _Section:
     named: Sequence[PersonSpan]
 
     @classmethod
-    def of(cls, text: str, today: date | None, people: People | None, asker: tuple[Person, ...]) -> Self:
+    def of(
+        cls,
+        text: str,
+        today: date | None,
+        people: People | None,
+        asker: tuple[Person, ...],
+        things: Set[tuple[str, ...]],
+    ) -> Self:
         dates = find_ranges(text, today, "future" if _FUTURE.search(text) else "past")
         starts, ends = [0, *(when.end for when in dates)], [*(when.start for when in dates), len(text)]
         text = " ".join(_CLITIC.sub("", text[start:end]) for start, end in zip(starts, ends, strict=True))
         typed = typed_words(text)
-        named = list(named_in(typed, people)) if people else []
+        named = [
+            name
+            for name in (named_in(typed, people) if people else ())
+            if name.people[0].speaker_refs or tuple(typed[index].word for index in name.span) not in things
+        ]
         taken = {index for span, _ in named for index in span}
         named += [
             PersonSpan(range(index, index + 1), asker)

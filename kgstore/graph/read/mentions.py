@@ -1,12 +1,13 @@
 """Reads a view's `MENTIONS` edges: from turns to names, and from names to turns."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from heapq import nlargest
 from operator import attrgetter
 from typing import NamedTuple
 
 from kgstore.graph.read.view import ViewReads
 from kgstore.graph.rows import moment_from
+from kgstore.language.terms import fold
 from kgstore.model import MentionKind, Role, Talker
 
 _MAX_TURNS, _MAX_TURNS_PER_SPEAKER, _MAX_CO_MENTIONS = 1_000, 300, 100
@@ -39,8 +40,9 @@ class MentioningTurn(NamedTuple):
 
     turn: str
     place: str
-    wording: str
-    kind: MentionKind
+    wording: str | None
+    kind: MentionKind | None
+    """Both are None if the turn has the name in its text, but no `MENTIONS` edge to it."""
     times: int
     number: int
     """The mention's position among the turn's mentions, from 0."""
@@ -66,10 +68,11 @@ class NameMentions(NamedTuple):
     co_mentions: list[CoMention]
 
 
-def mentions_of(reads: ViewReads, names: Iterable[str]) -> NameMentions:
-    """Who mentions any of `names`, in which turns, and with which other names."""
-    keys = sorted(set(map(reads.keys.name, names)))
-    rows = reads.read("mentioned", names=keys, latest=_MAX_TURNS_PER_SPEAKER)
+def mentions_of(reads: ViewReads, names: Collection[str], also: Collection[str]) -> NameMentions:
+    """Who mentions any of `names`, in which turns, and with which other names. The turns `also` count too."""
+    # Until `reindex`, an older store has a node for each folded spelling.
+    keys = sorted(set(map(reads.keys.name, [*names, *map(fold, names)])))
+    rows = reads.read("mentioned", names=keys, turns=list(also), latest=_MAX_TURNS_PER_SPEAKER)
     talkers = [
         Talker(
             speaker=row["speaker"],

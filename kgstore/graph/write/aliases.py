@@ -51,7 +51,9 @@ def supported_only_by(
     space: Space, names: Iterable[str], conversations: Collection[str], turns: Iterable[StoredTurn]
 ) -> dict[str, bool]:
     """For each name that has assertions in these conversations, whether only `turns` support them."""
-    keys, turn_keys = {space.keys.name(name): fold(name) for name in names}, [turn.key for turn in turns]
+    # A name comes folded, and only in capitals does "rfc4417" give the node "rfc-4417".
+    keys = {space.keys.name(cased): fold(name) for name in names for cased in (name.upper(), name)}
+    turn_keys = [turn.key for turn in turns]
     rows = space.database.read(
         "stored/supported_only_by", names=list(keys), conversations=list(conversations), turns=turn_keys
     )

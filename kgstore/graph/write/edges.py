@@ -119,8 +119,8 @@ class EdgeChanges:
             **lists,
         }
         return {
-            "subject": names.key(subject, "Node"),
-            "value": names.key(value, "Value"),
+            "subject": names.key(lists["subjects"][0], "Node"),
+            "value": names.key(lists["values"][0], "Value"),
             "properties": properties,
         }
 

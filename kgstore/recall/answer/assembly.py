@@ -45,7 +45,8 @@ def assemble(
         relations=_grouped(reply, facts).relations(turns),
         evidence=evidence(hits, turns, about, explain=explain),
         when=reply.when,
-        note=" ".join(filter(None, [_namesakes(question), reply.note])) or None,
+        note=" ".join(filter(None, [*map(str, question.respellings), _namesakes(question), reply.note]))
+        or None,
     )
 
 

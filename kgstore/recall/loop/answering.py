@@ -11,7 +11,7 @@ from typing import NamedTuple
 from kgstore.errors import AllowanceError, ContextError, ModelError
 from kgstore.llm.budget import json_bytes
 from kgstore.llm.client import LanguageModel, open_model, read_prompt, truncated
-from kgstore.model import Answer, Evidence, Method, Step, as_source
+from kgstore.model import Answer, Evidence, Method, as_source
 from kgstore.progress import Progress
 from kgstore.recall.ask import ask
 from kgstore.recall.conversations import conversations
@@ -110,7 +110,7 @@ class _Loop:
         asked = self._asked._replace(k=max(self._asked.k, HITS))
         hits = nearest_turns(self._corpus, self._scorers, **asked._asdict())
         newest = self._steps.search(Search(text=asked.text, sort="newest"), _NEWEST_HITS, _NEWEST_SPACING)
-        best = Step(action="search", text=newest.step.text, method=asked.method, missing=newest.step.missing)
+        best = newest.step.model_copy(update={"method": asked.method, "sort": None})
         return [self._steps.with_neighbours(best, hits), newest]
 
     def _take(self, wanted: Sequence[Search | Read], limit: int) -> list[Result]:

@@ -8,15 +8,15 @@ from kgstore.recall.ask import METHODS
 from kgstore.recall.corpus import Corpus
 from kgstore.recall.rank.pagerank import by_mass
 from kgstore.recall.rank.rankings import Scorers, by_fit, without_models
+from kgstore.recall.respelling.respell import respelt_question
 from kgstore.recall.retrieve.subgraph import Subgraph
-from kgstore.recall.understand import understand
 
 
 def nearest_turns(
     corpus: Corpus, scorers: Scorers, text: str, *, method: Method, k: int, me: str | None, explain: bool
 ) -> tuple[Evidence, ...]:
     retrieve, _ = METHODS[method]
-    question = understand(text, corpus.people, me, corpus.today)
+    corpus, question = respelt_question(corpus, text, me)
     found = retrieve(corpus, question, k)
     if method == "pagerank":
         unlinked = replace(found, subgraph=Subgraph(), linked={})

@@ -57,7 +57,8 @@ class Steps:
         except InputError as error:
             return Result(step.model_copy(update={"note": str(error)}))
         hits = search(corpus, self._scorers, text, k=k, me=self._me, sort=wanted.sort, explain=self._explain)
-        return self.with_neighbours(step.model_copy(update={"missing": hits.missing or None}), hits, spacing)
+        spelling = {"missing": hits.missing or None, "respellings": hits.respellings or None}
+        return self.with_neighbours(step.model_copy(update=spelling), hits, spacing)
 
     def with_neighbours(self, step: Step, hits: Sequence[Evidence], spacing: float = 1) -> Result:
         """The result of a search. Successive hits are `spacing` ranks apart."""

@@ -86,8 +86,13 @@ class CandidateSearch:
         """Reads passages from the database and computes their features. They are sorted by key."""
         index, query, idf = self._corpus.index, self._query, self._query.terms
         reads = self._corpus.reads_of({*wanted.turns, *(key for key, _ in wanted.passages)})
+        synonyms = {term for groups in index.synonyms.values() for group in groups for term in group}
         passages = stored_passages(
-            reads, wanted, terms=list(idf), speakers=query.speakers, embedder=query.embedder
+            reads,
+            wanted,
+            terms=[*idf, *sorted(synonyms - idf.keys())],
+            speakers=query.speakers,
+            embedder=query.embedder,
         )
         surroundings = index.surroundings(query, [(passage.key, passage.number) for passage in passages])
         cosines = cosines_to(self._vector, [passage.vector for passage in passages])
@@ -95,10 +100,11 @@ class CandidateSearch:
         total_weight = math.fsum(self._word_weights) or 1.0
         candidates = []
         for passage, around, cosine, by_word in zip(passages, surroundings, cosines, max_sims, strict=True):
-            matched = [term for term in passage.terms if term in idf]
+            terms = index.with_synonyms_in(passage.terms)
+            matched = [term for term in terms if term in idf]
             candidates.append(
                 Candidate(
-                    **vars(passage),
+                    **(vars(passage) | {"terms": terms}),
                     matched=frozenset(matched),
                     bm25=bm25(matched, passage.length / index.mean_length, idf),
                     cosine=cosine,

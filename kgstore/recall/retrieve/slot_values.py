@@ -48,5 +48,6 @@ def slot_values(question: Question, slots: Sequence[Slot], timeline: Timeline) -
     if "before" in question.asked_words:  # "… before Lisbon?"
         implies.update(stems(" ".join(question.asked_words[question.asked_words.index("before") :])))
     phrases = {" ".join(phrase) for phrase in islice(question.phrases(), _MAX_NAMES // (1 + len(slot.same)))}
+    phrases.update(name for each in question.respellings for name in each.searched)
     names = (question.speakers if slot.of == "subject" else None) or phrases
     return [AssertionMatch(edge, 1.0, 1.0, "", frozenset(implies)) for edge in timeline.of_slot(slot, names)]

@@ -131,6 +131,8 @@ def _possible_things(question: Question) -> Iterator[tuple[str, str]]:
     """Yields each phrase of the question that may name a thing, with each way that a turn may spell it."""
     for term, typed in question.identifiers:
         yield from ((typed, spelling) for spelling in of_identifier(term))
+    for asked, *others in (respelling.searched for respelling in question.respellings):
+        yield from ((asked, spelling) for spelling in others)
     for name in map(" ".join, question.phrases()):
         if not question.people or not question.proper.isdisjoint(stems(name)):
             yield from ((name, spelling) for spelling in singular_and_plural(name))

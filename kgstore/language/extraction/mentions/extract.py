@@ -14,7 +14,7 @@ from kgstore.language.extraction.mentions.nouns import HEADING, NounFinder
 from kgstore.language.extraction.mentions.patterns import Occurrence
 from kgstore.language.extraction.parsing.dictionary import Dictionary
 from kgstore.language.extraction.parsing.syntax import ParsedSentence
-from kgstore.language.terms import fold
+from kgstore.language.identifiers import node_name
 from kgstore.model import MentionKind, Turn
 
 MAX_MENTIONS = 1_000
@@ -48,9 +48,9 @@ def find_mentions(
 
 def with_ends(mentions: list[Mention], turn: Turn, ends: Iterable[str]) -> list[Mention]:
     """Adds subjects and values that the rules did not find themselves, except for the turn's speaker."""
-    by_name = {fold(mention.wording): mention for mention in mentions}
+    by_name = {node_name(mention.wording): mention for mention in mentions}
     for end in ends:
-        if len(end) <= patterns.MAX_NAME and (name := fold(end)) != fold(turn.speaker):
+        if len(end) <= patterns.MAX_NAME and (name := node_name(end)) != node_name(turn.speaker):
             known = by_name.get(name) or Mention(end, "topic" if end.islower() else "thing")
             by_name[name] = known._replace(times=known.times or 1)
     return list(by_name.values())[:MAX_MENTIONS]
@@ -81,7 +81,7 @@ def _merged(occurrences: Iterable[Occurrence]) -> Iterator[Mention]:
     """One mention for each name, with the kind and wording of its first occurrence of the best kind."""
     by_name: defaultdict[str, list[Occurrence]] = defaultdict(list)
     for occurrence in sorted(occurrences, key=lambda occurrence: occurrence.start):
-        by_name[fold(occurrence.wording)].append(occurrence)
+        by_name[node_name(occurrence.wording)].append(occurrence)
     for same in by_name.values():
         best = min(same, key=lambda occurrence: (occurrence.is_part, _KINDS.index(occurrence.kind)))
         starts = {occurrence.start for occurrence in same if not occurrence.is_part}

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import regex
 
-from kgstore.language.identifiers import identifiers_in
+from kgstore.language.identifiers import NUMBERED_NAME, identifiers_in
 from kgstore.language.lexicon import NAMES
 from kgstore.language.terms import STOP_WORDS
 from kgstore.model import MentionKind
@@ -60,6 +60,8 @@ def identifiers(text: str) -> Iterator[Occurrence]:
                 yield Occurrence(line.start() + at, f"#{term}", "ticket")
             else:
                 yield Occurrence(line.start() + at, spelling, "version" if term[0].isdigit() else "ticket")
+        for match in NUMBERED_NAME.finditer(line[0]):
+            yield Occurrence(line.start() + match.start(), match[0], "thing")
 
 
 def imported(code: str, start: int) -> Iterator[Occurrence]:
