@@ -43,14 +43,19 @@ class NameIndex:
                 ]
         return names
 
-    def sounding_like(self, word: str) -> tuple[bool, list[str]]:
-        """Whether a proper name has this folded word, and a turn for each other word with its sound key.
+    def count_naming(self, words: Sequence[str]) -> dict[str, int]:
+        """How many turns have each folded word in a proper name."""
+        tags = np.fromiter(map(sound_tag, words), np.uint64)
+        counts = sum(
+            (masked.passages.frequencies(tags) for masked in self.segments), np.zeros(len(tags), int)
+        )
+        return dict(zip(words, counts.tolist(), strict=True))
 
-        The turns of the commonest words come first.
-        """
+    def sounding_like(self, word: str) -> list[str]:
+        """A turn for each other word of a proper name that has this one's sound key, the commonest first."""
         own = sound_tag(word)
         counts: Counter[int] = Counter()
-        examples = defaultdict(list)
+        examples: defaultdict[int, list[str]] = defaultdict(list)
         for masked in self.segments:
             table = masked.segment.passages
             for token in table.find_range(own >> SPELLING_BITS << SPELLING_BITS, SPELLING_BITS):
@@ -59,7 +64,7 @@ class NameIndex:
                     counts[tag] += len(rows)
                     examples[tag] += table.keys(rows[[table.heads["key"][rows].argmin()]], self.space)
         others = sorted(counts.keys() - {own}, key=lambda tag: (-counts[tag], tag))
-        return own in counts, [min(examples[tag]) for tag in others]
+        return [min(examples[tag]) for tag in others]
 
     def turns_naming(self, names: Collection[int], max_turns: int) -> dict[int, list[NamingTurn]]:
         """The turns of each name. A name with no turn, or with more than `max_turns`, is left out."""

@@ -93,11 +93,11 @@ class ViewIndex:
         index.passages, index.mean_length = self.passages, self.mean_length  # Saves a pass over every row.
         return index
 
-    def with_synonyms_in(self, terms: Sequence[str]) -> list[str]:
-        """A passage's terms, and then those that it has only by a synonym."""
+    def implied_by(self, terms: Sequence[str]) -> list[str]:
+        """The terms that a passage with these terms has only by a synonym."""
         own = set(terms) if self.synonyms else set()
         implied = (term for term, groups in self.synonyms.items() if any(map(own.issuperset, groups)))
-        return [*terms, *(term for term in implied if term not in own)]
+        return [term for term in implied if term not in own]
 
     @property
     def assertions(self) -> AssertionIndex:

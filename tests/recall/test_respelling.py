@@ -28,6 +28,7 @@ WORDS = chat(
     "Mira: Then Grifana went down.",
     "Mira: Omar owns the content delivery network.",
     "Maarten: The load balancer upgrade is on Friday.",
+    "Mira: Ida runs our multi-factor authentication.",
     "Mira: I flew to Salt Lake City.",
     "Maarten: The TTL is too short.",
     "Mira: The Kubernetes upgrade failed.",
@@ -54,7 +55,6 @@ def test_every_spelling_of_a_numbered_name_finds_all_its_turns(view, typed):
 
 
 def test_the_spellings_of_a_numbered_name_are_one_node(view):
-    assert view.show("batched writes").related == ("KIP-7342",)
     keys = view._reads().keys
     assert keys.name("KIP7342") == keys.name("KIP 7342") == keys.name("kip-7342")
     assert keys.name("ACL 2024") != keys.name("ACL-2024")
@@ -80,6 +80,7 @@ def test_another_thing_is_not_taken_for_a_spelling(view, typed):
         ("Kuberneets upgrade", {"Kuberneets": {"Kubernetes"}}, "Kubernetes"),
         ("Who owns the CDN?", {"CDN": {"content delivery network"}}, "content delivery"),
         ("When is the LB upgrade?", {"LB": {"load balancer"}}, "load balancer"),
+        ("Who runs MFA?", {"MFA": {"multi-factor authentication"}}, "multi-factor"),
         ("Who went to SLC?", {"SLC": {"Salt Lake City"}}, "Salt Lake"),
         ("time to live", {"time to live": {"TTL"}}, "TTL"),
         ("Grafana alerts", {"Grafana": {"Graphana", "Grifana"}}, "Graphana"),

@@ -14,6 +14,7 @@ from kgstore.recall.respelling.typed import SAMPLE, WORD, Found, texts_of
 
 _ACRONYM = regex.compile(r"[A-Z]{2,5}")
 _TITLED = regex.compile(r"(?<=\w )\p{Lu}\p{Ll}++(?:[ -]\p{Lu}\p{Ll}++){2,4}")
+_NEXT, _PREVIOUS = regex.compile(r"^ (\p{L}++)"), regex.compile(r"\b(\p{L}++)(?: the| an?| our)? $")
 _MAX_ACRONYMS = 3
 
 
@@ -28,9 +29,13 @@ def written_out(corpus: Corpus, text: str) -> Iterator[Found]:
             or corpus.people.bearing([initials])
         ):
             continue
-        rest = f"{text[: match.start()]} {text[match.end() :]}"
-        phrase = _before(corpus, initials, text[match.end() :])
-        if phrase := phrase or _mentioned(corpus, initials, rest, stands_alone=not is_question(text)):
+        before, after = text[: match.start()], text[match.end() :]
+        phrase = (word := _NEXT.search(after)) and _beside(corpus, initials, word[1], follows=True)
+        if not phrase and len(initials) in INDEXED_LENGTHS:
+            phrase = _mentioned(corpus, initials, f"{before} {after}", stands_alone=not is_question(text))
+            if not phrase and (word := _PREVIOUS.search(before)):
+                phrase = _beside(corpus, initials, word[1], follows=False)
+        if phrase:
             yield Found(*match.span(), [phrase], instead=True)
 
 
@@ -49,19 +54,19 @@ def abbreviated(corpus: Corpus, text: str) -> Iterator[Found]:
                     yield Found(start, start + len(name), [initials.upper()], instead=False)
 
 
-def _before(corpus: Corpus, initials: str, after: str) -> str | None:
-    """The phrase that the same word follows: "DR drill" and "disaster recovery drill"."""
-    if not ((following := regex.match(r" (\p{L}++)", after)) and stems(following[1])):
+def _beside(corpus: Corpus, initials: str, neighbour: str, *, follows: bool) -> str | None:
+    """The phrase that stands by the same word as the acronym: "DR drill" and "disaster recovery drill"."""
+    if not (beside := stems(neighbour)):
         return None
-    texts = texts_of(corpus, corpus.index.turns_having(stems(following[1]))[:SAMPLE])
-    return _commonest(
-        [
-            phrase
-            for text in texts
-            for own, phrase in acronyms_in(text, len(initials))
-            if own == initials and fold(f"{phrase} {following[1]}") in fold(text)
-        ]
-    )
+    phrases = []
+    for text in texts_of(corpus, corpus.index.turns_having(beside)[:SAMPLE]):
+        for own, phrase in acronyms_in(text, len(initials)):
+            if own == initials and STOP_WORDS.isdisjoint(phrase.lower().split()):
+                before, _, after = text.partition(phrase)
+                pattern, side = (_NEXT, after) if follows else (_PREVIOUS, before)
+                if (word := pattern.search(side)) and stems(word[1]) == beside:
+                    phrases.append(phrase)
+    return _commonest(phrases)
 
 
 def _mentioned(corpus: Corpus, initials: str, rest: str, *, stands_alone: bool) -> str | None:

@@ -19,7 +19,8 @@ _TYPED = regex.compile(
 )
 _DISTINCTIVE = regex.compile(r"(?!(?:19|20)[0-9]{2}$)[0-9]{3,}(?<!00)")
 """A number that may stand for a name by itself. A year or a round number does not."""
-_COUNTS = regex.compile(r" (?!(?:was|has|does|needs|adds)\b)[a-z]+[a-rt-z]s\b")
+_COUNTS = regex.compile(r" (?!(?:was|has|does|this)\b)[a-z]+[a-rt-z]s\b")
+"""A plural, which the number before it counts."""
 _MAX_NUMBERS = 5
 
 
@@ -60,10 +61,11 @@ def _written(corpus: Corpus, prefix: str, digits: str) -> list[str]:
         regex.IGNORECASE,
     )
     by_prefix: dict[str, Counter[str]] = {}
+    may_be_name = False
     for text in texts_of(corpus, keys):
         for match in pattern.finditer(text):
-            if match["prefix"] or not _COUNTS.match(text, match.end()):
-                by_prefix.setdefault(fold(match["prefix"] or ""), Counter())[match[0]] += 1
+            by_prefix.setdefault(fold(match["prefix"] or ""), Counter())[match[0]] += 1
+            may_be_name |= not _COUNTS.match(text, match.end())
     bare = by_prefix.pop("", Counter())
     named = prefix or max(by_prefix, key=lambda each: by_prefix[each].total(), default="")
     # A bare number could as well be API-318 as WEB-318. A transcriber's "EAP" for "EIP" is no such rival.
@@ -72,7 +74,7 @@ def _written(corpus: Corpus, prefix: str, digits: str) -> list[str]:
         return []
     spellings = [spelling for spelling, _ in by_prefix.get(named, Counter()).most_common()]
     # Speakers may never say the prefix of this number, though they say it of others.
-    is_named = spellings or (len(digits) > 3 and corpus.index.bm25_idf(terms(prefix)))
+    is_named = spellings or (may_be_name and len(digits) > 3 and corpus.index.bm25_idf(terms(prefix)))
     if is_distinctive and is_named and not has_rival:
         spellings += [spelling for spelling, _ in bare.most_common()]
     return spellings

@@ -60,7 +60,7 @@ def _allowed(corpus: Corpus, typed: str, spellings: Sequence[str]) -> list[str]:
 
 def _synonyms(respellings: Sequence[Respelling]) -> dict[str, list[list[str]]]:
     """For each term of the spelling that the question now has, the terms of each other spelling."""
-    synonyms = defaultdict(list)
+    synonyms: defaultdict[str, list[list[str]]] = defaultdict(list)
     for respelling in respellings:
         asked, *others = map(terms, respelling.searched)
         for term in dict.fromkeys(asked):

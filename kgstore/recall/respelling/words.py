@@ -12,27 +12,29 @@ from kgstore.recall.corpus import Corpus
 from kgstore.recall.respelling.typed import WORD, Found, texts_of
 
 _MAX_WORD, _MAX_UNKNOWN, _MAX_SPELLINGS, _MAX_EXAMPLES = 24, 5, 8, 100
-_MIN_TYPO, _MIN_TYPO_IN_NAME = 5, 7
+_MIN_TYPO, _MIN_TYPO_IN_NAME = 6, 7
 """In a shorter word, only a swap or a doubled letter is taken for a slip."""
+_NAME_IN_EVERY = 3
+"""A word is a name if it is part of one in more than one of this many passages that have it."""
 _CAPITALISED = regex.compile(r"\b\p{Lu}\p{L}*+")
 
 
 def misspelt_words(corpus: Corpus, text: str) -> Iterator[Found]:
     speller, unknown = _Speller(corpus), 0
-    matches = [match for match in WORD.finditer(text) if MIN_NAME <= len(match[0]) <= _MAX_WORD]
-    frequencies = corpus.index.frequencies(stem(fold(match[0])) for match in matches)
-    for match in matches:
-        if (word := fold(match[0])) in STOP_WORDS:
+    typed = {match: fold(match[0]) for match in WORD.finditer(text) if MIN_NAME <= len(match[0]) <= _MAX_WORD}
+    frequencies = corpus.index.frequencies(map(stem, typed.values()))
+    in_names = corpus.index.names.count_naming(list(typed.values()))
+    for match, word in typed.items():
+        frequency, spellings = frequencies[stem(word)], []
+        if word in STOP_WORDS:
             continue
-        if frequencies[stem(word)]:
+        if in_names[word] * _NAME_IN_EVERY > frequency:
             spellings = speller.misheard(word)
-        elif unknown < _MAX_UNKNOWN and not corpus.people.bearing([word]):
+        elif not frequency and unknown < _MAX_UNKNOWN and not corpus.people.bearing([word]):
             unknown += 1
-            spellings = speller.meant_by(match[0])
-        else:
-            continue
+            spellings = speller.meant_by(word, is_name=match[0][0].isupper())
         if spellings:
-            yield Found(*match.span(), spellings[:_MAX_SPELLINGS], instead=not frequencies[stem(word)])
+            yield Found(*match.span(), spellings[:_MAX_SPELLINGS], instead=not frequency)
 
 
 class _Speller:
@@ -41,29 +43,40 @@ class _Speller:
 
     def misheard(self, word: str) -> list[str]:
         """The other spellings of a name that turns have. Speakers are never taken for anything else."""
-        has_it, examples = self._corpus.index.names.sounding_like(word)
-        if not (has_it and examples) or self._is_real(word) or self._corpus.people.bearing([word]):
+        examples = self._corpus.index.names.sounding_like(word)
+        if not examples or self._is_real(word) or self._corpus.people.bearing([word]):
             return []
         names = self._names_in(examples, word)
         return [name for name in names if sound_alike(word, fold(name)) and fold(name) not in self._speakers]
 
-    def meant_by(self, typed: str) -> list[str]:
+    def meant_by(self, word: str, *, is_name: bool) -> list[str]:
         """What may be meant by a word that no turn has. A real word is no slip: Iceland is not Ireland."""
-        word = fold(typed)
-        _, examples = self._corpus.index.names.sounding_like(word)
-        if self._is_real(word):
-            names = [*self._speakers.values(), *self._names_in(examples, word)] if typed[0].isupper() else []
-            return [name for name in names if sound_the_same(word, fold(name))]
-        slips = _slips(word, any_letter=len(word) >= (_MIN_TYPO_IN_NAME if typed[0].isupper() else _MIN_TYPO))
+        is_real = self._is_real(word)
+        if not is_name and (is_real or self._is_compound(word)):
+            return []
+        names = self._names_in(self._corpus.index.names.sounding_like(word), word)
+        if is_real:
+            return [name for name in (*self._speakers.values(), *names) if sound_the_same(word, fold(name))]
+        slips = _slips(word, any_letter=len(word) >= (_MIN_TYPO_IN_NAME if is_name else _MIN_TYPO))
         speakers = [name for own, name in self._speakers.items() if own in slips or sound_the_same(word, own)]
         if speakers:
             return speakers if len(speakers) == 1 else []
-        names = [name for name in self._names_in(examples, word) if sound_alike(word, fold(name))]
-        return [*self._commonest(slips), *names]
+        # A name is seldom a slip for a common word: Clojure is not "closure".
+        meant = [
+            each
+            for each in self._commonest(slips)
+            if not (is_name and each.islower() and self._is_real(each))
+        ]
+        return [*meant, *(name for name in names if sound_alike(word, fold(name)))]
+
+    def _is_compound(self, word: str) -> bool:
+        """Whether it is two real words, as "frontend" is."""
+        has_word = self._corpus.embedder().has_word
+        return any(has_word(word[:at]) and has_word(word[at:]) for at in range(3, len(word) - 2))
 
     def _is_real(self, word: str) -> bool:
         embedder = self._corpus.embedder()
-        return any(map(embedder.has_word, {word, stem(word), word.removesuffix("s")}))
+        return any(map(embedder.has_word, {word, stem(word), word.removesuffix("s"), word.removesuffix("d")}))
 
     @cached_property
     def _speakers(self) -> dict[str, str]:

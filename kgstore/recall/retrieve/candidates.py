@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from operator import mul
 
 from kgstore.graph.read.turns import StoredPassage, WantedPassages, stored_passages
@@ -19,6 +19,8 @@ _SEEDS_BY_MEANING = 20
 _K1, _B = 1.2, 0.5
 _TERMS_BOOST, _MEANING_BONUS = 1.5, 0.04
 _NON_KEYWORD_WEIGHT = 0.3
+_SAME_WORD = 0.7
+"""About the `max_sim` of a word to itself in another sentence. Its other spellings get that too."""
 _MAX_PEOPLE = 8
 
 
@@ -53,7 +55,8 @@ class CandidateSearch:
         embedder = corpus.embedder()
         self._corpus, self._title_shares = corpus, titled.conversations
         self._vector, words, self._word_vectors = embedder.encode(question.spoken)
-        self._word_weights = [keyword_weights.get(stem(word), _NON_KEYWORD_WEIGHT) for word in words]
+        self._word_terms = list(map(stem, words))
+        self._word_weights = [keyword_weights.get(term, _NON_KEYWORD_WEIGHT) for term in self._word_terms]
         self._query = PassageQuery(
             idf,
             embedder.digest,
@@ -100,11 +103,14 @@ class CandidateSearch:
         total_weight = math.fsum(self._word_weights) or 1.0
         candidates = []
         for passage, around, cosine, by_word in zip(passages, surroundings, cosines, max_sims, strict=True):
-            terms = index.with_synonyms_in(passage.terms)
-            matched = [term for term in terms if term in idf]
+            if implied := index.implied_by(passage.terms):
+                passage = replace(passage, terms=[*passage.terms, *implied])
+                pairs = zip(self._word_terms, by_word, strict=True)
+                by_word = [_SAME_WORD if term in implied else similarity for term, similarity in pairs]
+            matched = [term for term in passage.terms if term in idf]
             candidates.append(
                 Candidate(
-                    **(vars(passage) | {"terms": terms}),
+                    **vars(passage),
                     matched=frozenset(matched),
                     bm25=bm25(matched, passage.length / index.mean_length, idf),
                     cosine=cosine,
