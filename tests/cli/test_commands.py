@@ -62,6 +62,18 @@ def test_ingest_then_ask_prints_values_with_speaker_date_and_words(run, trip):
     ]
 
 
+def test_a_reply_says_which_spelling_was_searched_for(run, trip, tmp_path):
+    run("ingest", trip)
+    (glossary := tmp_path / "glossary.csv").write_text("coffee, java, joe\n")
+    assert run("alias", "--glossary", glossary)[1] == "Joined 2 pairs of names, for the owner.\n"
+    said = 'Searched for "coffee" instead of "java".'
+    assert said in run("search", "java")[1].splitlines()
+    assert said in run("show", "java")[1].splitlines()
+    respellings = json.loads(run("search", "cofee", "--json")[1])["respellings"]
+    assert respellings == [{"typed": "cofee", "spellings": ["coffee"], "instead": True}]
+    assert "either two names or a glossary" in run("alias", "java")[2]
+
+
 def test_json_has_the_documented_fields(run, trip):
     def printed(*arguments):
         return json.loads(run(*arguments, "--json")[1])

@@ -157,6 +157,16 @@ def test_turns_with_no_time_keep_their_order(store, ben, play, stub):
     assert sent == sorted(sent, key=lines.index)
 
 
+def test_the_model_is_told_how_the_turns_spell_its_words(ben, play, stub):
+    play({"searches": [{"text": "pritner", "sort": "newest"}]}, {"claims": []})
+    step = ben().ask(LAUNCH).steps[2]
+    assert (step.turns > 0, step.respellings[0].spellings) == (True, ("printer",))
+    assert ["pritner" in json.dumps(body) and "instead" in json.dumps(body) for body in stub.bodies] == [
+        False,
+        True,
+    ]
+
+
 def test_one_reply_may_search_and_read_and_only_what_it_keeps_is_sent_again(ben, play, stub):
     def look(turns):
         proposal = turns["Let us say 3 April."]

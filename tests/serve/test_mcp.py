@@ -153,6 +153,12 @@ def test_conversations_come_newest_first_in_pages_that_fit(store):
     assert 'no conversation "call hidden" in this list' in call(server, "conversations", after="call hidden")
 
 
+def test_search_says_which_spelling_it_looked_for(store):
+    store.ingest(chat("c", "Ana: I bought a harpsichord."), readers="ben")
+    reply = call(create_server(store, ["ben"]), "search", text="harpsicord")
+    assert reply["respellings"] == [{"typed": "harpsicord", "spellings": ["harpsichord"], "instead": True}]
+
+
 def test_a_long_reply_to_a_hit_is_shortened_too(store):
     store.ingest(chat("c", "Ana: Which lake?", f"Ben: {'湖' * 900}"), readers="ben")
     reply = call(create_server(store, ["ben"], max_tokens=500), "search", text='"lake" zebra')
