@@ -49,7 +49,7 @@ def respell(corpus: Corpus, text: str) -> tuple[str, tuple[Respelling, ...]]:
 
 
 def _allowed(corpus: Corpus, typed: str, spellings: Sequence[str]) -> list[str]:
-    """Each spelling once, without those that `alias --apart` has separated from the typed one."""
+    """Each spelling once, without those that an alias has separated from the typed one."""
     apart = {frozenset(map(fold, (alias.name, alias.other))) for alias in corpus.reads.aliases if alias.apart}
     distinct: dict[str, str] = {}
     for spelling in spellings:
