@@ -1,6 +1,7 @@
 """How a name sounds in English, so that the spelling of one who only heard it can be matched."""
 
 from difflib import SequenceMatcher
+from functools import lru_cache
 
 import regex
 
@@ -25,6 +26,7 @@ _VOWELS = regex.compile("[aeiou]+")
 _KEY_LENGTH, _LONG_NAME, _MIN_SIMILARITY = 4, 6, 0.8
 
 
+@lru_cache(maxsize=16_384)
 def pronounced(word: str) -> str:
     """A folded word with one letter for each sound: the same for "prysm" and "prism"."""
     for pattern, sound in _RULES:
