@@ -24,8 +24,8 @@ from kgstore.recall.rank.fusion import rank
 from kgstore.recall.rank.rankings import Scorers, by_fusion
 from kgstore.recall.rank.reranking import second_signals
 from kgstore.recall.rank.signals import signals
+from kgstore.recall.respelling.respell import respelt_question
 from kgstore.recall.retrieve.retriever import for_fusion, for_search
-from kgstore.recall.understand import understand
 from kgstore.recall.weights import fitted
 from tests.benchmarks.negatives import MADE_UP, unanswerable
 from tests.benchmarks.regression import logistic, softmax, table
@@ -54,8 +54,8 @@ CHOOSING = {
         "like spans",
         "length",
         "date nearby",
+        "gives a reason",
         "passage's log probability",
-        "passage's cover",
         "passage answers",
     ],
 }
@@ -133,8 +133,8 @@ def cases_of(spaces, stores):
         ids = {keys.turn(chat.id, turn.id): turn.id for chat in space.conversations for turn in chat.turns}
         made_up = () if space.set == "calls" else unanswerable(space, spaces)
         for number, question in enumerate([*space.questions, *made_up]):
-            understood = understand(question.question, corpus.people, "me", corpus.today)
-            yield Case(space.set, space.fold_of(number), question, understood, corpus, ids)
+            respelt, understood = respelt_question(corpus, question.question, "me")
+            yield Case(space.set, space.fold_of(number), question, understood, respelt, ids)
 
 
 def _with_evidence(cases):

@@ -50,7 +50,7 @@ def assemble(
         relations=() if is_guess else _grouped(reply, facts).relations(turns),
         evidence=in_order_of_time(question, best) if reply.takes_several_turns else best,
         when=reply.when,
-        note=" ".join(filter(None, [_namesakes(question), note])) or None,
+        note=" ".join(filter(None, [*map(str, question.respellings), _namesakes(question), note])) or None,
     )
 
 

@@ -7,8 +7,8 @@ import regex
 from kgstore.language.dates import find_periods
 from kgstore.language.sentences import is_question, sentences
 from kgstore.language.terms import stems, terms
-from kgstore.recall.matching import is_quantity
 from kgstore.recall.answer.reply import Reply
+from kgstore.recall.matching import is_quantity
 from kgstore.recall.question import Question
 from kgstore.recall.rank.fusion import Ranked
 from kgstore.recall.rank.signals import only_asks

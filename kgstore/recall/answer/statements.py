@@ -17,6 +17,7 @@ from kgstore.recall.question import Question
 _FEW_TERMS, _LONG = 2, 300
 _VERDICT = regex.compile(r"(?:@\S+ )*(?:yes|yeah|yep|yup|no|nope|not|sure|correct)\b", regex.IGNORECASE)
 _FIXING = frozenset(stems("fix solve resolve workaround"))
+_REASON = regex.compile(r"\b(?:because|cause|since|so that|due to|reason)\b", regex.IGNORECASE)
 
 
 class Statement(NamedTuple):
@@ -76,6 +77,7 @@ def read_for_sentences(question: Question, lines: Sequence[Line], models: Answer
             "like spans": sum(
                 span.probability for span in spans.best_first if span.line is line and span.start in words
             ),
+            "gives a reason": float(question.kind == "why" and bool(_REASON.search(text))),
             "length": math.log1p(len(set(terms(text)) - question.known)),
         }
         proposals.append(Proposal(text, (line,), signals))

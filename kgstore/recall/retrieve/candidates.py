@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from operator import mul
 
 from kgstore.graph.read.turns import StoredPassage, WantedPassages, stored_passages
@@ -19,6 +19,8 @@ _SEEDS_BY_MEANING = 20
 _K1, _B = 1.2, 0.5
 _TERMS_BOOST, _MEANING_BONUS = 1.5, 0.04
 _NON_KEYWORD_WEIGHT = 0.3
+_SAME_WORD = 0.7
+"""About the `max_sim` of a word to itself in another sentence. Its other spellings get that too."""
 _MAX_PEOPLE = 8
 
 
@@ -51,7 +53,8 @@ class CandidateSearch:
         embedder = corpus.embedder()
         self._corpus, self._title_shares = corpus, titled.conversations
         self._vector, words, self._word_vectors = embedder.encode(question.spoken)
-        self._word_weights = [keyword_weights.get(stem(word), _NON_KEYWORD_WEIGHT) for word in words]
+        self._word_terms = list(map(stem, words))
+        self._word_weights = [keyword_weights.get(term, _NON_KEYWORD_WEIGHT) for term in self._word_terms]
         self._query = PassageQuery(
             idf,
             embedder.digest,
@@ -84,13 +87,19 @@ class CandidateSearch:
         """Reads passages from the database and computes their features. They are sorted by key."""
         index, query, idf = self._corpus.index, self._query, self._query.terms
         reads = self._corpus.reads_of({*wanted.turns, *(key for key, _ in wanted.passages)})
-        passages = stored_passages(reads, wanted, terms=list(idf), embedder=query.embedder)
+        synonyms = {term for groups in index.synonyms.values() for group in groups for term in group}
+        terms = [*idf, *sorted(synonyms - idf.keys())]
+        passages = stored_passages(reads, wanted, terms=terms, embedder=query.embedder)
         surroundings = index.surroundings(query, [(passage.key, passage.number) for passage in passages])
         cosines = cosines_to(self._vector, [passage.vector for passage in passages])
         max_sims = max_sim(self._word_vectors, [passage.word_signs or b"" for passage in passages])
         total_weight = math.fsum(self._word_weights) or 1.0
         candidates = []
         for passage, around, cosine, by_word in zip(passages, surroundings, cosines, max_sims, strict=True):
+            if implied := index.implied_by(passage.terms):
+                passage = replace(passage, terms=[*passage.terms, *implied])
+                pairs = zip(self._word_terms, by_word, strict=True)
+                by_word = [_SAME_WORD if term in implied else similarity for term, similarity in pairs]
             matched = [term for term in passage.terms if term in idf]
             candidates.append(
                 Candidate(
