@@ -43,3 +43,6 @@ SEARCH_WORDS = Advice(
 )
 PASS_ME = Advice("Pass --me with the name that you speak under.", "Ask with the person's name instead.")
 SET_ME = Advice("Set KGSTORE_ME, or give a name.", PASS_ME.agent)
+ENRICH = Advice(
+    "`kgstore enrich` has a language model find them.", "The tool `read` shows what was said around one."
+)

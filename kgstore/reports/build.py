@@ -47,7 +47,7 @@ from kgstore.reports.store import (
 )
 from kgstore.timing import timed
 
-GRAPH_VERSION = 4
+GRAPH_VERSION = 5
 """Raise it when things, their graph or their partition are found or stored in another way."""
 
 _OVERVIEW = "overview"

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import Literal, Self
 
 from pydantic import Field
@@ -31,6 +32,10 @@ class Setting(Model):
     """How many of this turn's terms no earlier turn has."""
     echoes: int = 0
     """How many of this turn's terms are not in the ten turns before it, but are in the ten after it."""
+    after: int = 0
+    """How many turns come after this one, rounded down to a power of two, up to 128."""
+    voices: int = 1
+    """How many people speak within five turns of this one."""
     amid_speech: bool = False
     """The ten turns before this one have hesitations, as a transcript does."""
     reply: Source | None = None
@@ -74,6 +79,8 @@ class Finding(Model):
     kind: Kind = "point"
     weight: float = 0.0
     """How important the finding is. The default reduce takes the heaviest."""
+    likelihood: float | None = Field(default=None, exclude_if=lambda likelihood: likelihood is None)
+    """Set if `kind` is a guess, which puts the finding under "Likely". A list has the likeliest first."""
 
     def __str__(self) -> str:
         return " ".join([*self.text.split(), *map(citation, self.sources)])
@@ -223,11 +230,15 @@ def cited(findings: Iterable[Finding]) -> tuple[Source, ...]:
 
 
 def sections(findings: Iterable[Finding]) -> list[tuple[str, list[Finding]]]:
-    """`findings` under their headings. Plain points come first, and have none."""
-    groups: dict[Kind, list[Finding]] = {kind: [] for kind in HEADINGS}
+    """`findings` under their headings. Plain points come first, and have none. Guesses follow what is sure."""
+    groups: dict[tuple[Kind, bool], list[Finding]] = {key: [] for key in product(HEADINGS, (False, True))}
     for finding in findings:
-        groups[finding.kind].append(finding)
-    return [(HEADINGS[kind], group) for kind, group in groups.items() if group]
+        groups[finding.kind, finding.likelihood is not None].append(finding)
+    return [
+        (f"Likely {HEADINGS[kind].lower()}".strip() if is_guess else HEADINGS[kind], group)
+        for (kind, is_guess), group in groups.items()
+        if group
+    ]
 
 
 def _lines(findings: Iterable[Finding]) -> Iterator[str]:

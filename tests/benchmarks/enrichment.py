@@ -7,6 +7,7 @@ It also writes 100 random edges to a file, for grading. With --home, a second ru
 
 import json
 import random
+from collections import Counter
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
@@ -28,6 +29,12 @@ class Labelled:
     """For each labelled decision or action item, the ids of the turns near it."""
 
 
+def labelled_calls(space):
+    for call in space.conversations:
+        ids = {turn.id for turn in call.turns}
+        yield Labelled(call, [item.near for item in space.questions if item.near & ids])
+
+
 def calls(data, spaces, count, seed):
     """So many of the calls that have a labelled item, or else all calls."""
     found = []
@@ -35,9 +42,7 @@ def calls(data, spaces, count, seed):
     if unknown := sorted(set(spaces) - loaded.keys()):
         raise SystemExit(f"There is no space {unknown[0]}. Choose from {', '.join(loaded)}.")
     for name in sorted(set(spaces or loaded)):
-        for call in loaded[name].conversations:
-            ids = {turn.id for turn in call.turns}
-            found.append(Labelled(call, [item.near for item in loaded[name].questions if item.near & ids]))
+        found += labelled_calls(loaded[name])
     if count is None:
         return found
     found = [call for call in found if call.items]
@@ -64,14 +69,19 @@ def print_cost(plan, sample):
         print(f"to send: about {plan.tokens:,} tokens, {ratio:.2f} times the text's", flush=True)
 
 
-def print_scores(view, sample):
+def count_listed(view, sample):
     """Pools the first sources of both lists of each call, and counts over all calls."""
-    listed = right = labelled = found = 0
+    counts = Counter()
     for call in sample:
         overviews = [view.overview(text, conversations=call.conversation.id) for text in QUESTIONS]
         ids = {source.id for overview in overviews for source in overview.sources[:SOURCES]}
-        listed, right = listed + len(ids), right + len(ids & set().union(*call.items))
-        labelled, found = labelled + len(call.items), found + sum(bool(near & ids) for near in call.items)
+        counts.update(listed=len(ids), right=len(ids & set().union(*call.items)))
+        counts.update(labelled=len(call.items), found=sum(bool(near & ids) for near in call.items))
+    return counts
+
+
+def print_scores(counts):
+    listed, right, labelled, found = (counts[name] for name in ("listed", "right", "labelled", "found"))
     print(f"precision {right / max(listed, 1):.3f} ({right} of {listed} turns)")
     print(f"recall    {found / labelled:.3f} ({found} of {labelled} items)")
 
@@ -123,7 +133,7 @@ def main():
                 print(error.summary, error, sep="\n")
         with Store.open(space, settings=settings) as store:  # With no endpoint, as lists need none.
             if any(each.items for each in sample):
-                print_scores(store.owner_view(), sample)
+                print_scores(count_listed(store.owner_view(), sample))
             edges = list(edges_to_grade(store.owner_view(), options.seed))
     options.edges.write_text(json.dumps(edges, indent=1, ensure_ascii=False), encoding="utf-8")
 

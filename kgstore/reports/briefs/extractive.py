@@ -57,7 +57,7 @@ def summarize(material: Material) -> Summary:
     )
 
 
-EXTRACTIVE = Summarizer(summarize, version="brief-5", batch=100)
+EXTRACTIVE = Summarizer(summarize, version="brief-6", batch=100)
 
 
 def turns_by_importance(material: Material) -> Iterator[Source]:

@@ -1,104 +1,107 @@
-"""Tells decisions, promises and open matters from other sentences, by their English wording."""
+"""Finds a turn's decisions and promises, which are sure only under a label, and its open matters."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import regex
 
 from kgstore.language.lexicon import one_of
-from kgstore.language.sentences import is_question, sentences
+from kgstore.language.sentences import is_question
 from kgstore.language.terms import terms
-from kgstore.reports.model import Kind
+from kgstore.reports.briefs.regression import KINDS, likeliest, sentence_features, turn_features
+from kgstore.reports.briefs.sentences import MAX_CHARACTERS, clean_sentences, opening, stands_alone
+from kgstore.reports.model import Kind, Passage
 from kgstore.wordlists import sections
 
+_MIN_SENTENCE_LIKELIHOOD, _MIN_TURN_LIKELIHOOD = 0.5, 0.17
+_MEETING_TURNS = 30
+"""The regression on turns was fitted on meetings, and says nothing of a shorter discussion."""
+_SUBJECT_TERMS, _SPOKEN_SUBJECT_TERMS = 3, 20
+"""A quotation with fewer terms seldom shows its subject, so it takes in the sentences around it."""
+
 _WORDS = sections("reports/briefs/kinds")
-_ANY = {name: one_of(words) for name, words in _WORDS.items()}
-_ANY["adverbs?"] = rf"(?:{_ANY['adverbs']} ){{0,2}}"
-_ANY["any_tasks"] = one_of(_WORDS["tasks"] | _WORDS["light_tasks"])
-_ANY["name"] = rf"(?!{_ANY['not_people']})(?:@[\w.-]++|\p{{Lu}}\p{{Ll}}++(?: \p{{Lu}}\p{{Ll}}++)?)"
+_LABELLED = {
+    kind: regex.compile(
+        rf"(?:^[-#*_ ]*+|(?<=[.!?] )){one_of(_WORDS[kind])}(?: for [^:\n]{{1,40}})?[*_ ]*+"
+        r"(?::[*_ ]*+\S.*|:?[*_ ]*+\r?\n\s*+(?:(?!#).*\S.*\n?)++)",
+        regex.MULTILINE,
+    )
+    for kind in KINDS
+}
+"""A label with the rest of its line or, if it is a heading, with the paragraph under it."""
+_UNSETTLED = regex.compile(one_of(_WORDS["open"]))
 
 
-def _pattern(*alternatives: str) -> regex.Pattern[str]:
-    """In an alternative, <tasks> stands for any word under that heading in `data/kinds.txt`."""
-    return regex.compile(regex.sub(r"<([a-z_?]+)>", lambda name: _ANY[name[1]], "|".join(alternatives)))
+class Span(NamedTuple):
+    """Some sentences of a turn, and what they are taken for."""
+
+    start: int
+    end: int
+    kind: Kind = "point"
+    likelihood: float | None = None
+    reply: str = ""
+    """The words with which the next speaker makes it a decision or a promise, if any."""
 
 
-_DOUBT = _pattern("<doubts>")
-_DECISION = _pattern(
-    r"(?:^|(?<!<framing> )(?:<deciders>|<name>)(?:'ve| have| has)? <adverbs?>)"
-    r"<decided>(?=:? \w)(?! by\b| (?:that|it) already)",
-    r"\b(?i:we(?:(?:'re| are)(?: gonna| going to)?|'ll| will| shall)?|let's) "
-    r"<adverbs?><choosing>(?! and\b)",
-    r"^<decision_labels> ?[:-]",
-    "<decisions>",
-)
-_PROPOSAL = _pattern(r"(?:^|, )<proposals> (?!<adverbs?><idle>)")
-_ASSENT = _pattern(r"(?i:(?:yes|yeah|yep|ok|okay)\W+)?(?:<assents>|\+1|👍)(?!,? but\b)")
-_SPOKEN_PROMISES = (
-    r"(?<=^|[,;:.!-] |<joining> )<promising> <adverbs?>(?!<idle>)(?=<tasks>|.{0,300}<deadlines>)",
-    r"(?:^|, |\band )<name>(?:,? you(?:'ll| will)| will| is going to| is gonna) <adverbs?>(?=<any_tasks>)",
-    r"\b(?i:i can|we(?:'ll| will)) <adverbs?>(?=<any_tasks>.{0,300}<deadlines>)",
-    r"^<promise_labels>(?: for [^:]{1,40})? ?[:-]",
-)
-_SPOKEN_PROMISE = _pattern(*_SPOKEN_PROMISES)
-_PROMISE = _pattern(
-    *_SPOKEN_PROMISES,
-    r"(?<=[,;:.!-] |<joining> )<promising> <adverbs?>(?!<idle>)(?=<light_tasks>)",
-    r"^(?:\w++,? )?<promising> <adverbs?>(?!<adverbs>|<idle>)(?=\w)",
-)
-_REQUEST = _pattern(
-    r"\b(?i:(?:can|could|will|would) (?:you|someone|somebody|anyone) (?:please )?)<any_tasks>"
-)
-_ACCEPTANCE = _pattern(r"(?i:(?:yes|yeah|yep|ok|okay)\W+)?<acceptances>(?!,? (?:but|not)\b)")
-_UNSETTLED = _pattern("<unsettled>")
-_CLAUSE_END = regex.compile(r"[,;!]| - | and | if ")
-_NO_OBJECT = frozenset(terms(" ".join(_WORDS["deadlines"] | _WORDS["adverbs"] | _WORDS["loose"])))
-_FEW_TERMS, _SHORT_REPLY_WORDS = 2, 12
-_OPENING_CHARACTERS = 200
-"""A reply assents or accepts this early, if it does at all."""
+def marked_spans(passage: Passage, texts: Sequence[str], *, aloud: bool) -> list[Span]:
+    """The spans of the sentences `texts` that are more than plain points."""
+    setting = passage.setting
+    if setting.by_assistant:  # An assistant decides and promises nothing.
+        return []
+    spans = [
+        Span(place, place + 1, "open")
+        for place, text in enumerate(texts)
+        if (
+            setting.is_unanswered and not aloud and stands_alone(text)
+            if is_question(text)
+            else _UNSETTLED.search(text.replace("’", "'"))
+        )
+    ]
+    if passage.statements is None:  # Otherwise the language model has found the turn's items.
+        taken = {span.start for span in spans}
+        for span in (*_labelled(passage, texts), *_worded(passage, texts), *_implied(passage, texts)):
+            if taken.isdisjoint(places := range(span.start, span.end)):
+                taken.update(places)
+                spans.append(span)
+    return spans
 
 
-def kind_of(sentence: str, *, aloud: bool = False) -> Kind:
-    """Goes by the wording alone. What is said `aloud` is a promise only with a task or a deadline."""
-    text = _plain(sentence)
-    if is_question(text):
-        return "point"
-    if _UNSETTLED.search(text):
-        return "open"
-    patterns: dict[Kind, regex.Pattern[str]] = {
-        "decision": _DECISION,
-        "promise": _SPOKEN_PROMISE if aloud else _PROMISE,
-    }
-    for kind, pattern in patterns.items():
-        if (match := pattern.search(text)) and not _DOUBT.search(text, endpos=match.end()):
-            return kind
-    return "point"
+def _labelled(passage: Passage, texts: Sequence[str]) -> Iterator[Span]:
+    for kind, pattern in _LABELLED.items():
+        under = "\n".join(pattern.findall(passage.source.text))
+        labelled = {each.text for each in clean_sentences(under, amid_speech=passage.setting.amid_speech)}
+        yield from (Span(place, place + 1, kind) for place, text in enumerate(texts) if text in labelled)
 
 
-def is_vague(promise: str) -> bool:
-    """Whether the promise leaves out what is to be done, as "I'll take a look tomorrow" does."""
-    text = _plain(promise)
-    if not (match := _PROMISE.search(text)):
-        return False
-    _verb, _, rest = _CLAUSE_END.split(text[match.end() :].strip())[0].partition(" ")
-    return _NO_OBJECT.issuperset(terms(rest))
+def _worded(passage: Passage, texts: Sequence[str]) -> Iterator[Span]:
+    """The sentences that read like an item by themselves or, for the last, with the reply."""
+    for place, text in enumerate(texts):
+        (kind, likelihood), reply = likeliest("sentence", sentence_features(text)), ""
+        if likelihood < _MIN_SENTENCE_LIKELIHOOD and passage.setting.reply and place == len(texts) - 1:
+            reply = opening(passage.setting.reply.text)
+            kind, likelihood = likeliest("sentence", sentence_features(text, reply))
+        if likelihood >= _MIN_SENTENCE_LIKELIHOOD:
+            yield Span(*_with_subject(texts, place, _SUBJECT_TERMS), kind, likelihood, reply)
 
 
-def settled_by(reply: str, sentence: str, *, is_last: bool) -> tuple[Kind, str] | None:
-    """If `reply` turns `sentence` into a decision or a promise, that kind and the words that do so."""
-    text, opening = _plain(sentence), _plain(reply[:_OPENING_CHARACTERS])
-    if _PROPOSAL.search(text) and _ASSENT.match(opening):
-        return "decision", sentences(opening)[0]
-    is_request = _REQUEST.search(text)
-    # An offer of help follows a report of trouble too. After thanks, it only takes up some advice.
-    if is_request or (is_last and len(terms(text)) > _FEW_TERMS and "thank" not in opening.lower()):
-        first_two = sentences(opening)[:2]
-        for count, offer in enumerate(first_two, 1):
-            if kind_of(offer) == "promise":
-                words = " ".join(first_two[:count])
-                is_short = words.count(" ") < _SHORT_REPLY_WORDS
-                return ("promise", words) if is_short and is_vague(offer) else None
-        if is_request and _ACCEPTANCE.match(opening):
-            return "promise", first_two[0]
-    return None
+def _implied(passage: Passage, texts: Sequence[str]) -> Iterator[Span]:
+    """If the turn of a meeting is likely to hold an item, the part of it that does most to make it so."""
+    if texts and passage.setting.place + passage.setting.after >= _MEETING_TURNS:
+        kind, likelihood = likeliest("turn", turn_features(passage, " ".join(texts)))
+        if likelihood >= _MIN_TURN_LIKELIHOOD:
+            shares = [likeliest("turn", turn_features(passage, text))[1] for text in texts]
+            best = shares.index(max(shares))
+            yield Span(*_with_subject(texts, best, _SPOKEN_SUBJECT_TERMS), kind, likelihood)
 
 
-def _plain(text: str) -> str:
-    return text.replace("’", "'")
+def _with_subject(texts: Sequence[str], place: int, min_terms: int) -> tuple[int, int]:
+    """The start and end of a quotation of that sentence. A subject is named before it more often than after."""
+    start, end = place, place + 1
+    while len(set(terms(" ".join(texts[start:end])))) < min_terms:
+        if start and len(" ".join(texts[start - 1 : end])) <= MAX_CHARACTERS:
+            start -= 1
+        elif end < len(texts) and len(" ".join(texts[start : end + 1])) <= MAX_CHARACTERS:
+            end += 1
+        else:
+            break
+    return start, end

@@ -8,8 +8,10 @@ from typing import NamedTuple
 from kgstore.language.sentences import is_question
 from kgstore.language.terms import terms
 from kgstore.model import MASK, Assertion
-from kgstore.reports.briefs.kinds import is_vague, kind_of, settled_by
+from kgstore.reports.briefs.kinds import Span, marked_spans
+from kgstore.reports.briefs.regression import KINDS
 from kgstore.reports.briefs.sentences import (
+    MAX_CHARACTERS,
     MAX_WORDS,
     CleanSentence,
     clean_sentences,
@@ -22,7 +24,7 @@ from kgstore.reports.phrasing import statement_line
 
 _SHORT_WORDS, _JOINED_WORDS = 14, 28
 """A sentence of up to 14 words may be quoted with the next one, if the two have at most 28."""
-_MIN_WORDS, _MIN_TERMS, _MAX_CHARACTERS = 4, 2, 320
+_MIN_WORDS, _MIN_TERMS = 4, 2
 _LONG_TURN_WORDS = 60
 _MAX_TURN_TERMS = 150
 """A longer turn counts for no more. An assistant's replies would otherwise crowd out all else."""
@@ -45,8 +47,8 @@ class Quotation(NamedTuple):
     members: frozenset[str]
     weight: float
     is_flawed: bool
-    reply: str
-    """The words with which the next speaker makes it a decision or a promise, if any."""
+    reply: str = ""
+    likelihood: float | None = None
     assertion: Assertion | None = None
     """Set if `text` is the statement of a language model's assertion."""
 
@@ -58,7 +60,10 @@ class Quotation(NamedTuple):
             text = statement_line(self.assertion, source)
         elif reply and self.reply:
             text, sources = f'{text} {reply.speaker}: "{self.reply}"', [source, reply]
-        return Finding(text=text, sources=tuple(sources), kind=self.kind, weight=round(self.weight, 3))
+        weight, likelihood = round(self.weight, 3), self.likelihood and round(self.likelihood, 3)
+        return Finding(
+            text=text, sources=tuple(sources), kind=self.kind, weight=weight, likelihood=likelihood
+        )
 
 
 def turn_importance(passage: Passage, prose_terms: Set[str]) -> float:
@@ -76,25 +81,29 @@ def quotations(passage: Passage) -> list[Quotation]:
     sentence_terms = [terms(sentence.text) for sentence in sentences]
     importance, aloud = turn_importance(passage, set().union(*sentence_terms)), _is_aloud(passage)
     result = [_statement(passage, assertion, importance) for assertion in passage.statements or ()]
-    for span, kind, reply in _spans(passage, [sentence.text for sentence in sentences], aloud):
-        if passage.statements and kind != "open":
-            continue
-        if passage.statements is not None and kind != "open":  # The model found no decision or promise here.
-            kind, reply = "point", ""
+    texts = [sentence.text for sentence in sentences]
+    marked = marked_spans(passage, texts, aloud=aloud)
+    points = () if passage.statements else _points(texts, marked)
+    for start, end, kind, likelihood, reply in (*marked, *points):
+        span = slice(start, end)
         quoted = CleanSentence(
-            " ".join(sentence.text for sentence in sentences[span]),
+            " ".join(texts[span]),
             all(sentence.is_whole for sentence in sentences[span]),
             sum(sentence.stumbles for sentence in sentences[span]),
         )
         quoted_terms = frozenset().union(*sentence_terms[span])
         members = _members(passage, quoted_terms)
         weight = importance + _SENTENCE_WEIGHT * (math.log1p(len(quoted_terms)) - roughness(quoted))
-        if is_flawed := not (quoted.is_whole and _reads_well(quoted.text, quoted_terms, kind)):
-            kind, reply, weight = "point", "", weight - _FLAW_PENALTY
+        # An item is worth quoting even if its speaker stumbles.
+        is_flawed = not ((quoted.is_whole or likelihood) and _reads_well(quoted.text, quoted_terms, kind))
+        if is_flawed:
+            kind, likelihood, reply, weight = "point", None, "", weight - _FLAW_PENALTY
         else:
             is_clear = not aloud and stands_alone(quoted.text) and len(quoted_terms) > _MIN_TERMS
-            weight += _KIND_BONUS[kind] * (1.0 if is_clear else _UNCLEAR_SHARE)
-        result.append(Quotation(passage, quoted.text, kind, quoted_terms, members, weight, is_flawed, reply))
+            weight += _KIND_BONUS[kind] * (likelihood or 1.0) * (1.0 if is_clear else _UNCLEAR_SHARE)
+        result.append(
+            Quotation(passage, quoted.text, kind, quoted_terms, members, weight, is_flawed, reply, likelihood)
+        )
     return result
 
 
@@ -102,7 +111,7 @@ def _statement(passage: Passage, assertion: Assertion, importance: float) -> Quo
     text, kind = assertion.statement, FINDING_KINDS[assertion.kind]
     text_terms, weight = frozenset(terms(text)), importance + _STATEMENT_BONUS + _KIND_BONUS[kind]
     return Quotation(
-        passage, text, kind, text_terms, _members(passage, text_terms), weight, False, "", assertion
+        passage, text, kind, text_terms, _members(passage, text_terms), weight, False, assertion=assertion
     )
 
 
@@ -117,26 +126,13 @@ def _is_aloud(passage: Passage) -> bool:
     return is_tidied or is_speech(source.text, amid_speech=passage.setting.amid_speech)
 
 
-def _spans(passage: Passage, texts: Sequence[str], aloud: bool) -> Iterator[tuple[slice, Kind, str]]:
-    """Each sentence, and each short one with the next. A span has a kind, and any reply that settles it."""
-    setting = passage.setting
-    # An assistant decides and promises nothing.
-    kinds: list[Kind] = ["point" if setting.by_assistant else kind_of(text, aloud=aloud) for text in texts]
-    for place, (text, kind) in enumerate(zip(texts, kinds, strict=True)):
-        is_last, reply = place == len(texts) - 1, ""
-        if kind == "promise" and is_vague(text):
-            if place and not is_question(texts[place - 1]) and len(terms(texts[place - 1])) > _MIN_TERMS:
-                yield slice(place - 1, place + 1), kind, ""
-            continue
-        if kind == "point" and not setting.by_assistant:
-            if setting.reply:
-                settled = settled_by(setting.reply.text, text, is_last=is_last and not aloud)
-                kind, reply = settled or (kind, "")
-            elif setting.is_unanswered and not aloud and is_question(text) and stands_alone(text):
-                kind = "open"
-        yield slice(place, place + 1), kind, reply
-        if not is_last and kind == kinds[place + 1] == "point" and _go_together(text, texts[place + 1]):
-            yield slice(place, place + 2), kind, ""
+def _points(texts: Sequence[str], marked: Sequence[Span]) -> Iterator[Span]:
+    """Each sentence that is not in a `marked` span, and each short one with the next."""
+    places = set(range(len(texts))).difference(*(range(span.start, span.end) for span in marked))
+    for place in sorted(places):
+        yield Span(place, place + 1)
+        if place + 1 in places and _go_together(texts[place], texts[place + 1]):
+            yield Span(place, place + 2)
 
 
 def _go_together(first: str, second: str) -> bool:
@@ -146,17 +142,18 @@ def _go_together(first: str, second: str) -> bool:
 
 
 def _reads_well(text: str, text_terms: Set[str], kind: Kind) -> bool:
-    """Whether the text is neither too short nor too long, and is mostly words."""
+    """Whether the text is mostly words and, unless it is an item, neither too short nor too long."""
     words = MASK.sub("something", text).split()
     odd = sum(len(word) for word in words if "://" in word or not word.strip("`\"'“”(),.:;!?*")[:1].isalnum())
-    is_short = len(text_terms) < _MIN_TERMS or (
-        len(words) < _MIN_WORDS and kind in ("point", "open") and text.isascii()
-    )
-    return not is_short and len(words) <= MAX_WORDS and len(text) <= _MAX_CHARACTERS and odd < len(text) / 4
+    if len(text_terms) < _MIN_TERMS or odd >= len(text) / 4:
+        return False
+    is_short = len(words) < _MIN_WORDS and text.isascii()
+    is_long = len(words) > MAX_WORDS or len(text) > MAX_CHARACTERS
+    return kind in KINDS or not (is_short or is_long)
 
 
 def _shortened(text: str) -> str:
-    return text if len(text) <= _MAX_CHARACTERS else text[:_MAX_CHARACTERS].rsplit(" ", 1)[0] + "…"
+    return text if len(text) <= MAX_CHARACTERS else text[:MAX_CHARACTERS].rsplit(" ", 1)[0] + "…"
 
 
 @lru_cache(maxsize=4_096)

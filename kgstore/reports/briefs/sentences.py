@@ -16,6 +16,8 @@ from kgstore.wordlists import sections, word_set
 
 MAX_WORDS, _MAX_SPOKEN_WORDS = 40, 28
 """A longer sentence is cut between its clauses. In speech, full stops are a transcriber's guess."""
+MAX_CHARACTERS = 320
+"""A longer quotation is cut short."""
 
 _WORDS = sections("reports/briefs/speech")
 _HESITATIONS = word_set("reports/hesitations")
@@ -78,6 +80,11 @@ def clean_sentences(text: str, *, amid_speech: bool = False) -> list[CleanSenten
             for part in parts:
                 cleaned.append(CleanSentence(part, _is_whole(part, is_spoken), stumbles))
     return cleaned
+
+
+def opening(text: str) -> str:
+    """The first sentence of a reply, as it was written."""
+    return next(iter(sentences(text[:MAX_CHARACTERS])), "")
 
 
 def stands_alone(sentence: str) -> bool:

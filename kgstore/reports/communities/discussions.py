@@ -15,9 +15,9 @@ Discussion = list[int]
 """The positions of a discussion's turns in a list of turns, in order."""
 
 _HESITATIONS = word_set("reports/hesitations")
-_MAX_PLACE, _MAX_TALK = 120, 2_000
+_MAX_PLACE, _MAX_TALK, _MAX_AFTER = 120, 2_000, 128
 _MIN_HESITANT_TURNS = 2
-_RECENT_TURNS, _NEARBY_TURNS, _LATE_REPLY_TURNS = 4, 10, 5
+_RECENT_TURNS, _NEARBY_TURNS, _LATE_REPLY_TURNS, _VOICE_TURNS = 4, 10, 5, 5
 
 
 class TurnContext(NamedTuple):
@@ -28,6 +28,8 @@ class TurnContext(NamedTuple):
     before: int
     novel: int
     echoes: int
+    after: int
+    voices: int
     amid_speech: bool
     reply: ReportTurn | None
 
@@ -44,7 +46,7 @@ def discussions_in(turns: Sequence[ReportTurn]) -> list[Discussion]:
 def turn_contexts(
     turns: Sequence[ReportTurn], discussion: Discussion, wanted: Container[int]
 ) -> Iterator[tuple[int, TurnContext]]:
-    """The position and context of each `wanted` turn. A new turn changes only the few contexts before it."""
+    """The position and context of each `wanted` turn. A new turn changes only a few earlier contexts."""
     if not any(position in wanted for position in discussion):
         return
     term_sets = [frozenset(turns[position].terms.split()) for position in discussion]
@@ -56,12 +58,16 @@ def turn_contexts(
             later, speaker = slice(place + 1, place + 1 + _NEARBY_TURNS), turns[position].speaker
             replies = (turns[other] for other in discussion[later] if turns[other].speaker != speaker)
             hesitant = sum(not other_terms.isdisjoint(_HESITATIONS) for other_terms in earlier)
+            after = min(len(discussion) - place - 1, _MAX_AFTER)
+            around = discussion[max(place - _VOICE_TURNS, 0) : place + 1 + _VOICE_TURNS]
             context = TurnContext(
                 place=min(place, _MAX_PLACE),
                 talk=min(round(talk, -2), _MAX_TALK),
                 before=sum(map(len, earlier[-_RECENT_TURNS:])),
                 novel=len(turn_terms - seen),
                 echoes=len(turn_terms.difference(*earlier) & frozenset().union(*term_sets[later])),
+                after=2 ** after.bit_length() // 2,
+                voices=len({turns[other].speaker for other in around}),
                 amid_speech=hesitant >= _MIN_HESITANT_TURNS,
                 reply=next(replies, None) or _late_reply(turns, position, turn_terms),
             )

@@ -14,6 +14,8 @@ CONTEXT_FIELDS = [
     ("before", "<u2"),
     ("novel", "<u2"),
     ("echoes", "<u2"),
+    ("after", "u1"),
+    ("voices", "u1"),
     ("amid_speech", "?"),
     ("reply", _HASH),
 ]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import get_args
 
+from kgstore import advice
 from kgstore.errors import InputError
 from kgstore.index import Filter
 from kgstore.language.terms import terms
@@ -100,7 +101,10 @@ def answer_overview(
         overview = Overview(answered=False, answer=None, reports=_cited_reports(reports[:_NEAREST_REPORTS]))
         basis = _why_unanswered(question, reports)
     fell_back = (writer and writer.fell_back) or any(report.note for report in mapped)
-    note = " ".join(filter(None, [basis, question.scope, _FELL_BACK if fell_back else None, *limits]))
+    notes = [basis, question.scope, _FELL_BACK if fell_back else None, *limits]
+    if any(finding.likelihood for finding in overview.findings):
+        notes.append(f"Likely items are guesses, and in a meeting most are wrong. {advice.ENRICH}")
+    note = " ".join(filter(None, notes))
     return overview.model_copy(
         update={"searches": tuple(drift.searches), "exhausted": bool(limits), "note": note or None}
     )

@@ -28,6 +28,8 @@ _KEYWORD_BONUS = 5.0
 """What a finding gains for having all the keywords."""
 _SUBJECT_BONUS, _BONUS_SUBJECTS = 0.6, 50
 """What a finding gains for naming the chief subjects of the whole view, of which no report may know."""
+_LIKELIHOOD_BONUS = 100.0
+"""What a finding in a list gains for being sure. It is so large that all else does little but break ties."""
 _NEARLY_BEST = 0.7
 """A share of the best report's score."""
 
@@ -80,6 +82,8 @@ class ExtractiveSteps:
             quoted_terms = frozenset(terms(finding.text.partition(': "')[2] or finding.text))
             weight = finding.weight + relevance + _KEYWORD_BONUS * question.cover(quoted_terms)
             weight += _SUBJECT_BONUS * len(quoted_terms & self._subject_terms) ** 0.5
+            if question.kinds:
+                weight += _LIKELIHOOD_BONUS * (finding.likelihood or 1.0)
             origin = citation(finding.sources[0]) if finding.sources and not question.kinds else finding.text
             penalty = 0.0 if question.kinds or finding.kind == "point" else _SAME_KIND_PENALTY
             yield MmrCandidate(finding, weight, quoted_terms, origin, finding.kind, penalty)
