@@ -33,9 +33,11 @@ class Setting(Model):
     echoes: int = 0
     """How many of this turn's terms are not in the ten turns before it, but are in the ten after it."""
     after: int = 0
-    """How many turns come after this one, rounded down to a power of two, up to 128."""
+    """How many turns come after this one, rounded down to 0, 8, 32 or 128."""
     voices: int = 1
     """How many people speak within five turns of this one."""
+    is_live: bool = False
+    """The turns around this one come at the pace of speech, or have no times."""
     amid_speech: bool = False
     """The ten turns before this one have hesitations, as a transcript does."""
     reply: Source | None = None
@@ -230,7 +232,7 @@ def cited(findings: Iterable[Finding]) -> tuple[Source, ...]:
 
 
 def sections(findings: Iterable[Finding]) -> list[tuple[str, list[Finding]]]:
-    """`findings` under their headings. Plain points come first, and have none. Guesses follow what is sure."""
+    """`findings` under their headings. Plain points come first, and have none. Guesses are set apart."""
     groups: dict[tuple[Kind, bool], list[Finding]] = {key: [] for key in product(HEADINGS, (False, True))}
     for finding in findings:
         groups[finding.kind, finding.likelihood is not None].append(finding)

@@ -17,6 +17,7 @@ from scipy import sparse
 from scipy.optimize import minimize
 
 from kgstore import Store, Summarizer, Summary
+from kgstore.language.terms import STOP_WORDS
 from kgstore.reports.briefs.regression import KINDS, WEIGHTS, sentence_features, turn_features
 from kgstore.reports.briefs.sentences import clean_sentences
 from tests.benchmarks import sets
@@ -27,7 +28,10 @@ WRITTEN = Path(__file__).parent / "data" / "written-items.txt"
 LABELS = {"decision": "decision", "action": "promise"}
 SLACK_TURNS = 8_000
 """This many of the first turns of `slack`, a help channel, stand for talk that has no item."""
-MIN_USES, MAX_OVERUSE = 3, 15
+MIN_USES, MAX_OVERUSE = 3, 10
+"""A word that the calls use over ten times as often as other people do is taken for one of their subjects."""
+NAMES = {"ada", "ivo", "kai", "lena", "lyon", "maya", "noor", "omar", "rui", "sam"}
+"""Those in the written lines."""
 REPLIES = 8
 """How many times each written line is repeated, with a reply that has nothing to do with it."""
 
@@ -76,13 +80,13 @@ def plain_words(data):
 
     others, calls = uses("meetings", "locomo"), uses("calls")
     scale = MAX_OVERUSE * calls.total() / others.total()
-    common = {
-        word
+    return {"?"} | {
+        word.lower()
         for word, count in others.items()
-        if word.islower() and count >= max(MIN_USES, others[word.title()] / 3, calls[word] / scale)
+        if (word.islower() or word.partition("'")[0] == "I")
+        and (len(word) > 2 or word.lower() in STOP_WORDS)
+        and count >= max(MIN_USES, others[word.title()] / 3, calls[word] / scale)
     }
-    written = re.findall(r"\b[a-z']+\b|\bI\b[\w']*|\b\w+day\b", WRITTEN.read_text(encoding="utf-8"))
-    return common | set(map(str.lower, written)) | {"^", "$", ">", "?", "+1", "ok", "okay", "let's", "we've"}
 
 
 def plain(features, words):
@@ -115,14 +119,16 @@ def written_lines():
 def fit_sentences(others, words):
     """`others` are sentences that count as no item."""
     lines, choose = list(written_lines()), random.Random(0).choice
-    unrelated = [[""], others, [sentence for _, sentence, reply in lines if not reply]]
+    unrelated = [[""], [""], others, [sentence for _, sentence, reply in lines if not reply]]
+    written = " ".join(f"{sentence} {reply}" for _, sentence, reply in lines)
+    words = words | set(re.findall(r"[a-z']+", written.lower())) - NAMES | {"^", "$", ">", "+1"}
     assents = [reply for kind, _, reply in lines if reply and kind == "decision"]
     examples = [("point", sentence, choose(choose(unrelated)), 0.5) for sentence in others]
     for kind, sentence, reply in lines:
-        examples += [(kind, sentence, reply or choose(choose(unrelated)), 0.5) for _ in range(REPLIES)]
+        examples += [(kind, sentence, reply or choose(choose(unrelated)), 2) for _ in range(REPLIES)]
         if reply:  # A proposal or a request is nothing without its reply, and an assent nothing without them.
-            examples += [("point", sentence, choose(choose(unrelated)), 0.5) for _ in range(REPLIES // 2)]
-            examples += [("point", choose(others), choose(assents), 0.5) for _ in range(REPLIES // 4)]
+            examples += [("point", sentence, choose(choose(unrelated)), 2) for _ in range(REPLIES // 2)]
+            examples += [("point", choose(others), choose(assents), 2) for _ in range(REPLIES // 4)]
     rows = [plain(sentence_features(sentence, reply), words) for _, sentence, reply, _ in examples]
     labels = [[float(kind == each) for each in KINDS] for kind, *_ in examples]
     return fit(rows, labels, [count for *_, count in examples], ridge=0.1, size=700)

@@ -15,7 +15,7 @@ from kgstore.wordlists import sections
 
 _MIN_SENTENCE_LIKELIHOOD, _MIN_TURN_LIKELIHOOD = 0.5, 0.17
 _MEETING_TURNS = 30
-"""The regression on turns was fitted on meetings, and says nothing of a shorter discussion."""
+"""The regression on turns was fitted on meetings, and says nothing of a shorter or slower discussion."""
 _SUBJECT_TERMS, _SPOKEN_SUBJECT_TERMS = 3, 20
 """A quotation with fewer terms seldom shows its subject, so it takes in the sentences around it."""
 
@@ -86,7 +86,8 @@ def _worded(passage: Passage, texts: Sequence[str]) -> Iterator[Span]:
 
 def _implied(passage: Passage, texts: Sequence[str]) -> Iterator[Span]:
     """If the turn of a meeting is likely to hold an item, the part of it that does most to make it so."""
-    if texts and passage.setting.place + passage.setting.after >= _MEETING_TURNS:
+    setting = passage.setting
+    if texts and setting.is_live and setting.place + setting.after >= _MEETING_TURNS:
         kind, likelihood = likeliest("turn", turn_features(passage, " ".join(texts)))
         if likelihood >= _MIN_TURN_LIKELIHOOD:
             shares = [likeliest("turn", turn_features(passage, text))[1] for text in texts]
@@ -95,7 +96,7 @@ def _implied(passage: Passage, texts: Sequence[str]) -> Iterator[Span]:
 
 
 def _with_subject(texts: Sequence[str], place: int, min_terms: int) -> tuple[int, int]:
-    """The start and end of a quotation of that sentence. A subject is named before it more often than after."""
+    """The bounds of a quotation of that sentence. A subject is named before it more often than after."""
     start, end = place, place + 1
     while len(set(terms(" ".join(texts[start:end])))) < min_terms:
         if start and len(" ".join(texts[start - 1 : end])) <= MAX_CHARACTERS:

@@ -8,6 +8,7 @@ from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 
 from kgstore.graph.read.report_turns import ReportTurn
+from kgstore.graph.rows import moment_from
 from kgstore.language.terms import terms
 from kgstore.wordlists import word_set
 
@@ -15,7 +16,10 @@ Discussion = list[int]
 """The positions of a discussion's turns in a list of turns, in order."""
 
 _HESITATIONS = word_set("reports/hesitations")
-_MAX_PLACE, _MAX_TALK, _MAX_AFTER = 120, 2_000, 128
+_MAX_PLACE, _MAX_TALK = 120, 2_000
+_AFTER_STEPS = 0, 8, 32, 128
+"""They are few, because each new turn moves one earlier turn over each, and so rebuilds its report."""
+_LIVE_TERMS_A_MINUTE = 25
 _MIN_HESITANT_TURNS = 2
 _RECENT_TURNS, _NEARBY_TURNS, _LATE_REPLY_TURNS, _VOICE_TURNS = 4, 10, 5, 5
 
@@ -30,6 +34,7 @@ class TurnContext(NamedTuple):
     echoes: int
     after: int
     voices: int
+    is_live: bool
     amid_speech: bool
     reply: ReportTurn | None
 
@@ -58,22 +63,30 @@ def turn_contexts(
             later, speaker = slice(place + 1, place + 1 + _NEARBY_TURNS), turns[position].speaker
             replies = (turns[other] for other in discussion[later] if turns[other].speaker != speaker)
             hesitant = sum(not other_terms.isdisjoint(_HESITATIONS) for other_terms in earlier)
-            after = min(len(discussion) - place - 1, _MAX_AFTER)
             around = discussion[max(place - _VOICE_TURNS, 0) : place + 1 + _VOICE_TURNS]
+            nearby = slice(place - len(earlier), later.stop)
             context = TurnContext(
                 place=min(place, _MAX_PLACE),
                 talk=min(round(talk, -2), _MAX_TALK),
                 before=sum(map(len, earlier[-_RECENT_TURNS:])),
                 novel=len(turn_terms - seen),
                 echoes=len(turn_terms.difference(*earlier) & frozenset().union(*term_sets[later])),
-                after=2 ** after.bit_length() // 2,
+                after=max(step for step in _AFTER_STEPS if place + step < len(discussion)),
                 voices=len({turns[other].speaker for other in around}),
+                is_live=_is_live([turns[other] for other in discussion[nearby]], term_sets[nearby]),
                 amid_speech=hesitant >= _MIN_HESITANT_TURNS,
                 reply=next(replies, None) or _late_reply(turns, position, turn_terms),
             )
             yield position, context
         seen |= turn_terms
         talk += len(turn_terms)
+
+
+def _is_live(turns: Sequence[ReportTurn], term_sets: Sequence[frozenset[str]]) -> bool:
+    """Whether the turns came faster than people type. Those with no times may have."""
+    start, end = moment_from(turns[0].at), moment_from(turns[-1].at)
+    minutes = (end - start).total_seconds() / 60 if start and end else 0.0
+    return sum(map(len, term_sets[:-1])) >= _LIVE_TERMS_A_MINUTE * minutes
 
 
 def _late_reply(turns: Sequence[ReportTurn], position: int, turn_terms: frozenset[str]) -> ReportTurn | None:

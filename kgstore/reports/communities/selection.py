@@ -16,6 +16,7 @@ CONTEXT_FIELDS = [
     ("echoes", "<u2"),
     ("after", "u1"),
     ("voices", "u1"),
+    ("is_live", "?"),
     ("amid_speech", "?"),
     ("reply", _HASH),
 ]

@@ -102,7 +102,7 @@ def answer_overview(
         basis = _why_unanswered(question, reports)
     fell_back = (writer and writer.fell_back) or any(report.note for report in mapped)
     notes = [basis, question.scope, _FELL_BACK if fell_back else None, *limits]
-    if any(finding.likelihood for finding in overview.findings):
+    if question.kinds and any(finding.likelihood for finding in overview.findings):
         notes.append(f"Likely items are guesses, and in a meeting most are wrong. {advice.ENRICH}")
     note = " ".join(filter(None, notes))
     return overview.model_copy(
