@@ -30,10 +30,12 @@ SLACK_TURNS = 8_000
 """This many of the first turns of `slack`, a help channel, stand for talk that has no item."""
 MIN_USES, MAX_OVERUSE = 3, 10
 """A word that the calls use over ten times as often as other people do is taken for one of their subjects."""
-NAMES = {"ada", "ivo", "kai", "lena", "lyon", "maya", "noor", "omar", "rui", "sam"}
-"""Those in the written lines."""
-REPLIES = 8
-"""How many times each written line is repeated, with a reply that has nothing to do with it."""
+OFTEN_AN_ITEM = re.compile(
+    r"(?i)\bI(?:['’]ll| will)\b|\bwe(?:['’]re| are) going with|\bwe (?:decided|agreed)"
+)
+"""An unlabelled sentence that has this cannot be taken for no item."""
+VARIANTS = 12
+"""How many times each written line is used, some of them after an unrelated clause or with such a reply."""
 
 
 def fit(rows, labels, counts, *, ridge, size):
@@ -116,22 +118,33 @@ def written_lines():
             yield kind, sentence, reply
 
 
-def fit_sentences(others, words):
+def fit_sentences(others):
     """`others` are sentences that count as no item."""
     lines, choose = list(written_lines()), random.Random(0).choice
+    others = [sentence for sentence in others if not OFTEN_AN_ITEM.search(sentence)]
     unrelated = [[""], [""], others, [sentence for _, sentence, reply in lines if not reply]]
-    written = " ".join(f"{sentence} {reply}" for _, sentence, reply in lines)
-    words = words | set(re.findall(r"[a-z']+", written.lower())) - NAMES | {"^", "$", ">", "+1"}
     assents = [reply for kind, _, reply in lines if reply and kind == "decision"]
-    examples = [("point", sentence, choose(choose(unrelated)), 0.5) for sentence in others]
+    examples = [("point", sentence, choose(choose(unrelated)), 0.4) for sentence in others[::2]]
     for kind, sentence, reply in lines:
-        examples += [(kind, sentence, reply or choose(choose(unrelated)), 2) for _ in range(REPLIES)]
-        if reply:  # A proposal or a request is nothing without its reply, and an assent nothing without them.
-            examples += [("point", sentence, choose(choose(unrelated)), 2) for _ in range(REPLIES // 2)]
-            examples += [("point", choose(others), choose(assents), 2) for _ in range(REPLIES // 4)]
-    rows = [plain(sentence_features(sentence, reply), words) for _, sentence, reply, _ in examples]
+        for _ in range(VARIANTS):
+            clause = choose(others).rstrip(".?!")
+            longer = f"{clause}, {choose(['so', 'and'])} {sentence}"
+            examples.append(
+                (kind, choose([sentence, sentence, longer]), reply or choose(choose(unrelated)), 1)
+            )
+            if (
+                reply
+            ):  # A proposal or a request is nothing without its reply, and an assent nothing by itself.
+                examples.append(("point", sentence, choose(choose(unrelated)), 0.5))
+                examples.append(("point", clause, choose(assents), 0.25))
+    # An n-gram that few written lines have would be judged by the unlabelled sentences alone.
+    uses = Counter(name for _, sentence, reply in lines for name in sentence_features(sentence, reply))
+    rows = [
+        {name: 1.0 for name in sentence_features(sentence, reply) if uses[name] > 1}
+        for _, sentence, reply, _ in examples
+    ]
     labels = [[float(kind == each) for each in KINDS] for kind, *_ in examples]
-    return fit(rows, labels, [count for *_, count in examples], ridge=0.1, size=700)
+    return fit(rows, labels, [count for *_, count in examples], ridge=0.3, size=600)
 
 
 def turn_examples(passages, questions, words, count=1.0):
@@ -194,7 +207,7 @@ def main():
         with opened(slack, settings) as store:
             times = sorted(turn.at for chat in slack.conversations for turn in chat.turns)
             chatter = passages_in(store.owner_view(), until=times[SLACK_TURNS].date())
-        WEIGHTS["sentence"] = fit_sentences(ordinary_sentences(options.data, chatter), words)
+        WEIGHTS["sentence"] = fit_sentences(ordinary_sentences(options.data, chatter))
         examples[None] = turn_examples(chatter, [], words, count=0.1)
         for space in series:
             with opened(space, settings) as store:

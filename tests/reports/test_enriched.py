@@ -93,7 +93,7 @@ def test_conversations_that_are_not_enriched_are_covered_by_reports(store, drive
     store.ingest(PLANNING, OFFSITE)
     enrich(store, driver, conversations="planning")
     overview = store.owner_view().overview(DECIDED)
-    assert overview.answer.splitlines() == ["Decided:", POSTGRES, ERIGON, PORTO]
+    assert overview.answer.splitlines() == ["Decided:", POSTGRES, ERIGON, "Likely decided:", PORTO]
     assert overview.note.startswith("Some turns are not enriched")
     view = with_model(store, driver, stub).owner_view()
     assert (view.overview(DECIDED, until="2024-01-20").note, stub.bodies) == (None, [])
@@ -106,7 +106,7 @@ def test_turns_since_enrich_are_covered_with_no_request(store, driver, stub):
     store.add("planning", id="6", speaker="Cy", text="We decided to shard the ledger.", at=START + WEEK)
     lines = with_model(store, driver, stub).owner_view().overview(DECIDED).answer.splitlines()
     later = '- Cy, 2024-01-17: "We decided to shard the ledger." [planning 6]'
-    assert (lines, stub.bodies) == (["Decided:", POSTGRES, ERIGON, later], [])
+    assert (lines, stub.bodies) == (["Decided:", POSTGRES, ERIGON, "Likely decided:", later], [])
 
 
 def test_reports_are_outdated_by_enrich_and_then_use_its_statements(store, driver, stub):

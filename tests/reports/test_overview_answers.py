@@ -30,10 +30,10 @@ def test_a_report_says_what_happened_what_was_decided_and_promised_and_what_is_o
         '- Priya, 2024-05-06: "The billing service charged forty customers twice on Friday." [eng 5]'
     )
     assert lines[-6:] == [
-        "Decided:",
+        "Likely decided:",
         '- Priya, 2024-05-06: "Let\'s add an idempotency key to every invoice." '
         'Ana: "Agreed." [eng 7] [eng 8]',
-        "Promised:",
+        "Likely promised:",
         '- Priya, 2024-05-06: "Tomas, can you send the refunds to those customers?" '
         'Tomas: "Sure, will do." [eng 9] [eng 10]',
         "Still open:",

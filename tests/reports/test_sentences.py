@@ -82,7 +82,7 @@ def test_speech_that_runs_on_is_cut_between_its_clauses():
         ("I'll never touch that script again.", None),
         ("It will send the invoices twice.", None),
         ("Uh I'll put the next slide on the screen.", None),
-        ("I'll take a look tomorrow.", None),
+        ("One second, I will share my screen.", None),
     ],
 )
 def test_decisions_promises_and_open_matters_are_known_by_their_words(text, kind):

@@ -10,10 +10,11 @@ from kgstore.language.sentences import is_question
 from kgstore.language.terms import terms
 from kgstore.reports.briefs.regression import KINDS, likeliest, sentence_features, turn_features
 from kgstore.reports.briefs.sentences import MAX_CHARACTERS, clean_sentences, opening, stands_alone
-from kgstore.reports.model import Kind, Passage
+from kgstore.reports.model import Kind, Passage, Setting
 from kgstore.wordlists import sections
 
-_MIN_SENTENCE_LIKELIHOOD, _MIN_TURN_LIKELIHOOD = 0.5, 0.17
+_MIN_WRITTEN, _MIN_SPOKEN, _MIN_TURN = 0.45, 0.98, 0.17
+"""The least likelihood of a written sentence, of a spoken one, where "I'll" means less, and of a turn."""
 _MEETING_TURNS = 30
 """The regression on turns was fitted on meetings, and says nothing of a shorter or slower discussion."""
 _SUBJECT_TERMS, _SPOKEN_SUBJECT_TERMS = 3, 20
@@ -66,6 +67,10 @@ def marked_spans(passage: Passage, texts: Sequence[str], *, aloud: bool) -> list
     return spans
 
 
+def _is_meeting(setting: Setting) -> bool:
+    return setting.is_live and setting.place + setting.after >= _MEETING_TURNS
+
+
 def _labelled(passage: Passage, texts: Sequence[str]) -> Iterator[Span]:
     for kind, pattern in _LABELLED.items():
         under = "\n".join(pattern.findall(passage.source.text))
@@ -75,21 +80,21 @@ def _labelled(passage: Passage, texts: Sequence[str]) -> Iterator[Span]:
 
 def _worded(passage: Passage, texts: Sequence[str]) -> Iterator[Span]:
     """The sentences that read like an item by themselves or, for the last, with the reply."""
+    least = _MIN_SPOKEN if _is_meeting(passage.setting) else _MIN_WRITTEN
     for place, text in enumerate(texts):
         (kind, likelihood), reply = likeliest("sentence", sentence_features(text)), ""
-        if likelihood < _MIN_SENTENCE_LIKELIHOOD and passage.setting.reply and place == len(texts) - 1:
+        if likelihood < least and passage.setting.reply and place == len(texts) - 1:
             reply = opening(passage.setting.reply.text)
             kind, likelihood = likeliest("sentence", sentence_features(text, reply))
-        if likelihood >= _MIN_SENTENCE_LIKELIHOOD:
+        if likelihood >= least:
             yield Span(*_with_subject(texts, place, _SUBJECT_TERMS), kind, likelihood, reply)
 
 
 def _implied(passage: Passage, texts: Sequence[str]) -> Iterator[Span]:
     """If the turn of a meeting is likely to hold an item, the part of it that does most to make it so."""
-    setting = passage.setting
-    if texts and setting.is_live and setting.place + setting.after >= _MEETING_TURNS:
+    if texts and _is_meeting(passage.setting):
         kind, likelihood = likeliest("turn", turn_features(passage, " ".join(texts)))
-        if likelihood >= _MIN_TURN_LIKELIHOOD:
+        if likelihood >= _MIN_TURN:
             shares = [likeliest("turn", turn_features(passage, text))[1] for text in texts]
             best = shares.index(max(shares))
             yield Span(*_with_subject(texts, best, _SPOKEN_SUBJECT_TERMS), kind, likelihood)
