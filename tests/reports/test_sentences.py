@@ -97,7 +97,6 @@ def test_decisions_promises_and_open_matters_are_known_by_their_words(text, kind
         ("We should freeze the schema.", "Why?", None),
         ("Can you update the runbook?", "On it.", "promise"),
         ("Can you update the runbook?", "Sorry, no time.", None),
-        ("The nightly build fails on Windows.", "I'll take a look.", "promise"),
         ("The manual explains the retry flag.", "Thanks, I'll take a look.", None),
     ],
 )

@@ -13,7 +13,7 @@ from kgstore.reports.briefs.sentences import MAX_CHARACTERS, clean_sentences, op
 from kgstore.reports.model import Kind, Passage, Setting
 from kgstore.wordlists import sections
 
-_MIN_WRITTEN, _MIN_SPOKEN, _MIN_TURN = 0.45, 0.98, 0.17
+_MIN_WRITTEN, _MIN_SPOKEN, _MIN_TURN = 0.4, 0.99, 0.162
 """The least likelihood of a written sentence, of a spoken one, where "I'll" means less, and of a turn."""
 _MEETING_TURNS = 30
 """The regression on turns was fitted on meetings, and says nothing of a shorter or slower discussion."""
