@@ -1,11 +1,18 @@
 // The graph: what is talked of most
 // $space: the space's name
 // The names that most turns mention, each with two assertions, preferably a language model's, and to another name.
-// Mentions of code and of common nouns count less.
+// Mentions of people, code and common nouns count less, and pieces of speakers' names not at all.
+WITH COLLECT {
+  MATCH (speaker:Speaker {space: $space})
+  UNWIND split(replace(split(split(speaker.name, '(')[0], '|')[0], '-', ' '), ' ') AS piece
+  RETURN DISTINCT piece
+} AS pieces
 MATCH (:Turn {space: $space})-[mention:MENTIONS]->(named:Named)
 WHERE mention.kg_id IS NOT NULL AND mention.times > 0 AND mention.kind <> 'link' AND NOT named:Speaker
+  AND NOT named.name IN pieces
 WITH named, count(*) AS turns, sum(CASE
   WHEN mention.kind = 'topic' THEN CASE WHEN named.name CONTAINS ' ' THEN 1 ELSE 0.07 END
+  WHEN mention.kind = 'person' THEN 0.1
   WHEN mention.kind = 'code' THEN 0.25
   ELSE 1
 END) AS weight

@@ -49,6 +49,8 @@ def distinct_names(names: Iterable[str]) -> Iterator[str]:
 
 def specificity(name: str, kind: MentionKind) -> float:
     """How well `name` names a subject, with 1 for a common noun. People and keywords of code seldom do."""
-    if kind in ("person", "version") or (kind == "code" and name.isalpha() and name.islower()):
+    if kind == "person":
+        return 0.25
+    if kind == "version" or (kind == "code" and name.isalpha() and name.islower()):
         return 0.6
     return 1.5 if " " in name or kind != "topic" else 1.0

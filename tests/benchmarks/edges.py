@@ -4,7 +4,9 @@ python -m tests.benchmarks.edges DATA slack --seed 1 [--names racket emacs]
 """
 
 import argparse
+import csv
 import random
+import zlib
 from pathlib import Path
 
 import regex
@@ -17,7 +19,18 @@ from kgstore.language.terms import fold, stems
 from kgstore.settings import Settings
 from tests.benchmarks import sets
 
-TURNS, SAMPLE = 1_500, 100
+TURNS, SAMPLE = 5_000, 100
+LABELS = Path(__file__).parent / "data" / "edges.tsv"
+
+
+def labelled_rows():
+    with LABELS.open(encoding="utf-8") as file:
+        return list(csv.DictReader(file, delimiter="\t"))
+
+
+def name_of(turn):
+    """Ids repeat across the spaces of a set, so a checksum of the text is added."""
+    return f"{turn.id} {zlib.crc32(turn.text.encode()) % 2**16:04x}"
 
 
 def with_context(data, name):
@@ -30,6 +43,8 @@ def with_context(data, name):
 
 
 def print_edges(turns, extractor, chance):
+    fitted_on = {row["turn"] for row in labelled_rows()}
+    turns = [each for each in turns if name_of(each[0]) not in fitted_on]
     turns = chance.sample(turns, min(TURNS, len(turns)))
     found = extractor.extract(turns)
     edges = [(turn, edge) for (turn, _), each in zip(turns, found, strict=True) for edge in each.assertions]

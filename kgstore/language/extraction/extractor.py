@@ -9,7 +9,9 @@ from typing import NamedTuple
 from kgstore.language.borrowed import opens_role_play
 from kgstore.language.extraction import CONTEXT, CONTEXT_CHARACTERS, Extracted
 from kgstore.language.extraction.assertions.coreference import Antecedent, Referents, people_in, things_in
-from kgstore.language.extraction.assertions.extract import find_assertions
+from kgstore.language.extraction.assertions.extract import find_candidates
+from kgstore.language.extraction.assertions.features import Candidate, style_of
+from kgstore.language.extraction.assertions.usefulness import is_useful
 from kgstore.language.extraction.cleanup.chat import normalized, without_vocative
 from kgstore.language.extraction.cleanup.prose import english_clauses, is_statement
 from kgstore.language.extraction.mentions.extract import find_mentions, with_ends
@@ -57,6 +59,11 @@ class Extractor:
             for (turn, context), prose in zip(turns, cleaned, strict=True)
         ]
 
+    def candidates(self, turn: Turn, context: Sequence[Turn]) -> list[Candidate]:
+        """All that the rules propose for a turn, useful or not. The filter is fitted on these."""
+        prose = _prose_to_parse(turn, context := context[-CONTEXT:])
+        return list(self._candidates(turn, context, prose, self._parse(prose.sentences, {})))
+
     def _extract_turn(self, turn: Turn, context: Sequence[Turn], prose: _Prose, trees: _Trees) -> Extracted:
         parsed = [trees[text] for text in prose.sentences]
         mentions = find_mentions(turn, context, parsed, self._parser.dictionary)
@@ -64,17 +71,19 @@ class Extractor:
             supplied = [Assertion(subject=s, relation=r, value=v, by="given") for s, r, v in turn.assertions]
             ends = (end for subject, _, value in turn.assertions for end in (subject, value))
             return Extracted(supplied, with_ends(mentions, turn, ends))
-        assertions = islice(self._assertions(turn, context, prose, trees), MAX_ASSERTIONS)
+        candidates = self._candidates(turn, context, prose, trees)
+        assertions = islice((found for found, features in candidates if is_useful(features)), MAX_ASSERTIONS)
         return Extracted(list(dict.fromkeys(assertions)), mentions)
 
-    def _assertions(
+    def _candidates(
         self, turn: Turn, context: Sequence[Turn], prose: _Prose, trees: _Trees
-    ) -> Iterator[Assertion]:
+    ) -> Iterator[Candidate]:
         if not prose.statements or _is_in_role_play(context):
             return
         speakers, addressee = _speakers(turn, context), _addressee(turn, context, prose.vocatives)
         recent = reversed(context[-_ANTECEDENT_TURNS:])
         before = [lru_cache(partial(self._antecedents, earlier, speakers, trees)) for earlier in recent]
+        style = style_of(turn, context)
         people: list[list[Antecedent]] = []
         things: list[Antecedent] | None = None
         last = max(index for index, text in enumerate(prose.sentences) if text in prose.statements)
@@ -82,7 +91,8 @@ class Extractor:
             if sentence.text in prose.statements:
                 in_reach = [person for group in people[-_ANTECEDENT_SENTENCES:] for person in group]
                 referents = Referents(turn.speaker, addressee, sentence, in_reach, things, before)
-                yield from find_assertions(referents, turn.at.date() if turn.at else None)
+                for assertion, features in find_candidates(referents, turn.at.date() if turn.at else None):
+                    yield Candidate(assertion, features | style)
             if index == last:
                 return
             people.append(list(people_in(sentence.words, turn.speaker, addressee)))

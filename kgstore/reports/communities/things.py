@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
+import regex
+
 from kgstore.graph.read.report_turns import ReportTurn
 from kgstore.language.lexicon import OPINIONS, WORDS
 from kgstore.language.terms import terms, words
@@ -22,6 +24,7 @@ _MIN_LETTERS = 3
 """A word with fewer different letters is a sound or a scrap, such as "em" or "nnn"."""
 _HUB_TURN_SHARE, _HUB_DISCUSSION_SHARE, _HUB_MIN_COUNT = 1 / 3, 1 / 5, 50
 """A hub is in more than such a share of the turns or of the discussions, and in over 50 of them."""
+_PERSON_SHARE = 1 / 5
 _NEARBY_TURNS, _FREQUENT, _MIN_REPEATED_SHARE = 6, 15, 0.25
 """A frequent noun is a figure of speech unless it is often said again within six turns."""
 
@@ -53,11 +56,7 @@ class MentionedThings:
 
 def things_in(turns: Sequence[ReportTurn], discussions: Sequence[Discussion]) -> MentionedThings:
     """What each turn mentions, less speakers and hubs, which would join every subject to every other."""
-    speakers = {
-        " ".join(terms(name))
-        for speaker in {turn.speaker for turn in turns}
-        for name in (speaker, speaker.partition(" ")[0])
-    }
+    speakers = {key for speaker in {turn.speaker for turn in turns} for key in _name_keys(speaker)}
     bare = bare_conversations(turns)
     spellings: defaultdict[str, list[ThingName]] = defaultdict(list)
     part_of: defaultdict[str, set[str | None]] = defaultdict(set)
@@ -105,6 +104,12 @@ def is_topical(wording: str) -> bool:
     return any(term not in _NO_TOPIC and any(map(str.isalpha, term)) for term in terms(wording))
 
 
+def _name_keys(speaker: str) -> list[str]:
+    """A name, whole and in pieces. The Acme of "Ana Ruiz (Acme)" is not part of it."""
+    pieces = terms(regex.split(r"[(|,@]| - ", speaker)[0])
+    return [" ".join(terms(speaker)), " ".join(pieces), *pieces]
+
+
 def _mentions(turn: ReportTurn, *, is_bare: bool) -> list[tuple[str, MentionKind]]:
     """In a bare conversation, a turn's words in other scripts stand in for mentions."""
     if not is_bare:
@@ -128,7 +133,10 @@ def _best_spelling(spellings: Sequence[ThingName]) -> ThingName:
     text = max(counts, key=lambda text: counts[text] * (5 if text[:-1] in counts and text[-1] == "s" else 1))
     forms = Counter((name.text, name.kind) for name in spellings if name.text.lower() == text)
     best = max(forms, key=lambda form: (forms[form], form[0].islower()))
-    return next(name for name in spellings if (name.text, name.kind) == best)
+    name = next(name for name in spellings if (name.text, name.kind) == best)
+    # Only some mentions of a person have a cue, such as "thanks", and the rest default to a thing.
+    is_person = sum(name.kind == "person" for name in spellings) >= _PERSON_SHARE * len(spellings)
+    return name._replace(kind="person") if is_person else name
 
 
 def _hubs_and_seldom_repeated(

@@ -1,7 +1,8 @@
 """Builds a sentence's assertions: for each clause, its subjects, its predicates and its time.
 
 `clauses` finds the clauses, and `frames` their mood, tense and date. `verbs`, `speaker` and `constructions`
-propose predicates, with text from `phrases` and pronouns resolved by `coreference`. `filters` drops bad ones.
+propose predicates, with text from `phrases` and pronouns resolved by `coreference`. `filters` drops those
+that are misparsed, and `usefulness` scores the rest.
 """
 
 from collections.abc import Iterator
@@ -11,7 +12,8 @@ from kgstore.language.extraction.assertions import constructions, filters
 from kgstore.language.extraction.assertions.clauses import clauses
 from kgstore.language.extraction.assertions.complements import Predicate
 from kgstore.language.extraction.assertions.coreference import Referents
-from kgstore.language.extraction.assertions.frames import Clause, dates_of, timing
+from kgstore.language.extraction.assertions.features import Candidate, candidate
+from kgstore.language.extraction.assertions.frames import Clause, timing
 from kgstore.language.extraction.assertions.phrases import listed, phrase
 from kgstore.language.extraction.assertions.speaker import possessions, speaker_predicates
 from kgstore.language.extraction.assertions.verbs import bare_event, copular_predicates, verbal_predicates
@@ -20,19 +22,20 @@ from kgstore.language.terms import terms
 from kgstore.model import Assertion
 
 
-def find_assertions(referents: Referents, today: date | None) -> list[Assertion]:
-    """What the sentence of `referents` asserts, if it was said on `today`."""
-    assertions = list(constructions.apposed_roles(referents))
+def find_candidates(referents: Referents, today: date | None) -> list[Candidate]:
+    """What the sentence of `referents` may assert, if it was said on `today`."""
+    found = [candidate(role, "role", referents) for role in constructions.apposed_roles(referents)]
     for clause in clauses(referents.sentence):
         if _is_english(clause) and not filters.is_encouragement(clause):
-            assertions += _of_clause(clause, referents, today)
+            found += _of_clause(clause, referents, today)
     # A possession is only added if it says something new.
-    texts = (f"{assertion.subject} {assertion.relation} {assertion.value}" for assertion in assertions)
+    texts = (f"{assertion.subject} {assertion.relation} {assertion.value}" for assertion, _ in found)
     covered = {term for text in texts for term in terms(text)}
     for value in possessions(referents):
         if not covered.issuperset(terms(value)):
-            assertions.append(Assertion(subject=referents.speaker, relation="have", value=value))
-    return assertions
+            owned = Assertion(subject=referents.speaker, relation="have", value=value)
+            found.append(candidate(owned, "possession", referents))
+    return found
 
 
 def _is_english(clause: Clause) -> bool:
@@ -42,9 +45,9 @@ def _is_english(clause: Clause) -> bool:
     return verb.is_known_verb or is_jargon
 
 
-def _of_clause(clause: Clause, referents: Referents, today: date | None) -> Iterator[Assertion]:
+def _of_clause(clause: Clause, referents: Referents, today: date | None) -> Iterator[Candidate]:
     roles = list(constructions.stated_roles(clause, referents))
-    yield from roles
+    yield from (candidate(role, "role", referents) for role in roles)
     if roles and clause.verb.lemma not in VERBS["acquiring"] - {"have"}:
         return
     tense, when = timing(clause, referents.sentence, today)
@@ -53,39 +56,29 @@ def _of_clause(clause: Clause, referents: Referents, today: date | None) -> Iter
         for who, how, what in constructions.handovers(clause, referents)
     ]
     if changed and clause.verb.lemma in ("take", "hand"):
-        yield from changed
+        yield from (candidate(handover, "handover", referents) for handover in changed)
         return
     # Whoever owns a thing "now" took it over in the past.
-    yield from (handover.model_copy(update={"tense": "past"}) for handover in changed)
-    people = set(filter(None, (referents.speaker, referents.addressee)))
-    is_dated = bool(dates_of(clause, referents.sentence))
-    for subject, predicate in _candidates(clause, referents):
-        relation, value, _ = predicate
-        if subject == value or filters.is_misparsed(subject, predicate, clause, referents.sentence):
-            continue
-        if filters.is_informative(subject, predicate, clause, people, is_dated=is_dated):
-            yield Assertion(
+    for handover in changed:
+        yield candidate(handover.model_copy(update={"tense": "past"}), "handover", referents)
+    for subject, predicate in _predicates(clause, referents):
+        relation, value, head = predicate
+        if subject != value and not filters.is_misparsed(subject, predicate, clause, referents.sentence):
+            assertion = Assertion(
                 subject=subject, relation=relation, value=value, tense=tense, when=when, ended=clause.ended
             )
+            yield candidate(assertion, "clause", referents, clause, head)
 
 
-def _candidates(clause: Clause, referents: Referents) -> list[tuple[str, Predicate]]:
+def _predicates(clause: Clause, referents: Referents) -> list[tuple[str, Predicate]]:
     """The subjects and predicates of a clause, from the first rule that gives any."""
     if of_speaker := [(referents.speaker, predicate) for predicate in speaker_predicates(clause, referents)]:
         return of_speaker
-    if filters.is_platitude(clause) or filters.is_compliment(clause):
-        return []
     if special := constructions.favourite(clause, referents) or constructions.delivery(clause, referents):
         return special
     literal = (copular_predicates if clause.verb.lemma == "be" else verbal_predicates)(clause, referents)
     predicates = [plain.in_mood(clause.mood) for plain in literal] or list(bare_event(clause, referents))
-    return [
-        (subject, predicate)
-        for subject in _subjects(clause, referents)
-        for predicate in predicates
-        if not filters.is_courtesy(predicate, clause, referents)
-        and not filters.is_figure_of_speech(predicate, clause, referents)
-    ]
+    return [(subject, predicate) for subject in _subjects(clause, referents) for predicate in predicates]
 
 
 def _subjects(clause: Clause, referents: Referents) -> Iterator[str]:

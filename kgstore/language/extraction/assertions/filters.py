@@ -1,14 +1,12 @@
-"""Rejects candidate assertions that are small talk, show signs of a bad parse, or say too little."""
+"""Rejects candidate assertions that are said for the listener's sake, or show signs of a bad parse."""
 
 import regex
 
 from kgstore.language.extraction.assertions.complements import Predicate
-from kgstore.language.extraction.assertions.coreference import Referents
 from kgstore.language.extraction.assertions.frames import Clause
 from kgstore.language.extraction.assertions.phrases import is_time
 from kgstore.language.extraction.parsing.syntax import SUBJECTS, ParsedSentence, Word
-from kgstore.language.lexicon import NAMES, OPINIONS, ROLES, SECOND_PERSON, VERBS, WORDS
-from kgstore.language.terms import STOP_WORDS, words
+from kgstore.language.lexicon import SECOND_PERSON, VERBS, WORDS
 
 _FRAGMENT = regex.compile(
     r"""
@@ -25,18 +23,6 @@ _TWO_PREPOSITIONS = regex.compile(
 )
 _LONG, _NEAR = 24, 4
 """In a sentence of over `_LONG` words, a phrase over `_NEAR` words from the object is often misattached."""
-_NAME = 3
-"""The specificity of a name, which is the highest."""
-_NAMED = regex.compile(r"[\p{Lu}0-9_/#]|\w\.\w")
-_GENERIC = STOP_WORDS.union(
-    OPINIONS,
-    NAMES["function_words"],
-    VERBS["weak"],
-    *(WORDS[name] for name in ("vague", "general", "pointers", "quantities", "courtesies")),
-)
-_UNREAL = frozenset(
-    {"could", "would", "may", "might", "can", "should", "must", "have to", "need to", "try to"}
-)
 
 
 def mentions_listener(head: Word) -> bool:
@@ -58,53 +44,6 @@ def is_encouragement(clause: Clause) -> bool:
     has_name = any(word.is_name for word in verb.subtree())
     is_news = has_name and verb.lemma in VERBS["life_events"] | {"move", "go", "join", "visit"}
     return subject.lower != "you" or not (is_event or is_news)
-
-
-def is_platitude(clause: Clause) -> bool:
-    """Whether the clause is a maxim or empty praise: "that plate is a gem", "passion drives us"."""
-    verb, subject = clause.verb, clause.subject
-    if "would" in clause.mood and verb.lemma == "be":  # "That would be great."
-        return True
-    if subject is None or subject.pos == "PRON" or subject.is_name or subject.is_jargon:
-        return False
-    if subject.is_verb:  # "Running is my therapy" is worth keeping.
-        return bool(clause.mood) or verb.lemma != "be"
-    if subject.first("compound"):
-        return False
-    if subject.first("poss"):
-        return subject.lemma in WORDS["abstractions"] and verb.lemma != "be"
-    is_praised = any(word.lower in OPINIONS for word in verb.all("acomp"))
-    is_general = clause.tense == "present" and (not subject.has("the") or verb.has("it"))
-    is_maxim = is_general and (verb.lemma in VERBS["sententious"] or subject.has("most", "some"))
-    return subject.lemma in WORDS["abstractions"] or subject.has("that", "those") or is_praised or is_maxim
-
-
-def is_compliment(clause: Clause) -> bool:
-    """Whether the clause praises what has just been shown: "I love that colour"."""
-    thing = clause.verb.first("dobj")
-    if thing is None or clause.verb.lemma not in VERBS["liking"] or thing.first("compound", "prep"):
-        return False
-    return thing.has("this", "that", "these", "those") and not thing.is_name
-
-
-def is_courtesy(predicate: Predicate, clause: Clause, referents: Referents) -> bool:
-    """Whether the clause is said for the listener's sake: "I'm proud of you", "I love your idea"."""
-    if referents.addressee is None or referents.addressee not in predicate.value:
-        return False
-    verb = clause.verb
-    is_social = verb.lemma in VERBS["encouraging"] | VERBS["liking"] | VERBS["reporting"]
-    is_deed = clause.tense != "present" and not is_social and set(clause.mood) <= {"will"}
-    is_farewell = clause.tense == "future" and predicate.value == referents.addressee  # "I'll see you."
-    return mentions_listener(verb) and (is_farewell or not is_deed)
-
-
-def is_figure_of_speech(predicate: Predicate, clause: Clause, referents: Referents) -> bool:
-    """Whether an inanimate thing is said to act on the speaker: "the ending blew me away"."""
-    subject = clause.subject
-    if predicate.value != referents.speaker or subject is None:
-        return False
-    is_person = subject.is_name or subject.pos == "PRON" or subject.lemma in ROLES | WORDS["groups"]
-    return not is_person and clause.verb.phrasal not in VERBS["affecting"]
 
 
 def is_misparsed(subject: str, predicate: Predicate, clause: Clause, sentence: ParsedSentence) -> bool:
@@ -196,66 +135,3 @@ def _is_half_an_object(thing: Word, verb: Word) -> bool:
         or (word.lower == "as" and verb.lemma in ("use", "see"))
         for word in after
     )
-
-
-def is_informative(
-    subject: str, predicate: Predicate, clause: Clause, people: set[str], *, is_dated: bool
-) -> bool:
-    """A fact needs two specific things, or one and a specific verb. `people` are the speaker and listener."""
-    of_subject = _specificity(subject, clause.subject, people)
-    of_value = _specificity(predicate.value, predicate.head, people)
-    if predicate.relation.rpartition(" ")[2] in WORDS["loose_prepositions"] and of_value < _NAME:
-        return False
-    is_unreal = not _UNREAL.isdisjoint(clause.mood) and "not" not in clause.mood
-    total = of_value + _relation_specificity(predicate, clause) + is_dated - is_unreal
-    if subject in people:
-        return of_value > 0 and total >= 2 and (is_dated or not _is_ephemeral(predicate, of_value, clause))
-    if predicate.value.lower() in WORDS["states"] or (is_dated and predicate.head is None):
-        return of_subject > 0
-    return min(of_subject, of_value) > 0 and of_subject + min(total, of_value + 1) >= 4
-
-
-def _is_ephemeral(predicate: Predicate, specificity: int, clause: Clause) -> bool:
-    """Whether the clause is advice, a passing feeling, or a weak verb whose object needs context."""
-    head, verb = predicate.head, clause.verb
-    if "would" in clause.mood and not regex.search(r"like|love|prefer|recommend", predicate.relation):
-        return True  # "I'd delete the folder."
-    if predicate.relation == "have" and verb.has("we") and clause.tense == "present" and head:
-        return head.lemma not in ROLES  # "We have a problem" is "there is one".
-    if head is None or specificity == _NAME:
-        return False
-    if predicate.relation.split()[-1] == "be" and head.pos in ("ADJ", "VERB"):
-        return head.lower not in WORDS["conditions"]
-    is_definite = head.dep == "dobj" and head.has("the", "this", "that", "these", "those")
-    is_weak = verb.phrasal in VERBS["weak"] and not {"decide to", "will"} & set(clause.mood)
-    return is_weak and is_definite and not head.first("prep")
-
-
-def _relation_specificity(predicate: Predicate, clause: Clause) -> int:
-    verb, head = clause.verb, predicate.head
-    parts = predicate.relation.split()
-    content = sum(part not in _GENERIC and part not in VERBS["framing"] for part in parts)
-    is_new = head is not None and (head.has("a", "an") or head.first("nummod") or parts == ["not", "have"])
-    is_acquired = is_new and parts[-1] in VERBS["acquiring"] | {"make"}
-    is_personal = not VERBS["personal"].isdisjoint({parts[-1], " ".join(parts[-2:])})
-    is_notable = verb.phrasal in VERBS["telling"] or not OPINIONS.isdisjoint(parts)
-    return min(content, 2) + (head is None or is_acquired or is_personal or is_notable)
-
-
-def _specificity(text: str, head: Word | None, people: set[str]) -> int:
-    """3 for what has a name or a number, 2 for a phrase or somebody's relative, 1 for a word, else 0."""
-    if text in people:
-        return _NAME
-    for name in people:
-        text = text.replace(f"{name}'s ", "").replace(name, "")
-    content = [
-        word for word in words(text) if word not in _GENERIC and word.removesuffix("s") not in _GENERIC
-    ]
-    # A capital may only open the sentence.
-    opens = head is not None and not head.is_name and min(word.start for word in head.subtree()) == 0
-    under = list(head.subtree()) if head else []
-    is_named = any((word.is_jargon or word.is_name) and word.text in text for word in under)
-    if _NAMED.search(text[1:] if opens and head and head.pos != "PRON" else text) or is_named:
-        return _NAME
-    is_kin = head is not None and (head.lemma in ROLES | WORDS["groups"] or head.pos == "PRON")
-    return min(len(content) + (is_kin and bool(content)), 2)

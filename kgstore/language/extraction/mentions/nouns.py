@@ -41,6 +41,10 @@ _FIRST_NAMES = word_set("language/short_forms")
 _WORD = regex.compile(r"\p{L}++")
 _BEFORE_PEOPLE = ROLES | NAMES["before_people"]
 _CUE_REACH = 24
+_ADDRESSED = regex.compile(
+    r", (?:(?:do|did|can|could|would|are) you|go ahead|please|you (?:want|wanna|had))\b"
+)
+"""What follows the name of somebody who is given the floor."""
 
 _Tag = Literal["name", "noun", "other"]
 
@@ -228,6 +232,8 @@ def _names_something(part: Sequence[_TaggedWord]) -> bool:
     if len(part) > 1:
         return not all(token.tag == "noun" and _is_listed(token.text.lower(), _NO_TOPICS) for token in part)
     word = part[0].text.lower().rstrip(".")
+    if word in NAMES["salutations"]:
+        return False
     return not _is_listed(word, _NO_NAMES if part[0].tag == "name" else _NO_TOPICS) and (
         len(word) > 1 or part[0].text in ("C", "R")
     )
@@ -244,7 +250,7 @@ def _kind_of(line: str, start: int, end: int, people: Set[str]) -> MentionKind:
     own, before = _WORD.findall(name) or [name], _WORD.findall(lead)[-3:] if lead.endswith(" ") else []
     cues = {" ".join(before[at:]) for at in range(len(before))}
     after = line[end : end + _CUE_REACH].split()[:1] if line[end : end + 1] == " " else []
-    if lead.endswith("@") or name in people:
+    if lead.endswith("@") or name in people or _ADDRESSED.match(line, end):
         return "person"
     if len(own) > 1 and not NAMES["organisation_ends"].isdisjoint({own[0], own[-1]}):
         return "organisation"
