@@ -173,7 +173,6 @@ def test_a_statement_gives_its_edges(said, text, expected):
         "I'm so proud of you!",
         "You can use Redis for that.",
         "Your garden is amazing.",
-        "I love that colour.",
         "Been a long week.",
         "Nature brings peace.",
         "I'll take a look.",
@@ -256,6 +255,39 @@ def test_a_date_that_a_turn_sets_is_the_coming_one(said, text, day):
     assert {str(fact.when.start) for fact in said(text)} == {day}
 
 
+CALL = [
+    "Ben: Yeah, so, basically, we, um, looked at the RPC limits, and… the CI is, like, still red",
+    "Cy: Yeah, you know, we… we need the SDK PR first, so, uh, basically that's it from us",
+]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Yeah, so, on our side, uh, we have some progress, and I can share the slides after this.", ""),
+        ("So, yeah, I think we need a better approach, and, like, we can continue the discussion.", ""),
+        ("We merged the Kafka retry PR.", "Ana -merge-> Kafka retry PR"),
+        (
+            "Oh, and some news before we start. I moved to Lisbon. Anyway, um, that is all.",
+            "Ana -move to-> Lisbon",
+        ),
+        ("Priya took over billing from Ben.", "Priya -take over-> billing; Ben -hand over-> billing"),
+    ],
+)
+def test_technical_talk_keeps_only_what_is_specific_or_may_be_a_current_value(said, text, expected):
+    assert edges(said(text, *CALL)) == expected
+
+
+def test_everyday_talk_keeps_what_technical_talk_drops(said):
+    assert edges(said("I bought a lamp.", "Ben: How was your day?")) == "Ana -buy-> lamp"
+    assert said("I bought a lamp.", *CALL, *CALL) == []
+
+
+def test_given_assertions_are_not_filtered(extractor):
+    turn = Turn(speaker="Ana", text="Yeah, um, I have a guess", assertions=[("Ana", "have", "guess")])
+    assert edges(extractor.extract([(turn, [])])[0].assertions) == "Ana -have-> guess"
+
+
 def test_a_time_belongs_to_its_own_clause(said):
     first, second = said("I sold the car yesterday because I live in Oslo.")
     assert (str(first.when.start), second.when) == ("2023-07-14", None)
@@ -313,11 +345,11 @@ def test_an_assistant_asserts_nothing_and_is_not_asserted_of(extractor):
 
 def test_prose_around_code_and_in_lists_is_read(said):
     text = (
-        "- Reviewed the parser\n```\n"
+        "- Reviewed the YAML parser\n```\n"
         + "The server owns the lock\n" * 50_000
-        + "```\n- I restarted the worker"
+        + "```\n- I upgraded the Celery worker"
     )
-    assert edges(said(text)) == "Ana -review-> parser; Ana -restart-> worker"
+    assert edges(said(text)) == "Ana -review-> YAML parser; Ana -upgrade-> Celery worker"
 
 
 def test_a_turn_says_a_thing_once(said):

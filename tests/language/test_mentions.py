@@ -110,3 +110,14 @@ def test_a_turn_with_given_assertions_also_mentions_their_ends(named):
 
 def test_a_turn_has_a_bounded_number(named):
     assert len(named(" ".join(f"OPS-{number}," for number in range(1, 3_000)))) == MAX_MENTIONS
+
+
+def test_greetings_and_emoji_codes_are_not_mentioned(named):
+    assert list(named("Hiya Guys, Welcome! Greetings from Oslo:tada: :+1::skin-tone-2: Kind Regards")) == [
+        "Oslo"
+    ]
+
+
+@pytest.mark.parametrize("text", ["Okay, thank you, Joram.", "And now, Joram, do you want to start?"])
+def test_somebody_who_is_addressed_is_a_person(named, text):
+    assert named(text)["Joram"].kind == "person"

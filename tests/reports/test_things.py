@@ -16,7 +16,7 @@ def spellings(*wordings):
 
 
 def test_numbers_speakers_and_sounds_are_no_things():
-    idle = ["3", "3.5", "1,000", "10:30", "2024-03-01", "Ana", "Ana Ruiz", "em", "nnn", "stuff"]
+    idle = ["3", "3.5", "1,000", "10:30", "2024-03-01", "Ana", "Ana Ruiz", "Ruiz", "em", "nnn", "stuff"]
     assert spellings(*idle, "Python 3.5", "S3", "#659") == ["Python 3.5", "S3", "#659"]
 
 

@@ -1,7 +1,7 @@
-"""Decides which candidate assertions to keep, by two logistic regressions on the features of their turn and its context.
+"""Decides which candidate assertions to keep, by two logistic regressions.
 
-`useful` scores whether a candidate is true and tells something by itself. `everyday` scores whether it comes
-from everyday talk, whose edges are seldom wrong and so need a lower score than those of technical talk.
+`useful` scores whether a candidate is true and tells something by itself. `everyday` scores whether its turn
+and the turns before it have the style of everyday talk. A plain fact needs a lower score than the rest.
 `tests/benchmarks/fit_edges.py` fits both.
 """
 
@@ -12,20 +12,25 @@ from kgstore.language.extraction.assertions.features import Features
 
 WEIGHTS_FILE = files("kgstore.language") / "data" / "edge_weights.json"
 _WEIGHTS: dict[str, Features] = json.loads(WEIGHTS_FILE.read_bytes())
-THRESHOLD, PLAIN_THRESHOLD = 0.55, -1.7
+_THRESHOLD, _PLAIN_THRESHOLD = 0.6, -1.9
 """In log odds."""
+_SHORT_TURN, _SHORT_TURN_BONUS = -0.4, 3
+"""A turn of under 57 characters has too little style of its own to be judged technical."""
 
 
 def is_useful(features: Features) -> bool:
-    is_plain = _score("everyday", features) > 0 or _may_be_current_value(features)
-    return _score("useful", features) > (PLAIN_THRESHOLD if is_plain else THRESHOLD)
+    return _score("useful", features) > (_PLAIN_THRESHOLD if _is_plain(features) else _THRESHOLD)
 
 
-def _may_be_current_value(features: Features) -> bool:
-    """If "I moved to Lisbon" were dropped from a technical chat, an older home would stay current."""
-    is_named = "value has name" in features or "subject has name" in features
-    is_stated = "verb is standing" in features and is_named and features["words left out"] < 1
-    return is_stated or "rule role" in features or "rule handover" in features
+def _is_plain(features: Features) -> bool:
+    has = features.__contains__
+    if has("value is in general") and not has("value words over 0"):
+        return False
+    # If "I moved to Lisbon" were dropped from a technical chat, an older home would stay current.
+    is_named = has("value has name") or has("subject has name")
+    if has("rule handover") or (has("verb is standing") and is_named and features["words left out"] < 1):
+        return True
+    return _score("everyday", features) + _SHORT_TURN_BONUS * (features["turn length"] < _SHORT_TURN) > 0
 
 
 def _score(model: str, features: Features) -> float:
