@@ -19,7 +19,7 @@ from kgstore.language.terms import fold, stems
 from kgstore.settings import Settings
 from tests.benchmarks import sets
 
-TURNS, SAMPLE = 5_000, 100
+TURNS, SAMPLE = 6_000, 100
 LABELS = Path(__file__).parent / "data" / "edges.tsv"
 
 
@@ -33,6 +33,11 @@ def name_of(turn):
     return f"{turn.id} {zlib.crc32(turn.text.encode()) % 2**16:04x}"
 
 
+def is_held_out(turn):
+    """A quarter of the turns, whose edges must never be labelled for fitting."""
+    return zlib.crc32(turn.id.encode()) % 4 == 3
+
+
 def with_context(data, name):
     return [
         (step.new.turn, step.context)
@@ -43,17 +48,16 @@ def with_context(data, name):
 
 
 def print_edges(turns, extractor, chance):
-    fitted_on = {row["turn"] for row in labelled_rows()}
-    turns = [each for each in turns if name_of(each[0]) not in fitted_on]
+    turns = [each for each in turns if is_held_out(each[0])]
     turns = chance.sample(turns, min(TURNS, len(turns)))
     found = extractor.extract(turns)
     edges = [(turn, edge) for (turn, _), each in zip(turns, found, strict=True) for edge in each.assertions]
-    for number, (turn, edge) in enumerate(chance.sample(edges, SAMPLE), 1):
+    for number, (turn, edge) in enumerate(chance.sample(edges, min(SAMPLE, len(edges))), 1):
         said = set(stems(f"{edge.subject} {edge.relation} {edge.value}"))
         sentence = max(sentences(turn.text), key=lambda each: len(said.intersection(stems(each))))
         print(f"{number}. {edge.subject} -{edge.relation}-> {edge.value}\n    {sentence}")
     mentions = sum(len(each.mentions) for each in found)
-    print(f"{len(edges) / len(turns):.2f} assertions and {mentions / len(turns):.1f} mentions a turn")
+    print(f"{len(edges) / len(turns):.3f} assertions and {mentions / len(turns):.1f} mentions a turn")
 
 
 def print_links(turns, extractor, names):

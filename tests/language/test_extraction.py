@@ -279,8 +279,8 @@ def test_technical_talk_keeps_only_what_is_specific_or_may_be_a_current_value(sa
 
 
 def test_everyday_talk_keeps_what_technical_talk_drops(said):
-    assert edges(said("I bought a lamp.", "Ben: How was your day?")) == "Ana -buy-> lamp"
-    assert said("I bought a lamp.", *CALL, *CALL) == []
+    assert edges(said("I have a meeting.", "Ben: How was your day?")) == "Ana -have-> meeting"
+    assert said("I have a meeting.", *CALL, *CALL) == []
 
 
 def test_given_assertions_are_not_filtered(extractor):
@@ -312,7 +312,7 @@ def test_yesterday_is_counted_in_the_turns_own_offset(said):
         ([], "You own the search service.", ""),
         (["Ben: Hello", "Cy: Hi"], "You own the search service.", ""),
         (["Ben: Hello", "Cy: Hi"], "Ben, you own the search service.", "Ben -own-> search service"),
-        (["Ben: Hello", "Cy: Hi"], "@ben you broke the build", "Ben -break-> build"),
+        (["Ben: Hello", "Cy: Hi"], "@ben you own Ledger", "Ben -own-> Ledger"),
         ([], "Lena called. She lives in Oslo.", "Lena -live in-> Oslo"),
         (["Ben: How is Lena doing?"], "She moved to Oslo.", "Lena -move to-> Oslo"),
         (["Ben: How are your kids?"], "They love dinosaurs.", "Ana's kids -love-> dinosaurs"),
@@ -345,11 +345,11 @@ def test_an_assistant_asserts_nothing_and_is_not_asserted_of(extractor):
 
 def test_prose_around_code_and_in_lists_is_read(said):
     text = (
-        "- Reviewed the YAML parser\n```\n"
+        "- Joined Acme\n```\n"
         + "The server owns the lock\n" * 50_000
-        + "```\n- I upgraded the Celery worker"
+        + "```\n- I moved to Oslo"
     )
-    assert edges(said(text)) == "Ana -review-> YAML parser; Ana -upgrade-> Celery worker"
+    assert edges(said(text)) == "Ana -join-> Acme; Ana -move to-> Oslo"
 
 
 def test_a_turn_says_a_thing_once(said):

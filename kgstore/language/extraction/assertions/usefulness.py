@@ -12,10 +12,10 @@ from kgstore.language.extraction.assertions.features import Features
 
 WEIGHTS_FILE = files("kgstore.language") / "data" / "edge_weights.json"
 _WEIGHTS: dict[str, Features] = json.loads(WEIGHTS_FILE.read_bytes())
-_THRESHOLD, _PLAIN_THRESHOLD = 0.6, -1.9
+_THRESHOLD, _PLAIN_THRESHOLD = 0.3, -1.9
 """In log odds."""
 _SHORT_TURN, _SHORT_TURN_BONUS = -0.4, 3
-"""A turn of under 57 characters has too little style of its own to be judged technical."""
+"""A written turn of under 57 characters has too little style of its own to be judged technical."""
 
 
 def is_useful(features: Features) -> bool:
@@ -30,7 +30,9 @@ def _is_plain(features: Features) -> bool:
     is_named = has("value has name") or has("subject has name")
     if has("rule handover") or (has("verb is standing") and is_named and features["words left out"] < 1):
         return True
-    return _score("everyday", features) + _SHORT_TURN_BONUS * (features["turn length"] < _SHORT_TURN) > 0
+    is_spoken = features["turn fillers"] or features["context fillers"]
+    is_note = features["turn length"] < _SHORT_TURN and not is_spoken
+    return _score("everyday", features) + _SHORT_TURN_BONUS * is_note > 0
 
 
 def _score(model: str, features: Features) -> float:
