@@ -344,11 +344,7 @@ def test_an_assistant_asserts_nothing_and_is_not_asserted_of(extractor):
 
 
 def test_prose_around_code_and_in_lists_is_read(said):
-    text = (
-        "- Joined Acme\n```\n"
-        + "The server owns the lock\n" * 50_000
-        + "```\n- I moved to Oslo"
-    )
+    text = "- Joined Acme\n```\n" + "The server owns the lock\n" * 50_000 + "```\n- I moved to Oslo"
     assert edges(said(text)) == "Ana -join-> Acme; Ana -move to-> Oslo"
 
 
