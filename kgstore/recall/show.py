@@ -38,6 +38,7 @@ def show(corpus: Corpus, name: str, limit: int) -> Profile:
     typed = name.strip().removeprefix("@")
     respelt, respellings = respell(corpus, typed)
     whole = [each for each in respellings if each.typed == typed]
+    as_typed = spellings(typed)  # No turn need have it, since `enrich` names a thing as it is really called.
     if respelt != typed:
         name = typed = respelt
     respellings = tuple(each for each in respellings if each.instead or each in whole)
@@ -46,7 +47,7 @@ def show(corpus: Corpus, name: str, limit: int) -> Profile:
     names = (
         {name, *(other for person in people for other in person.names)}
         if people
-        else {*spellings(typed), *others}
+        else {*as_typed, *spellings(typed), *others}
     )
     asserted = assertions_of(corpus, names, limit + 1, None if people else typed)
     mentions = mentions_of(corpus.reads, names, () if people else _turns_spelling(corpus, others))

@@ -93,7 +93,8 @@ def test_search_prints_the_best_turns_and_needs_no_answer_model(run, trip, monke
     monkeypatch.setenv("KGSTORE_RERANKER_MODEL", "no model")
     assert run("search", "coffee", "-k", "1") == (0, "Ben, 2024-03-02: I gave up coffee. [trip 2]\n", "")
     printed = json.loads(run("search", "coffee", "--at", "2024-03-01", "--json")[1])
-    assert printed == {"evidence": [TURNS[0] | {"score": printed["evidence"][0]["score"]}]}
+    score = printed["evidence"][0]["score"]
+    assert printed == {"evidence": [TURNS[0] | {"score": score}], "missing": ["coffee"]}
     assert "speaker +" in run("search", "What did I say?", "--me", "Ana", "--explain", "-k", "1")[1]
     assert run("search", "coffee", "--as", "ben")[1] == "No turns.\n"
 
@@ -323,7 +324,7 @@ def test_every_command_has_an_example_and_the_shared_options(words):
     command = commands()[words]
     assert "Example:" in command.help
     assert "--verbose" in options_of(command)
-    assert words[0] in ("db", "demo") or "--space" in options_of(command)
+    assert words[0] in ("db", "demo", "llm") or "--space" in options_of(command)
     assert words == ("mcp",) or "--json" in options_of(command)
 
 

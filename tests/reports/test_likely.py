@@ -11,8 +11,8 @@ from tests.reports.work import channel
 BOTH = "What was decided, and what are the action items?"
 SUBJECT = "The gateway release still has that timeout issue."
 IMPLIED = (
-    f"{SUBJECT} So I think the plan for next week is, we should get the fix merged, and then if everyone can "
-    "take a look and review the update, we can go ahead with it by the next call, and share feedback there."
+    f"{SUBJECT} So if everyone can take a look at the update and review the fix by the next call, "
+    "and share feedback there, that is the plan."
 )
 
 
