@@ -83,7 +83,12 @@ _AGGREGATING = regex.compile(
 )
 _YOU = regex.compile(r"\byour?\b")
 _KINDS: tuple[tuple[Kind, regex.Pattern[str]], ...] = (
-    ("when", regex.compile(r"^(?:\w+ )?when\b|\b(?:what|which) (?:date|day|week|month|year)\b|\bwhen\W*$")),
+    (
+        "when",
+        regex.compile(
+            r"^(?:\w+ )?when\b|\b(?:what|which) (?:(?:\w+ )?date|day|week|month|year)\b|\bwhen\W*$"
+        ),
+    ),
     ("how long", regex.compile(r"\bhow (?:long|old)\b")),
     ("how many", regex.compile(r"\bhow (?:many|much|often)\b")),
     (

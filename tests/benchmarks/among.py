@@ -17,12 +17,14 @@ from tests.benchmarks.scores import Result, figures, in_words
 from tests.benchmarks.scratch import scratch_settings
 from tests.benchmarks.sets import SETS, load
 
+_SETS = [name for name in SETS if name != "calls-asked"]
+"""Each has turns of its own."""
 _OF_THE_ASKER = ("personal", "assistant")
 """These are never other turns, since their speaker "me" would be taken for whoever asks."""
 
 
 def compare(options):
-    sets = {name: load(options.data, name) for name in options.only or SETS}
+    sets = {name: load(options.data, name) for name in options.only or _SETS}
     with (
         scratch_settings(options.home) as settings,
         Store.open(f"among {options.among}", settings=settings) as store,
@@ -56,7 +58,7 @@ def _conversations(space):
 def _fill(store, home, data, sets, others):
     sources = [
         (name, each)
-        for name in SETS
+        for name in _SETS
         if name not in _OF_THE_ASKER
         for space in sets.get(name) or load(data, name)
         for each in _conversations(space)

@@ -73,6 +73,8 @@ RIGHT = {
     ],
     "sentence": [
         "span over none",
+        "like spans",
+        "gives a reason",
         "has a date",
         "passage's log probability",
         "passage answers",

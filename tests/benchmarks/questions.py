@@ -35,21 +35,24 @@ def run(spaces, stores, method, weights):
             yield space.set, Result(question, ids, answer.answer, answer.when, answer.guess), answer
 
 
+def is_right(question, answer):
+    return fit.is_right(question, answer.answer, answer.when, {each.id for each in answer.sources})
+
+
 def report(title, rows):
     print(title)
-    for name in dict.fromkeys(name for name, _, _ in rows):
-        found = figures([result for of, result, _ in rows if of == name])
-        print(f"  {name:10}", in_words(found))
     given = [
-        (
-            answer.confidence,
-            fit.is_right(result.question, answer.answer, answer.when, {each.id for each in answer.sources}),
-        )
-        for _, result, answer in rows
+        (name, answer.confidence, is_right(result.question, answer))
+        for name, result, answer in rows
         if answer.answered
     ]
-    for tenth in range(0, 10, 2):
-        if band := [each for each in given if tenth <= min(10 * each[0], 9) < tenth + 2]:
+    for name in dict.fromkeys(name for name, _, _ in rows):
+        found = figures([result for of, result, _ in rows if of == name])
+        if right := [was_right for of, _, was_right in given if of == name]:
+            found["right"] = fmean(right)
+        print(f"  {name:10}", in_words(found))
+    for tenth in range(10):
+        if band := [each[1:] for each in given if min(int(10 * each[1]), 9) == tenth]:
             said, right = map(fmean, zip(*band, strict=True))
             print(f"  confidence {said:.2f} on {len(band)} answers: {right:.2f} right", flush=True)
 

@@ -73,7 +73,11 @@ async def load(url, store, is_over, *, clients=16, questions=("Who owns the proj
         times.setdefault(tool, []).append(time.perf_counter() - start)
         text = result.content[0].text
         counts[f"error: {text}"] += bool(result.is_error)
-        counts["leaks"] += any(word in text for other, word in SECRETS.items() if other != reader)
+        (secret,) = (word for other, word in SECRETS.items() if other != reader)
+        # A search for the other's word must say once, in `missing`, that no turn has it.
+        is_sought = secret in arguments.get("text", "")
+        is_missing = secret in (result.structured_content or {}).get("missing", ())
+        counts["leaks"] += is_sought != is_missing or text.count(secret) > is_missing
         return result.structured_content
 
     async def work(number):

@@ -14,7 +14,7 @@ from itertools import islice
 import pytest
 from mcp import MCPError
 
-from kgstore import View
+from kgstore import Matches, View
 from kgstore.agent.tools import TOOLS
 from kgstore.errors import DatabaseError
 from kgstore.reports.model import Overview
@@ -146,7 +146,7 @@ def test_a_failure_tells_the_log_and_not_the_client(url, ben, team, monkeypatch,
 
 def test_a_token_has_half_of_the_requests_that_may_be_under_way(team, monkeypatch):
     entered, leave = threading.Semaphore(0), threading.Event()
-    monkeypatch.setattr(View, "search", lambda *_, **__: entered.release() or (leave.wait(60) and ()))
+    monkeypatch.setattr(View, "search", lambda *_, **__: entered.release() or (leave.wait(60) and Matches()))
     with serving(team, max_requests=2) as url, ThreadPoolExecutor() as pool, ExitStack() as stack:
         ana, ben, cy = (stack.enter_context(over_http(url, team.create_token(name))) for name in "abc")
         stack.callback(leave.set)
@@ -201,7 +201,8 @@ def test_a_revoked_grant_or_token_holds_on_the_next_request(url, store, mode):
         async with over_mcp(url, token, mode=mode) as client:
             assert (await client.call_tool("search", SEARCH)).structured_content["evidence"]
             store.revoke("ben", "team")
-            assert (await client.call_tool("search", SEARCH)).structured_content == {"evidence": []}
+            reply = await client.call_tool("search", SEARCH)
+            assert reply.structured_content == {"evidence": [], "missing": ["camp"]}
             store.revoke_token(token.id)
             with pytest.raises(MCPError):
                 await client.call_tool("search", SEARCH)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from kgstore.model import Period
 from kgstore.recall.retrieve.walk import AssertionMatch
 
-SURE = 0.65
+SURE = 0.55
 """The least confidence of an answer. Below it there is only a guess."""
 
 

@@ -15,6 +15,7 @@ from kgstore.wordlists import word_set
 
 _SPEECH = frozenset(map(stem, word_set("language/speech_verbs")))
 _COUNT = regex.compile(r"\w+(?= \p{L}{3,}s\b)")
+_OPTIONS = regex.compile(r"[,:] [^,:]+ or ")
 _NAME_OR_PATH = regex.compile(r"\p{Lu}|\w[/.:#]\w|^[#`/~]")
 _DOUBT = regex.compile(
     r"(?:\b(?:not|never|no longer|neither|nor|cannot|might|used to"
@@ -70,7 +71,7 @@ def could_answer(question: Question, phrase: Proposal) -> bool:
     if not telling(text):
         return False
     if "or" in question.asked_words:
-        return True
+        return not (_OPTIONS.search(question.asked) and question.known.isdisjoint(stems(text)))
     if question.kind == "who" and text == line.speaker:
         return _is_own_doing(question, line.text) and not any(text in each.names for each in question.people)
     if question.known.issuperset(stems(text)) or _is_of_another_kind(question, phrase):
