@@ -17,7 +17,7 @@ from kgstore.recall.answer.aggregates import takes_several_turns
 from kgstore.recall.answer.assembly import turns_to_cite
 from kgstore.recall.answer.choice import choose
 from kgstore.recall.answer.context import context
-from kgstore.recall.answer.from_facts import graph_signals
+from kgstore.recall.answer.from_facts import from_facts, graph_signals
 from kgstore.recall.answer.replies import read_closely, reply_to, turns_to_read
 from kgstore.recall.answer.wording import worded
 from kgstore.recall.rank.fusion import rank
@@ -66,7 +66,6 @@ RIGHT = {
         "agreement",
         "who",
         "code",
-        "thread lacks a name",
         "passage's log probability",
         "passage's reranker",
         "thread's reranker",
@@ -81,7 +80,7 @@ RIGHT = {
         "thread's like words",
     ],
     "words": ["passage's cover", "passage's log probability"],
-    "graph": ["when", "other verb", "open"],
+    "graph": ["when", "other verb", "open", "borne out"],
 }
 THEIRS = ["two talk", "gap, if two talk", "rival near them", "lead in reranker", "speaks of self"]
 FORMS = {"phrase": ["phrase"], "sentence": ["sentence", "date"], "words": ["sentence"], "graph": ["graph"]}
@@ -302,15 +301,15 @@ def _share(question, gold, text):
 
 
 def _outcomes(case, weights):
-    """The case, the form of its answer, its signals, and whether it was right."""
-    if (
-        case.reply
-        and case.reply.text
-        and not case.reply.takes_several_turns
-        and case.question.kind != "adversarial"
-    ):
-        yield case, "graph", graph_signals(case.found.facts), _was_right(case, case.reply)
-    elif case.reading and case.reading.proposals:
+    """The case, the form of an answer, its signals, and whether it was right. The walk's answer is one."""
+    facts = case.found.facts
+    walked = case.reply or (facts.suffice and from_facts(facts))
+    if walked and walked.text and not walked.takes_several_turns:
+        was_right = _was_right(case, walked)
+        yield case, "graph", graph_signals(facts, is_borne_out=False), was_right
+        if case.reply:
+            yield case, "graph", graph_signals(facts, is_borne_out=True), was_right
+    if case.reading and case.reading.proposals:
         choice = choose(case.reading, weights)
         reply = worded(case.understood, case.reading, choice)
         if not (
@@ -336,6 +335,5 @@ def _confidence(rows):
             for case, form, row, was_right in rows
             if form in FORMS[name] and case.question.kind != "adversarial"
         ]
-        # The graph answers few questions, so its fit is held close.
-        right[name] = regression(labelled, names, ridge=3 if name == "graph" else 0.5)
+        right[name] = regression(labelled, names, ridge=0.5)
     return {"theirs": regression(theirs, THEIRS, ridge=0.1), "right": right}

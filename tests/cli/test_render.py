@@ -77,6 +77,18 @@ def test_a_quotation_with_nothing_that_was_asked_keeps_its_start():
     )
 
 
+def test_a_guess_is_marked_in_its_passage_and_is_never_the_headline(capsys, monkeypatch):
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    monkeypatch.setattr(
+        "rich.get_console", lambda: Console(force_terminal=True, color_system="standard", no_color=False)
+    )
+    evidence = [OTHER, Evidence(**dict(SOURCE), score=1)]
+    print_answer(Answer(answered=False, answer=None, guess="the mat", evidence=evidence), QUESTION)
+    headline, passages = capsys.readouterr().out.split("\n", 1)
+    assert "No sure answer." in headline
+    assert re.findall(r"\x1b\[1;33m(\w+)", passages) == ["mat"]
+
+
 def test_a_match_has_its_title_its_link_and_on_a_terminal_its_words_marked(capsys, monkeypatch):
     hit = OTHER.model_copy(update={"title": "#home", "url": "https://example.org/1"})
     print_matches(Matches([hit]), "losing keys")

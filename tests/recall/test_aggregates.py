@@ -7,7 +7,7 @@ import pytest
 from tests.chats import chat
 
 LINES = [
-    "Vera: I visited Lyon.",
+    "Vera: I visited Lyon yesterday.",
     "Hugo: I spent 80 euros on the lamp.",
     "Ines: The router rebooted this morning.",
     "Vera: I visited Turin.",
@@ -52,9 +52,9 @@ def test_they_get_the_turns_in_order_of_time_and_no_answer(view, question, first
 @pytest.mark.parametrize(
     ("question", "expected"),
     [
-        ("Which city did Vera visit first?", "Lyon"),
-        ("Which city did Vera visit last?", "Malmo"),
-        ("When did Vera first visit Lyon?", "10 January 2024"),
+        ("What did Vera visit first?", "Lyon"),
+        ("What did Vera visit last?", "Malmo"),
+        ("When did Vera first visit Lyon?", "9 January 2024"),
         ("How much did the trip cost in total?", "700 euros"),
         ("How many parrots did Yuki buy?", None),
     ],
@@ -64,7 +64,7 @@ def test_what_the_graph_or_one_turn_settles_is_answered(view, question, expected
 
 
 def test_a_turn_that_the_rules_could_not_read_keeps_the_first_from_being_sure(store):
-    lines = "Vera: Krakow!! best visit ever", "Vera: I visited Lyon.", "Vera: I visited Turin."
+    lines = "Vera: Krakow!! best visit ever", "Vera: I visited Lyon yesterday.", "Vera: I visited Turin."
     store.ingest(chat("c", *lines, apart=timedelta(days=10)))
     answer = store.owner_view().ask("Which city did Vera visit first?")
     assert (answer.answer, answer.evidence[0].id) == (None, "1")

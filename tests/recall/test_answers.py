@@ -49,19 +49,12 @@ def view(new_store):
     [
         ("Who reported the nightly export crash?", "Noor Haddad", "0"),
         ("Who raised PR 659?", "Kofi Mensah", "7"),
-        ("How do I fix the ENOSPC crash of the nightly export?", "prune-snapshots", "4"),
         ("Do we support SAML?", "SAML is not supported.", "6"),
-        (
-            "What is the status of the Postgres migration?",
-            "The Postgres migration is finished and live.",
-            "9",
-        ),
         (
             "Why was the webinar postponed?",
             "We postponed the webinar because the speaker caught the flu.",
             "10",
         ),
-        ("Is the Postgres migration done?", "finished", "9"),
         ("What did version 2.1.10 fix?", "clock drift", "11"),
     ],
 )
@@ -73,6 +66,21 @@ def test_work_questions_are_answered_in_the_words_of_the_turns_cited(view, quest
         word for each in answer.sources for word in words(f"{each.speaker} {each.text}")
     }
     assert 0 < answer.confidence < 1
+
+
+@pytest.mark.parametrize(
+    ("question", "part", "turn"),
+    [
+        ("How do I fix the ENOSPC crash of the nightly export?", "prune-snapshots", "4"),
+        ("What is the status of the Postgres migration?", "finished and live", "9"),
+        ("Is the Postgres migration done?", "finished and live", "9"),
+    ],
+)
+def test_what_is_not_sure_is_a_guess_from_one_of_the_best_turns(view, question, part, turn):
+    answer = view.ask(question)
+    assert (answer.answered, answer.answer, answer.sources) == (False, None, ())
+    assert part in answer.guess
+    assert turn in [each.id for each in answer.evidence[:2]]
 
 
 @pytest.mark.parametrize(

@@ -222,7 +222,7 @@ def test_bad_arguments_are_named(view):
         ("I sold the car.", "Did Ana sell the car to Ben?", "I sold the car."),
         ("Tom said Priya moved to Oslo.", "Did Priya move to Oslo?", "Tom said Priya moved to Oslo."),
         ("I might move to Rome next year.", "When did Ana move to Rome?", "2025 (might move to Rome)"),
-        ("I adopted a dog. Tomorrow I fly to Rome.", "When did Ana adopt the dog?", "10 January 2024"),
+        ("We chose a blue logo.", "Which colour is the logo, red or blue?", "blue"),
         ("I play tennis. I play the piano.", "What instrument does Ana play?", "piano"),
         (
             "The service charged forty customers twice.",
@@ -239,6 +239,12 @@ def test_bad_arguments_are_named(view):
 def test_an_answer_says_no_more_than_the_turn_does(store, said, question, expected):
     store.ingest(chat("c", f"Ana: {said}", "Ben: Good morning."))
     assert store.owner_view().ask(question).answer == expected
+
+
+def test_the_day_on_which_something_was_told_is_only_a_guess_at_when_it_happened(store):
+    store.ingest(chat("c", "Ana: I adopted a dog. Tomorrow I fly to Rome.", "Ben: Good morning."))
+    answer = store.owner_view().ask("When did Ana adopt the dog?")
+    assert (answer.answer, answer.guess, str(answer.when)) == (None, "10 January 2024", "10 January 2024")
 
 
 @pytest.mark.parametrize("k", [1, 10, 30])

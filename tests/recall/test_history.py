@@ -229,7 +229,7 @@ def test_a_period_in_the_question_is_preferred(store, method):
     lines = "Ben: I painted the fence.", "Ben: I ran a marathon yesterday.", "Ben: I bought a kayak."
     store.ingest(chat("c", *lines, start=datetime(2023, 3, 10, tzinfo=UTC), apart=timedelta(days=61)))
     answer = store.owner_view().ask("What did Ben do in May 2023?", method=method)
-    assert (answer.answer, answer.evidence[0].id) == ("run marathon", "2")
+    assert (answer.guess, answer.evidence[0].id) == ("run marathon", "2")
 
 
 def test_users_can_add_a_single_valued_relation(new_store, tmp_path):

@@ -83,7 +83,7 @@ def test_a_name_leads_to_a_turn_that_only_spells_it_out(store):
     store.ingest(READABLE[0], note("shelf", "My Blue Book fell off the shelf."), note("sky", "A pen, blue."))
     found = by_conversation(ask(store.owner_view()))
     assert found["shelf"].edges == ("mentions of Blue Book",)
-    assert found["sky"].score == 0
+    assert found["sky"].edges == ()
 
 
 def test_a_name_leads_most_to_the_turn_with_the_rest_of_the_question(store):

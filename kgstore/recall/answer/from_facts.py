@@ -33,13 +33,14 @@ def bearing_out(facts: Facts, reply: Reply) -> tuple[AssertionMatch, ...]:
     )
 
 
-def graph_signals(facts: Facts) -> Signals:
-    """What tells whether its answer is right."""
+def graph_signals(facts: Facts, *, is_borne_out: bool) -> Signals:
+    """What tells whether its answer is right. The walk alone has no ranking of turns to bear it out."""
     question, first = facts.question, facts.matches[0]
     return {
         "when": float(question.kind == "when"),
         "other verb": float(first.implies is None and has_other_verb(question, first.edge)),
         "open": float(is_open(question, first)),
+        "borne out": float(is_borne_out),
     }
 
 

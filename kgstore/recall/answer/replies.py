@@ -156,7 +156,8 @@ def _from_the_graph(
         reply = replace(reply, matches=tuple(found.facts.matches))
     if reply.text is None:
         return reply
-    return replace(reply, confidence=confidence("graph", graph_signals(found.facts), scorers.weights))
+    signals = graph_signals(found.facts, is_borne_out=bool(ranking.candidates))
+    return replace(reply, confidence=confidence("graph", signals, scorers.weights))
 
 
 def _from_the_words(question: Question, found: Retrieved, best: Line, scorers: Scorers) -> Reply:

@@ -85,9 +85,12 @@ def by_pagerank(question: Question, found: Retrieved, scorers: Scorers, k: int) 
 
 
 def _is_borne_out(facts: Facts, ranked: Sequence[Ranked]) -> bool:
-    """Whether the assertions tell what is current, or are exact and said by one of the best turns."""
+    """Whether the assertions tell what is current, or are exact and said by one of the best turns.
+
+    The turn that tells of the first or the last time need not be among the best.
+    """
     turns = {support.turn for match in facts.matches for support in match.edge.supports}
     anybody_may_tell = facts.question.kind == "who" or not facts.question.people
     theirs = [each for each in ranked if each.signals["speaker"] or anybody_may_tell]
     best = {each.turn.key for each in theirs[: len(facts.matches)]}
-    return facts.are_settled or (bool(turns & best) and facts.are_exact)
+    return facts.are_settled or (bool(turns & best or facts.question.order) and facts.are_exact)

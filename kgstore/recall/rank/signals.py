@@ -27,6 +27,7 @@ def signals(question: Question, found: Retrieved) -> list[Signals]:
     pool, whose, fits = Pool(found), _Whose(question), _fits(found)
     asks_time = question.kind in ("when", "how long")
     exact = {each.term for each in question.identifiers}
+    exact |= question.numbered.intersection(each.typed for each in question.respellings)
     exact |= {
         term
         for term in found.idf
