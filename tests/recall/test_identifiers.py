@@ -50,7 +50,8 @@ def view(new_store):
     ],
 )
 def test_the_graph_answers_only_of_the_identifier_asked(view, question, expected):
-    assert view.ask(question, method="walk").answer == expected
+    answer = view.ask(question, method="walk")
+    assert (answer.answer or answer.guess) == expected
 
 
 def test_a_compound_that_no_turn_has_is_matched_by_its_words(store):

@@ -67,13 +67,14 @@ def test_a_range_is_all_of_its_days(view, question, expected):
 @pytest.mark.parametrize("question", ["What did Ben say last week?", "What did Ben say on 5 June 2024?"])
 def test_what_was_said_in_a_period_keeps_to_it(view, question):
     found = view.ask(question, method="walk")
-    assert found.answer == "adopt kitten"
+    assert found.guess == "adopt kitten"
     assert {each.at.day for each in (*found.sources, *found.evidence)} == {5}
 
 
 def test_what_another_said_of_them_is_not_what_they_said(view):
-    assert answer(view, "What did Ana say last week?") is None
-    assert answer(view, "What happened to Ana last week?") == "own boat"
+    said = view.ask("What did Ana say last week?", method="walk")
+    assert (said.answer, said.guess) == (None, None)
+    assert view.ask("What happened to Ana last week?", method="walk").guess == "own boat"
 
 
 @pytest.mark.parametrize("together", [True, False])

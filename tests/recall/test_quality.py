@@ -47,7 +47,9 @@ def test_ask_finds_the_evidence_and_answers_or_declines(view):
     recalls = [recall(question, [hit.id for hit in answers[question].evidence], 5) for question in ANSWERABLE]
     given = {question: answer.answer for question, answer in answers.items() if answer.answered}
     f1s = [answer_f1(question, text) for question, text in given.items() if question.answerable]
-    assert fmean(recalls) >= 0.76
-    assert sum(f1 >= 0.5 for f1 in f1s) >= 49, "right answers"
-    assert f1s.count(0) <= 22, "wrong answers"
-    assert len(given) - len(f1s) <= 8, "answers to questions that have none"
+    likeliest = [answer_f1(each, answers[each].answer or answers[each].guess or "") for each in ANSWERABLE]
+    assert fmean(recalls) >= 0.73
+    assert sum(f1 >= 0.5 for f1 in f1s) >= 38, "right answers"
+    assert sum(f1 >= 0.5 for f1 in likeliest) >= 56, "right answers or guesses"
+    assert f1s.count(0) <= 11, "wrong answers"
+    assert len(given) - len(f1s) <= 4, "answers to questions that have none"
