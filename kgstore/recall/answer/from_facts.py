@@ -37,7 +37,7 @@ def graph_signals(facts: Facts, *, is_borne_out: bool) -> Signals:
     """What tells whether its answer is right. The walk alone has no ranking of turns to bear it out."""
     question, first = facts.question, facts.matches[0]
     return {
-        "when": float(question.kind == "when"),
+        "when": float(question.kind == "when" and facts.suffice),
         "other verb": float(first.implies is None and has_other_verb(question, first.edge)),
         "open": float(is_open(question, first)),
         "borne out": float(is_borne_out),

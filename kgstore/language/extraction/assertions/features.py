@@ -71,7 +71,7 @@ def candidate(
     flags += (f"relation has {word}" for word in assertion.relation.split())
     flags += (f"value {flag}" for flag in _of_phrase(value, head))
     if subject:
-        flags += (f"subject {flag}" for flag in _of_phrase(subject, clause and clause.subject))
+        flags += (f"subject {flag}" for flag in _of_phrase(subject, clause.subject if clause else None))
     if clause:
         flags += _of_clause(clause, head, sentence)
     said = set(words(f"{subject} {assertion.relation} {value}"))
