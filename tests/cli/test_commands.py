@@ -96,7 +96,7 @@ def test_search_prints_the_best_turns_and_needs_no_answer_model(run, trip, monke
     score = printed["evidence"][0]["score"]
     assert printed == {"evidence": [TURNS[0] | {"score": score}], "missing": ["coffee"]}
     assert "speaker +" in run("search", "What did I say?", "--me", "Ana", "--explain", "-k", "1")[1]
-    assert run("search", "coffee", "--as", "ben")[1] == "No turns.\n"
+    assert run("search", "coffee", "--as", "ben")[1] == "No turn has: coffee\nNo turns.\n"
 
 
 def test_context_prints_the_block_for_a_prompt(run, trip):

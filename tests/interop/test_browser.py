@@ -50,8 +50,8 @@ def test_the_pasted_walk_keeps_to_the_view_and_the_day(full, query, cli):
 def test_where_no_assertion_fits_the_best_turns_are_drawn(store, query):
     store.ingest(chat("c", "Ana: why is Ledger so slow today?", "Ben: Lunch?"))
     statement = store.owner_view().cypher("Who complained of Ledger?")
-    first = query(statement)[0]
-    assert (first["speaker"], [path.end_node["name"] for path in first["mentions"]]) == ("Ana", ["ledger"])
+    rows = [(row["speaker"], [path.end_node["name"] for path in row["mentions"]]) for row in query(statement)]
+    assert sorted(rows) == [("Ana", ["ledger"]), ("Ben", ["lunch"])]
     assert len(statement.splitlines()) < 12
 
 

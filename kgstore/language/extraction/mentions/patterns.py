@@ -55,13 +55,15 @@ class Occurrence(NamedTuple):
 def identifiers(text: str) -> Iterator[Occurrence]:
     """Tickets and versions. "PR 659" and "issue 659" are both named "#659"."""
     for line in _WITH_A_NUMBER.finditer(text):
-        for at, (term, spelling) in identifiers_in(line[0]):
+        found = dict(identifiers_in(line[0]))
+        for at, (term, spelling) in found.items():
             if term.isdigit():
                 yield Occurrence(line.start() + at, f"#{term}", "ticket")
             else:
                 yield Occurrence(line.start() + at, spelling, "version" if term[0].isdigit() else "ticket")
         for match in NUMBERED_NAME.finditer(line[0]):
-            yield Occurrence(line.start() + match.start(), match[0], "thing")
+            if match.start() not in found:
+                yield Occurrence(line.start() + match.start(), match[0], "thing")
 
 
 def imported(code: str, start: int) -> Iterator[Occurrence]:
