@@ -2,6 +2,7 @@
 
 import io
 import os
+import signal
 import sys
 import uuid
 from contextlib import redirect_stderr, redirect_stdout
@@ -20,6 +21,9 @@ hypothesis_settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
 hypothesis_settings.load_profile("seeded")
+
+# A shell's background job ignores Ctrl-C, and so would every command that a test starts from it.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 KEPT = {"KGSTORE_CACHE", "KGSTORE_NEO4J_VERSION"}
 

@@ -136,8 +136,7 @@ def test_a_download_that_stalls_is_timed_out(kind, mirror, monkeypatch, tmp_path
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_a_download_ends_with_its_caller(kind, stop, mirror, tmp_path):
     mirror.stalls = True
-    code = "import pickle, signal, sys; signal.signal(signal.SIGINT, signal.default_int_handler)"
-    code += "; pickle.load(sys.stdin.buffer)()"
+    code = "import pickle, sys; pickle.load(sys.stdin.buffer)()"
     with psutil.Popen([sys.executable, "-c", code], stdin=subprocess.PIPE) as caller:
         pickle.dump(partial(DOWNLOADS[kind][0], tmp_path / kind, progress=silent), caller.stdin)
         caller.stdin.close()

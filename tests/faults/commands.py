@@ -14,7 +14,7 @@ from tests.chats import START
 SLOW = [pytest.mark.slow, pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")]
 TURNS, BATCH = 1_500, 250
 HELD = """
-import os, signal
+import os
 from kgstore.cli import main
 from kgstore.graph.write import batch as writes
 from kgstore.ingest import pipeline
@@ -31,7 +31,6 @@ def held(*given):
     return batches[-1]
 
 writes.apply = held
-signal.signal(signal.SIGINT, signal.default_int_handler)
 main()
 """
 """The command line, kept from finishing before a test gets to it."""

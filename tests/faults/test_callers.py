@@ -7,7 +7,6 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from functools import partial
 
 import psutil
 import pytest
@@ -61,7 +60,7 @@ def test_a_dead_worker_gives_our_own_error(tmp_path):
 
 
 @posix
-def test_ctrl_c_does_not_wait_for_the_batch_in_hand(store, monkeypatch, request):
+def test_ctrl_c_does_not_wait_for_the_batch_in_hand(store, monkeypatch):
     shutdown, derived, leaving = ThreadPoolExecutor.shutdown, [], threading.Event()
     extract = Models.extract
 
@@ -74,9 +73,6 @@ def test_ctrl_c_does_not_wait_for_the_batch_in_hand(store, monkeypatch, request)
     monkeypatch.setattr(Models, "extract", interrupting)
     monkeypatch.setattr(
         ThreadPoolExecutor, "shutdown", lambda *given, **how: leaving.set() or shutdown(*given, **how)
-    )
-    request.addfinalizer(
-        partial(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.default_int_handler))
     )
     with pytest.raises(IngestInterrupt) as interrupt:
         store.ingest(chat("c", *["Ana: I like tea."] * 200))
